@@ -1,0 +1,1 @@
+"""Scheduled AI work whose completion can be verified."""

@@ -1,0 +1,1 @@
+"""The tool loop that duties and tickets share."""

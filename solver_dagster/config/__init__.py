@@ -1,0 +1,1 @@
+"""`solver.toml`, the workspace around it, and secrets from the environment."""

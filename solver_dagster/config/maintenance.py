@@ -1,0 +1,7 @@
+"""The weekly look at the configured models."""
+
+from solver_dagster.config.section import Section
+
+
+class MaintenanceSettings(Section):
+    pass

@@ -1,0 +1,73 @@
+"""The whole of `solver.toml`."""
+
+from datetime import date
+from typing import Literal
+
+from cronsim import CronSim, CronSimError
+from pydantic import Field, field_validator
+
+from solver_dagster import clock
+from solver_dagster.config.checks import QualitySettings, SandboxSettings, SonarSettings
+from solver_dagster.config.judge import JudgeSettings
+from solver_dagster.config.maintenance import MaintenanceSettings
+from solver_dagster.config.models import Flexible, JevSettings, ModelSettings, ProviderSettings
+from solver_dagster.config.repository import GitHubSettings, RepositorySettings
+from solver_dagster.config.routines import AutomationSettings, DutySettings
+from solver_dagster.config.section import Address, Choice, Section, VariableName, ZoneName
+from solver_dagster.config.tickets import JiraSettings, TicketSettings
+
+
+class ScheduleSettings(Section):
+    start: date = Field(default=date(2026, 12, 1), ge=date(2000, 1, 1))
+    cron: str = "17 4 * * *"
+    look_back_days: int = Field(default=30, ge=0, le=3660)
+    timezone: ZoneName = "UTC"
+    sensor_seconds: int = Field(default=30, ge=1)
+    flexible: Flexible | None = None
+
+    @field_validator("cron")
+    @classmethod
+    def _fires(cls, cron: str) -> str:
+        try:
+            if len(cron.split()) != 5:
+                raise CronSimError("it needs five fields")
+            next(CronSim(cron, clock.now()))
+        except (CronSimError, StopIteration) as error:
+            raise ValueError(f'must be a cron line such as "17 4 * * *" ({error})') from None
+        return " ".join(cron.split())
+
+
+class LeetCodeSettings(Section):
+    url: Address = "https://leetcode.com/graphql"
+    source: Choice[Literal["sequence", "daily", "queue"]] = "sequence"
+    timeout_seconds: float = Field(default=30, gt=0)
+
+
+class LedgerSettings(Section):
+    url_env: VariableName | None = None
+
+
+class WebhookSettings(Section):
+    url: Address | None = None
+    url_env: VariableName | None = None
+
+
+class Settings(Section):
+    schedule: ScheduleSettings = ScheduleSettings()
+    leetcode: LeetCodeSettings = LeetCodeSettings()
+    model: ModelSettings = ModelSettings()
+    providers: dict[str, ProviderSettings] = Field(default_factory=dict)
+    jev: JevSettings = JevSettings()
+    judge: JudgeSettings = JudgeSettings()
+    sandbox: SandboxSettings = SandboxSettings()
+    quality: QualitySettings = QualitySettings()
+    sonar: SonarSettings = SonarSettings()
+    repository: RepositorySettings = RepositorySettings()
+    github: GitHubSettings = GitHubSettings()
+    ledger: LedgerSettings = LedgerSettings()
+    webhook: WebhookSettings = WebhookSettings()
+    duties: DutySettings = DutySettings()
+    automations: AutomationSettings = AutomationSettings()
+    maintenance: MaintenanceSettings = MaintenanceSettings()
+    jira: JiraSettings = JiraSettings()
+    tickets: TicketSettings = TicketSettings()

@@ -1,0 +1,62 @@
+"""A workspace is the folder that holds `solver.toml`."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from solver_dagster.config.files import read_toml, validate
+from solver_dagster.config.settings import Settings
+from solver_dagster.errors import BadInput, ConfigError
+
+CONFIG_NAME = "solver.toml"
+WORKSPACE_VARIABLE = "SOLVER_WORKSPACE"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, folder: Path | str | None = None) -> Self:
+        """The workspace in `folder`, else in `SOLVER_WORKSPACE`, else in the current folder."""
+        root = locate(folder)
+        path = root / CONFIG_NAME
+        if not path.exists():
+            raise ConfigError(
+                f"there is no {CONFIG_NAME} in {root}; run `solver init`, or name a workspace "
+                f"with --workspace or {WORKSPACE_VARIABLE}"
+            )
+        try:
+            return cls(root, validate(Settings, read_toml(path), origin=path))
+        except BadInput as error:
+            raise ConfigError(str(error)) from error
+
+    @classmethod
+    def open_or_default(cls, folder: Path | str | None = None) -> Self:
+        """As `open`, but a current folder with no `solver.toml` gives the default settings."""
+        named = folder is not None or os.environ.get(WORKSPACE_VARIABLE)
+        if named or Path(CONFIG_NAME).exists():
+            return cls.open(folder)
+        return cls(Path.cwd(), Settings())
+
+    @property
+    def config_path(self) -> Path:
+        return self.root / CONFIG_NAME
+
+    @property
+    def exists(self) -> bool:
+        return self.config_path.exists()
+
+    @property
+    def state(self) -> Path:
+        return self.root / ".solver"
+
+    def resolve(self, path: Path | str) -> Path:
+        """A path from the settings, which is relative to the workspace."""
+        return (self.root / Path(path).expanduser()).resolve()
+
+
+def locate(folder: Path | str | None = None) -> Path:
+    return Path(folder or os.environ.get(WORKSPACE_VARIABLE) or ".").expanduser().resolve()

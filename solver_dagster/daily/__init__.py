@@ -1,0 +1,1 @@
+"""The day: one plain function per asset."""

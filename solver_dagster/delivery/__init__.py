@@ -1,0 +1,1 @@
+"""Git and pull requests, for any repository."""

@@ -1,0 +1,1 @@
+"""A week of bundled problems and replayed replies."""

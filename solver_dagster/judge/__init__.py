@@ -1,0 +1,1 @@
+"""Judging a solution without trusting it."""

@@ -1,0 +1,1 @@
+"""The record of work, claims, replies and the inbox."""

@@ -1,0 +1,1 @@
+"""One gateway over the model providers, and Jev."""

@@ -1,0 +1,1 @@
+"""Problems as the product understands them, and where they come from."""

@@ -1,0 +1,42 @@
+"""A problem: its statement, its interface, its examples and how answers compare."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from solver_dagster.problems.interface import Interface
+
+
+class Example(BaseModel, frozen=True):
+    """JSON values in LeetCode's notation. A design problem's `args` are its calls and arguments."""
+
+    args: list[Any]
+    expected: Any
+
+
+class AnswerRule(BaseModel, frozen=True):
+    """How far a right answer may differ from the expected one. Depth 0 is the outermost list."""
+
+    unordered_depths: tuple[int, ...] = ()
+    several_answers: bool = False
+
+
+class Unsupported(BaseModel, frozen=True):
+    code: Literal["paid-only", "no-rust", "cannot-judge"]
+    detail: str
+
+
+class Problem(BaseModel, frozen=True):
+    id: str
+    number: int | None
+    slug: str
+    title: str
+    difficulty: Literal["easy", "medium", "hard"]
+    url: str | None = None
+    from_leetcode: bool = True
+    statement: str = ""
+    stub: str = ""
+    interface: Interface | None = None
+    examples: tuple[Example, ...] = ()
+    answer_rule: AnswerRule = AnswerRule()
+    unsupported: Unsupported | None = None

@@ -1,0 +1,1 @@
+"""Format, tests, Clippy, coverage and Sonar."""

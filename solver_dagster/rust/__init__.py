@@ -1,0 +1,1 @@
+"""The Rust toolchain and syntax trees."""

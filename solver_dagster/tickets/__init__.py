@@ -1,0 +1,1 @@
+"""From a Jira ticket to a pull request or a hand-off."""
