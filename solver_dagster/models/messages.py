@@ -1,0 +1,137 @@
+"""What is said to a model and what it says back, the same for every provider."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from solver_dagster.errors import WorkFailed
+
+Finish = Literal["complete", "cut_short", "blocked", "empty"]
+Schema = TypeVar("Schema", bound=BaseModel)
+
+_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_UNFINISHED: dict[Finish, str] = {
+    "cut_short": "The reply was cut short before its end. Send a shorter one.",
+    "blocked": "The provider withheld the reply. Write it afresh, in your own words.",
+    "empty": "The reply was empty.",
+}
+
+
+class MalformedReply(WorkFailed):
+    """The reply is not what was asked for. The message is fit to send back to the model."""
+
+    reason = "malformed_reply"
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON schema of type `object`."""
+
+
+class ToolCall(BaseModel, frozen=True):
+    id: str
+    name: str
+    arguments: dict[str, Any]
+    """Empty if the model sent something other than a JSON object."""
+
+
+class Usage(BaseModel, frozen=True):
+    """Tokens. `output` does not include `thinking`."""
+
+    input: int = 0
+    output: int = 0
+    thinking: int = 0
+    total: int = 0
+
+    def __add__(self, other: Self) -> "Usage":
+        return Usage(
+            input=self.input + other.input,
+            output=self.output + other.output,
+            thinking=self.thinking + other.thinking,
+            total=self.total + other.total,
+        )
+
+
+class Reply(BaseModel, frozen=True):
+    """A model's turn. To go on with the conversation, put it into the next request's messages."""
+
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    finish: Finish = "complete"
+    finish_detail: str = ""
+    """The provider's own word for how the reply ended, such as `RECITATION`."""
+    model: str
+    """The model that the provider says answered."""
+    requested_model: str
+    """The model that was wanted first; another one answers when a fallback takes over."""
+    provider: str
+    usage: Usage = Usage()
+    seconds: float = 0
+    effort: str | None = None
+    native: dict[str, Any] | None = None
+    """The turn as the provider sent it, which goes back unchanged, thought signatures included."""
+    sent_to: str = ""
+    """The name the request was addressed to. Only that model can read `native`."""
+
+    @property
+    def replayed(self) -> bool:
+        return self.provider == "replay"
+
+    def parse(self, schema: type[Schema]) -> Schema:
+        if self.finish != "complete":
+            raise MalformedReply(_UNFINISHED[self.finish])
+        fenced = _FENCED.fullmatch(self.text.strip())
+        try:
+            return schema.model_validate_json(fenced[1] if fenced else self.text)
+        except ValidationError as error:
+            faults = "; ".join(
+                ": ".join([*map(str, fault["loc"][:1]), fault["msg"]])[:200]
+                for fault in error.errors()[:5]
+            )
+            fields = ", ".join(schema.model_fields)
+            raise MalformedReply(
+                f"The reply must be one JSON object with the fields {fields}. {faults}"
+            ) from None
+
+
+@dataclass(frozen=True)
+class UserMessage:
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call: ToolCall
+    content: str
+
+
+@dataclass(frozen=True)
+class ToolResults:
+    """One result for each call of the reply before it, in the same order."""
+
+    results: Sequence[ToolResult]
+
+
+Message = UserMessage | Reply | ToolResults
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: Sequence[Message]
+    schema: type[BaseModel] | None = None
+    tools: Sequence[Tool] = ()
+    model: str | None = None
+    """Exactly this model, with no fallback. By default, the configured one and its fallbacks."""
+    request_id: str | None = None
+    """Sent as the `X-Request-Id` header."""
+    topic: str = ""
+    """What the request is about, such as a problem's slug: the `replay` provider's folder."""
+    effort: str | None = None
+    """`minimal`, `low`, `medium`, `high` or `xhigh`; a provider takes the nearest that it has."""
