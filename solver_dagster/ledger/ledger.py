@@ -1,0 +1,72 @@
+"""The ledger as a whole, in `.solver/` or on PostgreSQL."""
+
+from contextlib import AbstractContextManager
+from functools import lru_cache
+
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from solver_dagster.config.secrets import keep_secret, read_secret
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.errors import ConfigError, ToolMissing
+from solver_dagster.ledger import schema
+from solver_dagster.ledger.backlog import Backlog
+from solver_dagster.ledger.database import Database
+from solver_dagster.ledger.folders import AllowedFolders
+from solver_dagster.ledger.inbox import Inbox
+from solver_dagster.ledger.leases import Leases
+from solver_dagster.ledger.notices import Notices
+from solver_dagster.ledger.records import Records
+from solver_dagster.ledger.requests import Requests
+from solver_dagster.ledger.work import WorkLog
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        schema.prepare(database)
+        self._database = database
+        self.work = WorkLog(database, Leases(database))
+        self.records = Records(database)
+        self.backlog = Backlog(database)
+        self.requests = Requests(database)
+        self.notices = Notices(database)
+        self.inbox = Inbox(database, self.notices)
+        self.folders = AllowedFolders(database)
+
+    @classmethod
+    def open(cls, workspace: Workspace) -> "Ledger":
+        """Callers in one process share a ledger, and so its transactions and leases."""
+        if variable := workspace.settings.ledger.url_env:
+            return _shared(_postgres_url(variable))
+        path = workspace.state / "ledger.db"
+        if not path.exists():
+            workspace.state.mkdir(parents=True, exist_ok=True)
+            _shared.cache_clear()  # A connection to a deleted file would write into the void.
+        return _shared(URL.create("sqlite", database=str(path)))
+
+    def atomic(self) -> AbstractContextManager[object]:
+        """Everything written inside arrives together or not at all."""
+        return self._database.atomic()
+
+
+@lru_cache(maxsize=4)
+def _shared(url: URL) -> Ledger:
+    try:
+        return Ledger(Database(url))
+    except ModuleNotFoundError as error:
+        raise ToolMissing(
+            "a ledger on PostgreSQL needs the `cluster` extra: pip install '.[cluster]'"
+        ) from error
+
+
+def _postgres_url(variable: str) -> URL:
+    mend = f"{variable} must hold the ledger's address, as postgresql://user:password@host/database"
+    try:
+        url = make_url(read_secret(variable) or "")
+    except (ArgumentError, ValueError):
+        raise ConfigError(mend) from None
+    if url.get_backend_name() not in ("postgres", "postgresql"):
+        raise ConfigError(mend)
+    keep_secret(url.password or "")
+    # The driver that dagster-postgres installs; SQLAlchemy's default is another.
+    return url.set(drivername="postgresql+psycopg2")

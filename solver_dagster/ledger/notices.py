@@ -1,0 +1,32 @@
+"""Events for the webhook, written with the change they announce so that a crash loses none."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import select
+
+from solver_dagster import clock
+from solver_dagster.ledger.database import Database
+from solver_dagster.ledger.tables import notices
+
+
+class Notices:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, key: str, body: Mapping[str, Any]) -> None:
+        """The first notice with a key stands."""
+        with self._database.atomic():
+            if not self._database.row(select(notices.c.key).where(notices.c.key == key)):
+                values = {"key": key, "body": dict(body), "created_at": clock.now()}
+                self._database.write(notices.insert().values(values))
+
+    def unsent(self, since: datetime) -> dict[str, dict[str, Any]]:
+        query = select(notices).where(notices.c.sent_at.is_(None), notices.c.created_at >= since)
+        rows = self._database.rows(query.order_by(notices.c.created_at))
+        return {row["key"]: row["body"] for row in rows}
+
+    def mark_sent(self, key: str) -> None:
+        sent = notices.update().values(sent_at=clock.now())
+        self._database.write(sent.where(notices.c.key == key))
