@@ -1,1 +1,5 @@
 """The `solver` command."""
+
+from solver_dagster.cli.app import main
+
+__all__ = ["main"]

@@ -37,9 +37,12 @@ class Workspace:
     def open_or_default(cls, folder: Path | str | None = None) -> Self:
         """As `open`, but a current folder with no `solver.toml` gives the default settings."""
         named = folder is not None or os.environ.get(WORKSPACE_VARIABLE)
-        if named or Path(CONFIG_NAME).exists():
-            return cls.open(folder)
-        return cls(Path.cwd(), Settings())
+        return cls.open(folder) if named else cls.at(Path.cwd())
+
+    @classmethod
+    def at(cls, root: Path | str) -> Self:
+        """The workspace in exactly this folder, with default settings if it has no file."""
+        return cls.open(root) if Path(root, CONFIG_NAME).exists() else cls(Path(root), Settings())
 
     @property
     def config_path(self) -> Path:

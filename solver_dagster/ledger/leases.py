@@ -1,22 +1,19 @@
 """The lease is the only lock. It ends when it expires or its process on this host is dead."""
 
-import os
-import socket
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from pathlib import Path
 from uuid import uuid4
 
-import psutil
 from sqlalchemy import ColumnElement, RowMapping, select
 
 from solver_dagster import clock
 from solver_dagster.errors import Busy, Unavailable
 from solver_dagster.ledger.database import Database
 from solver_dagster.ledger.keys import WorkKey
+from solver_dagster.ledger.process import Process
 from solver_dagster.ledger.tables import leases
 
 TERM = timedelta(seconds=120)
@@ -72,9 +69,8 @@ class Leases:
         with self._database.atomic():
             if holder := self._holder(key):
                 return holder
-            mine = {"host": _host(), "pid": os.getpid(), "process_start": _start(psutil.Process())}
             term = {"token": token, "expires_at": clock.now() + self._term}
-            self._database.upsert(leases, key._asdict() | mine | term)
+            self._database.upsert(leases, key._asdict() | Process.current()._asdict() | term)
         return None
 
     def _renew(self, token: str, done: threading.Event) -> None:
@@ -89,26 +85,5 @@ def _is(key: WorkKey) -> tuple[ColumnElement[bool], ...]:
 
 
 def _is_live(lease: RowMapping) -> bool:
-    if lease["expires_at"] <= clock.now():
-        return False
-    if lease["host"] != _host():
-        return True
-    try:
-        process = psutil.Process(lease["pid"])
-        same_process: bool = abs(_start(process) - lease["process_start"]) < 2
-        return same_process and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-    except psutil.AccessDenied:
-        return True
-
-
-def _start(process: psutil.Process) -> float:
-    """Seconds after boot: it tells a reused pid apart, and setting the clock does not move it."""
-    return process.create_time() - psutil.boot_time()
-
-
-def _host() -> str:
-    """Containers can share a host name and still not see each other's processes."""
-    namespace = Path("/proc/self/ns/pid")
-    return f"{socket.gethostname()} {namespace.readlink() if namespace.is_symlink() else ''}"
+    holder = Process(lease["host"], lease["pid"], lease["process_start"])
+    return lease["expires_at"] > clock.now() and not holder.is_known_dead()

@@ -10,6 +10,8 @@ from solver_dagster import clock
 from solver_dagster.ledger.database import Database
 from solver_dagster.ledger.tables import notices
 
+_UNSENT = notices.c.sent_at.is_(None)
+
 
 class Notices:
     def __init__(self, database: Database) -> None:
@@ -22,10 +24,13 @@ class Notices:
                 values = {"key": key, "body": dict(body), "created_at": clock.now()}
                 self._database.write(notices.insert().values(values))
 
-    def unsent(self, since: datetime) -> dict[str, dict[str, Any]]:
-        query = select(notices).where(notices.c.sent_at.is_(None), notices.c.created_at >= since)
-        rows = self._database.rows(query.order_by(notices.c.created_at))
-        return {row["key"]: row["body"] for row in rows}
+    def unsent(self, since: datetime) -> list[str]:
+        query = select(notices.c.key).where(_UNSENT, notices.c.created_at >= since)
+        return [row["key"] for row in self._database.rows(query.order_by(notices.c.created_at))]
+
+    def if_unsent(self, key: str) -> dict[str, Any] | None:
+        row = self._database.row(select(notices.c.body).where(_UNSENT, notices.c.key == key))
+        return row["body"] if row else None
 
     def mark_sent(self, key: str) -> None:
         sent = notices.update().values(sent_at=clock.now())

@@ -1,0 +1,1 @@
+solver_dagster/defs/dagster.yaml

@@ -1,0 +1,3 @@
+from solver_dagster.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,29 @@
+"""What a command needs to start: its workspace and, to run work, Dagster."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from solver_dagster.config.workspace import Workspace
+
+if TYPE_CHECKING:
+    from solver_dagster.defs.launch import Launcher
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def open_workspace(context: typer.Context) -> Workspace:
+    return Workspace.open(context.obj)
+
+
+def optional_workspace(context: typer.Context) -> Workspace:
+    """For commands that also work with none. Check `exists` before touching its state."""
+    return Workspace.open_or_default(context.obj)
+
+
+def launcher(workspace: Workspace) -> "Launcher":
+    """A context manager. Importing Dagster takes a second, so only commands that run work do."""
+    from solver_dagster.definitions import build_definitions
+    from solver_dagster.defs.launch import Launcher
+
+    return Launcher(workspace, build_definitions(workspace))

@@ -1,0 +1,30 @@
+"""`solver up`."""
+
+from typing import Annotated
+
+import typer
+
+from solver_dagster.cli.context import open_workspace
+from solver_dagster.cli.output import say
+from solver_dagster.errors import Busy
+from solver_dagster.ledger import Ledger, WorkKey
+
+app = typer.Typer()
+
+
+@app.command()
+def up(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The UI's port.")] = 3000,
+) -> None:
+    """Run the schedule and the sensors, and serve Dagster's UI on 127.0.0.1."""
+    from solver_dagster.defs.serve import serve
+
+    workspace = open_workspace(context)
+    ledger, daemon = Ledger.open(workspace), WorkKey("daemon", "up")
+    if ledger.work.is_leased(daemon):
+        raise Busy(f"`solver up` is already running for {workspace.root}; stop that one first")
+    with ledger.work.lease(daemon):
+        say("Starting Dagster...")
+        serve(workspace, port, lambda url: say(f"The UI is ready at {url} (Ctrl-C stops it)."))
+    say("Stopped.")

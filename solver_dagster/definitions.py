@@ -1,0 +1,22 @@
+"""All Dagster definitions, for one workspace. `dagster dev` loads `defs`."""
+
+import dagster as dg
+
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.defs.resources import WorkspaceResource
+from solver_dagster.defs.upkeep import definitions as upkeep
+
+CONCEPTS = (upkeep,)
+
+
+def build_definitions(workspace: Workspace) -> dg.Definitions:
+    shared = dg.Definitions(
+        resources={"workspace": WorkspaceResource(root=str(workspace.root))},
+        executor=dg.in_process_executor,
+    )
+    return dg.Definitions.merge(shared, *(concept.build(workspace) for concept in CONCEPTS))
+
+
+@dg.definitions
+def defs() -> dg.Definitions:
+    return build_definitions(Workspace.open_or_default())

@@ -1,0 +1,36 @@
+"""Resources that every concept shares."""
+
+from typing import TypedDict
+
+import dagster as dg
+
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.defs.orphans import process_tags
+
+
+class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
+    """The folder that holds `solver.toml`. Keys are read from the environment, never from here."""
+
+    root: str
+
+    def setup_for_execution(self, context: dg.InitResourceContext) -> None:
+        if context.instance and context.run:
+            context.instance.add_run_tags(context.run.run_id, process_tags())
+
+    def open(self) -> Workspace:
+        """Reads the settings afresh, so that an edit needs no restart."""
+        return Workspace.at(self.root)
+
+
+class SensorOptions(TypedDict):
+    minimum_interval_seconds: int
+    default_status: dg.DefaultSensorStatus
+
+
+def sensor_options(workspace: Workspace, *, configured: bool = True) -> SensorOptions:
+    """Nothing starts by itself in a folder that has no `solver.toml`, such as the checkout."""
+    status = dg.DefaultSensorStatus
+    return SensorOptions(
+        minimum_interval_seconds=workspace.settings.schedule.sensor_seconds,
+        default_status=status.RUNNING if configured and workspace.exists else status.STOPPED,
+    )

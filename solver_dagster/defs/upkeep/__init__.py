@@ -1,0 +1,1 @@
+"""Keeping the run history true, and telling the webhook."""

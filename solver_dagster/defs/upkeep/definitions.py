@@ -1,0 +1,31 @@
+"""Sensors that start no runs: they end orphaned ones and tell the webhook."""
+
+import dagster as dg
+
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.defs.orphans import fail_orphans
+from solver_dagster.defs.resources import WorkspaceResource, sensor_options
+from solver_dagster.webhook import announce_failed_run, send_notices
+
+
+def build(workspace: Workspace) -> dg.Definitions:
+    options = sensor_options(workspace)
+
+    @dg.sensor(**options)
+    def upkeep(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> dg.SkipReason:
+        """Marks runs whose process died as failed, and sends what is new to the webhook."""
+        orphans = fail_orphans(context.instance)
+        send_notices(workspace.open())
+        return dg.SkipReason(f"{len(orphans)} runs had lost their process.")
+
+    @dg.run_failure_sensor(**options)
+    def failed_runs(context: dg.RunFailureSensorContext, workspace: WorkspaceResource) -> None:
+        """Notes each failed run for the webhook."""
+        run = context.dagster_run
+        steps = [event.step_failure_data.error for event in context.get_step_failure_events()]
+        detail = next((error.message for error in steps if error), context.failure_event.message)
+        announce_failed_run(
+            workspace.open(), run.run_id, run.job_name, context.partition_key, detail or ""
+        )
+
+    return dg.Definitions(sensors=[upkeep, failed_runs])

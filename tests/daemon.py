@@ -1,0 +1,98 @@
+"""A real `solver up`: Dagster's web server and daemon."""
+
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from tests.cli_runner import start_solver
+
+REPOSITORY = {
+    "repositoryLocationName": "solver_dagster.definitions",
+    "repositoryName": "__repository__",
+}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, *, seconds=240, pause=0.5):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting after {seconds} seconds"
+        time.sleep(pause)
+    return value
+
+
+@dataclass
+class Daemon:
+    url: str
+    process: subprocess.Popen
+    log: Path
+
+    def graphql(self, query, **variables):
+        body = {"query": query, "variables": variables}
+        reply = httpx.post(f"{self.url}/graphql", json=body, timeout=120, trust_env=False).json()
+        assert not reply.get("errors"), reply
+        return reply["data"]
+
+    def launch(self, job, *, config=None, tags=None, **selector):
+        """Launches a run as the UI does, and returns its id."""
+        parameters = {
+            "selector": {**REPOSITORY, "jobName": job, **selector},
+            "runConfigData": config or {},
+            "executionMetadata": {
+                "tags": [{"key": k, "value": v} for k, v in (tags or {}).items()]
+            },
+        }
+        launched = self.graphql(
+            """mutation($p: ExecutionParams!) { launchRun(executionParams: $p) {
+                __typename ... on LaunchRunSuccess { run { id } } ... on Error { message } } }""",
+            p=parameters,
+        )["launchRun"]
+        assert launched["__typename"] == "LaunchRunSuccess", launched
+        return launched["run"]["id"]
+
+    def runs(self):
+        """Oldest first, each with `id`, `jobName`, `status` and a dict of `tags`."""
+        query = (
+            "{ runsOrError { ... on Runs { results { id jobName status tags { key value } } } } }"
+        )
+        runs = self.graphql(query)["runsOrError"]["results"]
+        return [run | {"tags": {t["key"]: t["value"] for t in run["tags"]}} for run in runs[::-1]]
+
+    def wait_for_run(self, run_id):
+        """The run's final status."""
+
+        def ending():
+            status = next(run["status"] for run in self.runs() if run["id"] == run_id)
+            return status in ("SUCCESS", "FAILURE", "CANCELED") and status
+
+        return wait_until(ending, pause=1)
+
+
+@contextmanager
+def solver_up(workspace, env=None):
+    """Set `[schedule] sensor_seconds` low for quick ticks, and `start` ahead for no days."""
+    port, log = free_port(), workspace.parent / f"{workspace.name}-up.log"
+    with log.open("w") as file:
+        process = start_solver(
+            "up", "--port", port, workspace=workspace, env=env, stdout=file, stderr=file
+        )
+    daemon = Daemon(f"http://127.0.0.1:{port}", process, log)
+    try:
+        wait_until(lambda: "is ready" in log.read_text() or process.poll() is not None)
+        assert process.poll() is None, log.read_text()
+        yield daemon
+    finally:
+        process.terminate()
+        process.wait(timeout=120)
+        print(log.read_text()[-5000:])
