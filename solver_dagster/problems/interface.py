@@ -47,3 +47,11 @@ class Interface(BaseModel, frozen=True):
     methods: tuple[Method, ...]
     constructor: Method | None = None
     in_place: InPlace | None = None
+
+    @property
+    def answer_type(self) -> ValueType | None:
+        """The type of a function's answer. A design class has none: each call has its own."""
+        if self.constructor is not None:
+            return None
+        method = self.methods[0]
+        return method.parameters[self.in_place.parameter].type if self.in_place else method.returns

@@ -1,0 +1,131 @@
+"""Whether JSON values, in LeetCode's notation, are values of the stub's Rust types."""
+
+import reprlib
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from solver_dagster.problems.interface import Interface, Method, ValueType
+
+INTEGER_RANGES = {
+    "i32": range(-(2**31), 2**31),
+    "i64": range(-(2**63), 2**63),
+    "u32": range(2**32),
+    "u64": range(2**64),
+}
+
+
+def fits(value: Any, value_type: ValueType) -> bool:
+    match value_type.kind:
+        case "vec":
+            item = value_type.item
+            assert item is not None
+            if item.kind in INTEGER_RANGES:
+                return _are_integers(value, item.kind)
+            return type(value) is list and all(fits(element, item) for element in value)
+        case "list":
+            return _are_integers(value, "i32")
+        case "tree":
+            return _is_level_order(value)
+        case "node":
+            return value is None or _are_integers([value], "i32")
+        case "f64":
+            return type(value) in (int, float) and abs(value) <= sys.float_info.max
+        case "bool":
+            return type(value) is bool
+        case "char":
+            return _is_text(value) and len(value) == 1
+        case "string":
+            return _is_text(value)
+        case integer:
+            return type(value) is int and value in INTEGER_RANGES[integer]
+
+
+def misfit(args: Any, interface: Interface) -> str | None:
+    """Why a solution could not be called with `args`, or None if it can."""
+    if interface.constructor is None:
+        return _misfit_of_call(args, interface.methods[0])
+    if not (type(args) is list and len(args) == 2 and all(type(part) is list for part in args)):
+        return "a design problem takes two lists: the calls and their arguments"
+    calls, arguments = args
+    if len(calls) != len(arguments):
+        return f"there are {len(calls)} calls but {len(arguments)} lists of arguments"
+    methods = called_methods(calls, interface)
+    if methods is None:
+        names = ", ".join(method.call_name for method in interface.methods)
+        return f"the first call must be {interface.constructor.call_name}, the others: {names}"
+    for place, (method, given) in enumerate(zip(methods, arguments, strict=True), start=1):
+        if fault := _misfit_of_call(given, method):
+            return f"call {place} ({method.call_name}): {fault}"
+    return None
+
+
+def answer_fits(answer: Any, args: Sequence[Any], interface: Interface) -> bool:
+    """Whether `answer` has the type of an answer to `args`, which must themselves fit."""
+    if interface.constructor is None:
+        answer_type = interface.answer_type
+        return answer_type is not None and fits(answer, answer_type)
+    methods = called_methods(args[0], interface) or []
+    return (
+        type(answer) is list
+        and len(answer) == len(methods)
+        and all(
+            value is None if method.returns is None else fits(value, method.returns)
+            for method, value in zip(methods, answer, strict=True)
+        )
+    )
+
+
+def called_methods(calls: Sequence[Any], interface: Interface) -> list[Method] | None:
+    """The method behind each call of a design problem; None unless the constructor leads."""
+    constructor = interface.constructor
+    by_name = {method.call_name: method for method in interface.methods}
+    if constructor is None or not calls or calls[0] != constructor.call_name:
+        return None
+    if not all(type(call) is str and call in by_name for call in calls[1:]):
+        return None
+    return [constructor, *(by_name[call] for call in calls[1:])]
+
+
+def _misfit_of_call(args: Any, method: Method) -> str | None:
+    if type(args) is not list or len(args) != len(method.parameters):
+        names = ", ".join(parameter.name for parameter in method.parameters)
+        return f"expected a list of {len(method.parameters)} arguments ({names})"
+    pairs = list(zip(method.parameters, args, strict=True))
+    for parameter, value in pairs:
+        if not fits(value, parameter.type):
+            return f"`{parameter.name}` does not fit {parameter.rust_type}: {reprlib.repr(value)}"
+    tree = next((value for parameter, value in pairs if parameter.type.kind == "tree"), [])
+    for parameter, value in pairs:
+        if parameter.type.kind == "node" and value is not None and value not in tree:
+            return f"`{parameter.name}` is {value}, but no node of the tree has that value"
+    return None
+
+
+def _are_integers(values: Any, kind: str) -> bool:
+    # Exams send lists of 10^5 elements, so the loops are left to the built-in functions.
+    if type(values) is not list or not set(map(type, values)) <= {int}:
+        return False
+    allowed = INTEGER_RANGES[kind]
+    return not values or (min(values) in allowed and max(values) in allowed)
+
+
+def _is_level_order(values: Any) -> bool:
+    if type(values) is not list:
+        return False
+    open_places = 1
+    for value in values:
+        if value is None:
+            open_places -= 1
+        elif open_places > 0 and type(value) is int and value in INTEGER_RANGES["i32"]:
+            open_places += 1
+        else:
+            return False
+    return True
+
+
+def _is_text(value: Any) -> bool:
+    """A Rust string cannot hold half of a surrogate pair, though JSON can."""
+    return type(value) is str and (
+        value.isascii() or not any("\ud800" <= character <= "\udfff" for character in value)
+    )
