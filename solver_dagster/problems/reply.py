@@ -9,7 +9,7 @@ from solver_dagster.config.files import validate
 from solver_dagster.config.section import Choice
 from solver_dagster.errors import BadInput
 from solver_dagster.problems.examples import find_examples
-from solver_dagster.problems.names import MAX_NUMBER, Slug, leetcode_url, problem_id
+from solver_dagster.problems.identity import MAX_NUMBER, Slug, leetcode_url, problem_id
 from solver_dagster.problems.problem import Problem, Unsupported
 from solver_dagster.problems.statement import read_statement
 from solver_dagster.problems.understanding import understand

@@ -1,0 +1,5 @@
+impl Solution {
+    pub fn count_lit(lamps: Vec<i32>) -> i32 {
+
+    }
+}

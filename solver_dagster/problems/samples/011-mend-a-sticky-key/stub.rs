@@ -1,0 +1,5 @@
+impl Solution {
+    pub fn mend(text: String, key: char) -> String {
+
+    }
+}

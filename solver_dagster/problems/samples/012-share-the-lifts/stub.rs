@@ -1,0 +1,5 @@
+impl Solution {
+    pub fn share_lifts(rooms: Vec<i32>) -> Vec<Vec<i32>> {
+
+    }
+}
