@@ -1,1 +1,1 @@
-"""The tool loop that duties and tickets share."""
+"""The tool loop that duties, scheduled tasks and tickets share."""

@@ -1,11 +1,48 @@
-"""Duties and scheduled tasks."""
+"""Duties and scheduled tasks, and the limits of the tool loop that runs them."""
 
-from solver_dagster.config.section import Section
+from datetime import timedelta
+
+from pydantic import Field, field_validator
+
+from solver_dagster.config.duration import Duration
+from solver_dagster.config.section import Section, Text
 
 
-class DutySettings(Section):
-    pass
+class AgentLimits(Section):
+    """Of one conversation. A step is one model request and the tool calls in its reply."""
+
+    max_steps: int = Field(default=12, ge=1, le=1000)
+    max_time: Duration = timedelta(minutes=15)
+    max_command_time: Duration = timedelta(minutes=1)
+    max_result_characters: int = Field(default=20_000, ge=500)
+    max_output_characters: int = Field(default=300_000, ge=500)
 
 
-class AutomationSettings(Section):
-    pass
+class RoutineSettings(AgentLimits):
+    failures_before_inbox: int = Field(default=3, ge=1)
+
+
+class DutySettings(RoutineSettings):
+    max_notes: int = Field(default=100, ge=1)
+    max_note_characters: int = Field(default=1000, ge=1)
+    remembered_answers: int = Field(default=20, ge=1)
+
+
+class AutomationSettings(RoutineSettings):
+    enabled: bool = False
+    folder: Text = "automations"
+    models: dict[str, Text] = Field(default_factory=dict)
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _rejoin_dotted_names(cls, table: object) -> object:
+        """TOML reads an unquoted `gpt-5.5` as the key `5` in a table `gpt-5`."""
+        if not isinstance(table, dict) or not any(isinstance(v, dict) for v in table.values()):
+            return table
+        joined = {}
+        for name, value in table.items():
+            if isinstance(value, dict):
+                joined.update({f"{name}.{rest}": model for rest, model in value.items()})
+            else:
+                joined[name] = value
+        return cls._rejoin_dotted_names(joined)

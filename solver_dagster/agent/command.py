@@ -1,0 +1,41 @@
+"""The tool `run`: a shell command in the sandbox."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import Field
+
+from solver_dagster.agent.folder import Folder
+from solver_dagster.agent.tools import AgentTool, Allowance, Arguments, Refused
+from solver_dagster.sandbox import Limits, Sandbox
+
+MAX_COMMAND_CHARACTERS = 30_000  # Linux takes at most 128 KiB in one argument.
+
+_DESCRIPTION = (
+    "Run a shell command in your folder, which is the only place it can write to. "
+    "It has the usual Unix tools and python3, and no network."
+)
+
+
+class Run(Arguments):
+    command: str = Field(max_length=MAX_COMMAND_CHARACTERS, description="A line for /bin/sh.")
+
+
+def run_tool(sandbox: Sandbox, folder: Folder, *, readable: Sequence[Path] = ()) -> AgentTool[Run]:
+    """The folder's hidden names are hidden from the command too, at the top of the folder."""
+
+    def run(given: Run, allowance: Allowance) -> str:
+        if "\0" in given.command:
+            raise Refused("a command cannot hold a NUL character")
+        finished = sandbox.shell(
+            given.command,
+            scratch=folder.root,
+            limits=Limits(cpu_seconds=allowance.seconds, wall_seconds=allowance.seconds),
+            readable=readable,
+            hidden=folder.hidden,
+        )
+        errors = finished.stderr and f"Standard error:\n{finished.stderr}"
+        parts = (f"The command {finished.ending}.", finished.stdout, errors)
+        return "\n".join(filter(None, parts))
+
+    return AgentTool("run", _DESCRIPTION, Run, run)
