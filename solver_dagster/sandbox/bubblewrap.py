@@ -1,0 +1,91 @@
+"""The bubblewrap command line: what a program can see, and why the sandbox may not start."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+SCRATCH = Path("/scratch")
+
+_ISOLATION = (
+    "--unshare-all",
+    "--unshare-user",
+    "--disable-userns",
+    "--die-with-parent",
+    "--new-session",
+    # Bubblewrap waits for its first process only in this mode, and CPU time arrives by waiting.
+    "--as-pid-1",
+    *("--cap-drop", "ALL"),
+    *("--hostname", "sandbox"),
+)
+_SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache")
+_SOURCES = Path("/usr/src")  # Containers often keep the application, and its workspace, here.
+_TEMPORARY_BYTES = 128 << 20
+
+WITHOUT_SANDBOX = (
+    "To run a model's code with limits but no isolation, set `enabled = false` under [sandbox] "
+    "in solver.toml"
+)
+
+
+def arguments(
+    scratch: Path, readable: Iterable[Path], read_only: Sequence[str], hidden: Sequence[str]
+) -> Iterator[str]:
+    yield from _ISOLATION
+    yield from _system()
+    for folder in ("/tmp", "/dev/shm"):
+        yield from ("--size", str(_TEMPORARY_BYTES), "--tmpfs", folder)
+    for path in dict.fromkeys(readable):
+        if path.is_relative_to(_SOURCES) or not any(map(path.is_relative_to, _SYSTEM_FOLDERS)):
+            yield from ("--ro-bind-try", str(path), str(path))
+    yield from ("--bind", str(scratch), str(SCRATCH), "--chdir", str(SCRATCH))
+    yield from _protected(scratch, read_only, hidden)
+    # Root could otherwise change kernel settings through /proc/sys, and anyone fill the others.
+    for folder in ("/proc", "/dev", *([str(_SOURCES)] if _SOURCES.is_dir() else []), "/"):
+        yield from ("--remount-ro", folder)
+
+
+def _system() -> Iterator[str]:
+    for folder in _SYSTEM_FOLDERS:
+        if Path(folder).is_symlink():
+            yield from ("--symlink", str(Path(folder).readlink()), folder)
+        else:
+            yield from ("--ro-bind-try", folder, folder)
+    for setting in _SYSTEM_SETTINGS:
+        yield from ("--ro-bind-try", setting, setting)
+    if _SOURCES.is_dir():
+        yield from ("--tmpfs", str(_SOURCES))
+    yield from ("--proc", "/proc", "--dev", "/dev")
+
+
+def _protected(scratch: Path, read_only: Sequence[str], hidden: Sequence[str]) -> Iterator[str]:
+    kept, unseen = _existing(scratch, read_only), _existing(scratch, hidden)
+    # A mount point cannot be renamed, so this stops a program from swapping a parent folder.
+    for parent in sorted({parent for path in kept + unseen for parent in path.parents[:-1]}):
+        yield from ("--bind", str(scratch / parent), str(SCRATCH / parent))
+    for path in kept:
+        yield from ("--ro-bind", str(scratch / path), str(SCRATCH / path))
+    for path in unseen:
+        if any(parent in unseen for parent in path.parents):
+            continue
+        if (scratch / path).is_dir():
+            yield from ("--tmpfs", str(SCRATCH / path), "--remount-ro", str(SCRATCH / path))
+        else:
+            yield from ("--ro-bind", "/dev/null", str(SCRATCH / path))
+
+
+def _existing(scratch: Path, names: Sequence[str]) -> list[Path]:
+    """What the names lead to inside scratch. A link that leaves it must not bring anything in."""
+    targets = [(scratch / name).resolve() for name in names if (scratch / name).exists()]
+    return sorted({path.relative_to(scratch) for path in targets if path.is_relative_to(scratch)})
+
+
+def mend_for(complaint: str) -> str:
+    """What to do about bubblewrap's own error message."""
+    if "Unknown option" in complaint:
+        return "Install bubblewrap 0.8 or later; conda-forge has one if your distribution does not"
+    return (
+        "The system has to allow unprivileged user namespaces. On Ubuntu 24.04 and later, run "
+        "`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or give bwrap an AppArmor "
+        "profile (docs/sandbox.md). Start a container with `--security-opt seccomp=unconfined "
+        "--security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
+    )
