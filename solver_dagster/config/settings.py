@@ -41,6 +41,8 @@ class LeetCodeSettings(Section):
     url: Address = "https://leetcode.com/graphql"
     source: Choice[Literal["sequence", "daily", "queue"]] = "sequence"
     timeout_seconds: float = Field(default=30, gt=0)
+    retries: int = Field(default=2, ge=0, le=10)
+    retry_seconds: float = Field(default=1, ge=0)
 
 
 class LedgerSettings(Section):

@@ -48,7 +48,7 @@ def read_reply(data: dict[str, Any]) -> Problem:
         url=leetcode_url(slug) if question.from_leetcode else None,
         from_leetcode=question.from_leetcode,
         statement=statement.markdown,
-        stub=visible_text(stubs[0]) if stubs else "",
+        stub=visible_text(stubs[0]).strip() if stubs else "",
     )
     if question.is_paid_only:
         unsupported = Unsupported(code="paid-only", detail="it is for paying subscribers only")

@@ -1,0 +1,118 @@
+"""The fields of a challenge's manifest and body, in each form that repositories hold them."""
+
+import json
+import re
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, field_validator, model_validator
+
+from solver_dagster.config.section import Choice, Text
+from solver_dagster.problems.examples import Shown, find_examples
+from solver_dagster.problems.identity import Slug
+from solver_dagster.problems.visibility import visible_text
+
+MAX_EXAMPLES = 20
+
+
+class _Fields(BaseModel, frozen=True, str_strip_whitespace=True):
+    """Unknown keys are ignored, since other tools write these files too."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, fields: object) -> object:
+        return fold_keys(fields) if isinstance(fields, dict) else fields
+
+
+def fold_keys(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in fields.items()}
+
+
+class BodySource(_Fields, frozen=True):
+    type: Choice[Literal["local-json", "https-json"]]
+    path: str = ""
+    url: str = ""
+
+    @model_validator(mode="after")
+    def _has_a_safe_place(self) -> "BodySource":
+        if self.type == "https-json":
+            if not self.url.lower().startswith("https://"):
+                raise ValueError("needs a `url` that starts with https://")
+        elif not self._parts or self._parts[0] == "/" or {"..", ".git"} & set(self._parts):
+            raise ValueError("needs a `path` inside the repository, relative to its top folder")
+        elif not self.path.isprintable():
+            raise ValueError("has a `path` with a control character")
+        return self
+
+    @property
+    def repository_path(self) -> str:
+        return "/".join(self._parts)
+
+    @property
+    def _parts(self) -> tuple[str, ...]:
+        return PurePosixPath(re.sub(r"[\\/]+", "/", self.path)).parts
+
+
+class Manifest(_Fields, frozen=True):
+    id: Slug
+    title: Text
+    leetcode_difficulty: Choice[Literal["easy", "medium", "hard"]]
+    source_url: str | None = None
+    rust_supported: bool = True
+    rust_signature: str | None = None
+    body_source: BodySource | None = None
+
+
+class WrittenExample(_Fields, frozen=True):
+    """`input` and `output`, as text or as JSON, or free text under `example`."""
+
+    input: Any = None
+    output: Any = None
+    explanation: str | None = None
+    example: str | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> "WrittenExample":
+        if self.example is None and not self.is_pair:
+            raise ValueError("needs `input` and `output`, or `example`")
+        return self
+
+    @property
+    def is_pair(self) -> bool:
+        return self.input is not None and "output" in self.model_fields_set
+
+    def shown(self, answers_with_text: bool) -> list[Shown]:
+        """With `answers_with_text`, an output string needs no quotation marks of its own."""
+        if not self.is_pair:
+            return find_examples(visible_text(self.example or ""))
+        output = self.output
+        is_written = isinstance(output, str) and (
+            not answers_with_text or (isinstance(self.input, str) and _is_quoted(output))
+        )
+        return [Shown(self._input_text(), visible_text(output) if is_written else _json(output))]
+
+    def _input_text(self) -> str:
+        if isinstance(self.input, dict):
+            return ", ".join(f"{name} = {_json(value)}" for name, value in self.input.items())
+        return visible_text(self.input) if isinstance(self.input, str) else _json(self.input)
+
+
+class Body(_Fields, frozen=True):
+    description: Text
+    constraints: Annotated[list[str], Field(min_length=1)]
+    examples: Annotated[list[WrittenExample], Field(min_length=1, max_length=MAX_EXAMPLES)]
+    # A signature cannot describe a design class, or say how a tree node is defined.
+    rust_stub: str | None = None
+
+    @field_validator("constraints", mode="before")
+    @classmethod
+    def _one_needs_no_list(cls, constraints: object) -> object:
+        return [constraints] if isinstance(constraints, str) else constraints
+
+
+def _is_quoted(text: str) -> bool:
+    return visible_text(text).lstrip().startswith(('"', "“", "'"))
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,223 @@
+"""LeetCode's GraphQL endpoint. It has no specification, so every reply is checked."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from typing import Any, TypeVar
+from urllib.parse import urljoin
+
+import httpx
+from pydantic import BaseModel, Field
+
+from solver_dagster import clock
+from solver_dagster.config.files import validate
+from solver_dagster.config.settings import LeetCodeSettings
+from solver_dagster.errors import BadInput, Unavailable
+from solver_dagster.network import BoundedClient, Transient, excerpt, retry_after, with_retries
+from solver_dagster.problems.identity import MAX_NUMBER, Slug
+from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.reply import read_reply
+
+PAGE_ROWS = 100
+MAX_PAGES = 200
+
+_BROWSER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/130.0 Safari/537.36"
+_QUESTION = """query questionData($titleSlug: String!) {
+  question(titleSlug: $titleSlug) {
+    questionFrontendId title titleSlug difficulty isPaidOnly content
+    codeSnippets { lang langSlug code }
+  }
+}"""
+_LIST = """query problemsetQuestionList(
+  $categorySlug: String, $limit: Int, $skip: Int, $filters: QuestionListFilterInput
+) {
+  problemsetQuestionList: questionList(
+    categorySlug: $categorySlug, limit: $limit, skip: $skip, filters: $filters
+  ) {
+    total: totalNum
+    questions: data { questionFrontendId title titleSlug difficulty paidOnly: isPaidOnly }
+  }
+}"""
+_MONTH = """query dailyCodingQuestionRecords($year: Int!, $month: Int!) {
+  dailyCodingChallengeV2(year: $year, month: $month) { challenges { date question { titleSlug } } }
+}"""
+_TODAY = """query questionOfToday {
+  activeDailyCodingChallengeQuestion { date question { titleSlug } }
+}"""
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Listed(BaseModel, frozen=True):
+    number: int = Field(validation_alias="questionFrontendId", ge=1, le=MAX_NUMBER)
+    slug: Slug = Field(validation_alias="titleSlug")
+    title: str
+    paid: bool = Field(validation_alias="paidOnly")
+
+
+class _Page(BaseModel):
+    total: int = Field(ge=1)
+    questions: list[Listed]
+
+
+class _Named(BaseModel):
+    slug: Slug = Field(validation_alias="titleSlug")
+
+
+class _Daily(BaseModel):
+    date: date
+    question: _Named
+
+
+class _Month(BaseModel):
+    challenges: list[_Daily]
+
+
+class LeetCode:
+    """Raises `Unavailable` if the endpoint is blocked or has changed, never a wrong problem."""
+
+    def __init__(self, settings: LeetCodeSettings) -> None:
+        self._settings = settings
+
+    def question(self, slug: str) -> Problem:
+        reply = self._post(_QUESTION, {"titleSlug": slug})
+        if _says_unknown(reply):
+            raise _unknown(f"named `{excerpt(slug)}`")
+        _field(reply, "question")
+        try:
+            problem = read_reply(reply)
+        except BadInput as error:
+            raise _changed(str(error)) from error
+        if problem.slug != slug:
+            raise _changed(f"asked for `{slug}`, it sent `{problem.slug}`")
+        if not problem.statement and problem.stub:
+            raise _changed(f"`{slug}` came with no statement")
+        return problem
+
+    def by_number(self, number: int) -> Problem:
+        listed = next(self.listing(number), None) if 1 <= number <= MAX_NUMBER else None
+        if listed is None or listed.number != number:
+            raise _unknown(f"with the number {number}")
+        return self.question(listed.slug)
+
+    def listing(self, first_number: int) -> Iterator[Listed]:
+        """Problems from this number on, ascending. Pages are fetched as they are needed."""
+        skip, page = self._page_reaching(first_number)
+        last = first_number - 1
+        for _ in range(MAX_PAGES):
+            for listed in sorted(page.questions, key=lambda listed: listed.number):
+                if listed.number > last:
+                    last = listed.number
+                    yield listed
+            skip += len(page.questions)
+            if skip >= page.total:
+                return
+            if not page.questions:
+                raise _changed(f"its list of {page.total} problems ends after {skip}")
+            page = self._page(skip)
+        raise _changed(f"its list did not end within {MAX_PAGES} pages")
+
+    def daily(self, day: date) -> Problem:
+        for daily in self._dailies_near(day):
+            if daily.date == day:
+                return self.question(daily.question.slug)
+        raise Unavailable(f"LeetCode lists no daily challenge for {day}", reason="no_daily_problem")
+
+    def _dailies_near(self, day: date) -> Iterator[_Daily]:
+        # Today's has a query of its own, which is known to need no login.
+        if day == clock.today():
+            yield self._ask(_Daily, "activeDailyCodingChallengeQuestion", _TODAY, {})
+        month = {"year": day.year, "month": day.month}
+        yield from self._ask(_Month, "dailyCodingChallengeV2", _MONTH, month).challenges
+
+    def _page_reaching(self, number: int) -> tuple[int, _Page]:
+        """A page that starts at or before `number`. Gaps move a problem ahead of its place."""
+        skip = max(number - 1, 0)
+        for _ in range(MAX_PAGES):
+            page = self._page(skip)
+            if skip == 0 or any(listed.number <= number for listed in page.questions):
+                return skip, page
+            skip = max(min(skip, page.total) - PAGE_ROWS, 0)
+        raise _changed(f"its list did not reach number {number} within {MAX_PAGES} pages")
+
+    def _page(self, skip: int) -> _Page:
+        variables = {"categorySlug": "", "limit": PAGE_ROWS, "skip": skip, "filters": {}}
+        return self._ask(_Page, "problemsetQuestionList", _LIST, variables)
+
+    def _ask(self, shape: type[Shape], field: str, query: str, variables: dict[str, Any]) -> Shape:
+        try:
+            return validate(shape, _field(self._post(query, variables), field), origin=field)
+        except BadInput as error:
+            raise _changed(str(error)) from error
+
+    def _post(self, query: str, variables: dict[str, Any]) -> dict[str, Any]:
+        settings = self._settings
+        site = urljoin(settings.url, "/")
+        headers = {"User-Agent": _BROWSER, "Referer": site, "Origin": site.rstrip("/")}
+        body = {"query": query, "variables": variables}
+        with BoundedClient("LeetCode", timeout_seconds=settings.timeout_seconds) as http:
+            return with_retries(
+                lambda: _decode(http.post(settings.url, json=body, headers=headers)),
+                retries=settings.retries,
+                pause_seconds=settings.retry_seconds,
+            )
+
+
+def _decode(response: httpx.Response) -> dict[str, Any]:
+    status = response.status_code
+    if status == 429 or status >= 500:
+        raise Transient(
+            f"LeetCode answered with HTTP {status}; try again later",
+            reason="rate_limited" if status == 429 else "leetcode_down",
+            wait_seconds=retry_after(response),
+        )
+    if status in (401, 403):
+        guard = "its CSRF check" if "CSRF" in response.text else "its guard against robots"
+        raise Unavailable(
+            f"LeetCode blocked the request (HTTP {status}, {guard}); try again later, "
+            "or give the problem as a file",
+            reason="leetcode_blocked",
+        )
+    with suppress(ValueError, RecursionError):
+        if status in (200, 400) and isinstance(reply := response.json(), dict):
+            return reply
+    raise _changed(f"HTTP {status}: {response.text}")
+
+
+def _says_unknown(reply: dict[str, Any]) -> bool:
+    """A null question with any other error is the service's fault, not a wrong slug."""
+    complaint = _complaint(reply).lower()
+    if not complaint:
+        return reply.get("data") == {"question": None}
+    about_question = "question" in complaint and "field" not in complaint
+    return about_question and any(words in complaint for words in ("not exist", "not found"))
+
+
+def _field(reply: dict[str, Any], name: str) -> Any:
+    data = reply.get("data")
+    if reply.get("errors") or not isinstance(data, dict) or data.get(name) is None:
+        raise _changed(_complaint(reply) or f"its reply has no `{name}`")
+    return data[name]
+
+
+def _complaint(reply: dict[str, Any]) -> str:
+    errors = reply.get("errors") or []
+    return "; ".join(
+        str(error.get("message", error) if isinstance(error, dict) else error)
+        for error in (errors if isinstance(errors, list) else [errors])
+    )
+
+
+def _changed(detail: str) -> Unavailable:
+    return Unavailable(
+        f"LeetCode did not answer as expected ({excerpt(detail)}); check `[leetcode] url`, "
+        "or give the problem as a file",
+        reason="leetcode_changed",
+    )
+
+
+def _unknown(description: str) -> BadInput:
+    return BadInput(
+        f"LeetCode has no problem {description}; give a number, a slug, a URL or a file",
+        reason="unknown_problem",
+    )

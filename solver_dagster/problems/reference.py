@@ -1,0 +1,90 @@
+"""A PROBLEM argument: a number, a slug, an id, a LeetCode URL, a saved reply or a challenge."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from solver_dagster.config.files import read_text
+from solver_dagster.errors import BadInput
+from solver_dagster.problems.challenge import read_challenge
+from solver_dagster.problems.documents import parse_object
+from solver_dagster.problems.identity import is_slug, slug_in_url, split_id
+from solver_dagster.problems.leetcode import LeetCode
+from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.reply import read_reply
+
+Stored = Callable[[str | int], Problem | None]
+
+
+def resolve(text: str, leetcode: LeetCode, stored: Stored = lambda _: None) -> Problem:
+    """`stored` is asked by slug, id or number before the network. A file is read as it is."""
+    name = text.strip()
+    if number := re.fullmatch(r"#?([0-9]{1,9})\.?", name):
+        return stored(int(number[1])) or leetcode.by_number(int(number[1]))
+    if slug := slug_in_url(name.strip("<>")):
+        return stored(slug) or leetcode.question(slug)
+    if is_slug(name.lower()) and not Path(name).is_file():
+        return stored(name.lower()) or _by_slug_or_id(name.lower(), leetcode)
+    if "://" in name:
+        raise BadInput(
+            f"{name[:200]} is not the address of a problem, such as "
+            "https://leetcode.com/problems/two-sum/",
+            reason="unknown_problem",
+        )
+    if not name or not _exists(Path(text)):
+        raise BadInput(
+            f"`{name[:200]}` is not a problem's number, slug or URL, and there is no such file",
+            reason="unknown_problem",
+        )
+    return read_problem_file(Path(text))
+
+
+def read_problem_file(path: Path) -> Problem:
+    text = read_text(path)
+    document = parse_object(text, path)
+    if "data" not in document and "errors" not in document:
+        return _read_challenge_file(path, text)
+    try:
+        return read_reply(document)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}", reason=error.reason) from error
+
+
+def _by_slug_or_id(name: str, leetcode: LeetCode) -> Problem:
+    """A slug can start with digits too, so an id is only the second guess."""
+    number, slug = split_id(name)
+    try:
+        return leetcode.question(name)
+    except BadInput:
+        if number is None:
+            raise
+    problem = leetcode.question(slug)
+    if problem.number != number:
+        raise BadInput(
+            f"`{slug}` is problem {problem.number}, not {number}", reason="unknown_problem"
+        )
+    return problem
+
+
+def _read_challenge_file(path: Path, text: str) -> Problem:
+    """Paths in a manifest start at its repository: the folder above `challenges/`, or its own."""
+    folder = path.absolute().parent.resolve()
+    root = folder.parent if folder.name.lower() == "challenges" else folder
+
+    def read(relative: str) -> str:
+        if relative == str(path):
+            return text
+        target = Path(os.path.realpath(root / relative))
+        if not target.is_relative_to(root) or not _exists(target) or not target.is_file():
+            raise BadInput(f"{path}: its body, {relative}, is not a file inside {root}")
+        return read_text(target)
+
+    return read_challenge(str(path), read)
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:  # Such as a name that is too long for a file.
+        return False
