@@ -1,0 +1,56 @@
+"""Keeping text from a model or a ticket inert on GitHub: it mentions nobody and closes nothing."""
+
+import re
+
+from solver_dagster.config.secrets import redact
+
+_BREAK = "\u200b"  # Invisible, but it ends a name or a number.
+_TRIGGERS = re.compile(
+    r"@(?=\w)|#(?=\d)|\bGH-(?=\d)|/(?:issues|pull)/(?=\d)"
+    r"|\[(?=(?:skip ci|ci skip|no ci|skip actions|actions skip)\])"
+    r"|\b(?:co-authored-by|skip-checks)(?=:)",
+    re.IGNORECASE,
+)
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """Printable characters on one line, with no secret in them."""
+    words = _printable(text).split()
+    line = " ".join(words)
+    return line if len(line) <= limit else f"{line[: limit - 3].rstrip()}..."
+
+
+def title(text: str) -> str:
+    """For the title of a pull request or the subject of a commit."""
+    return _defuse(one_line(text))
+
+
+def inline(text: str) -> str:
+    """For a place in a line of Markdown, such as a table's cell."""
+    return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", title(text))
+
+
+def block(text: str, language: str = "text", *, limit: int = 20_000) -> str:
+    """A fenced block that `text` cannot end.
+
+    The fence is enough on the page, but a squash may copy the body into a commit message.
+    """
+    shown = _printable(text).strip("\n")
+    if len(shown) > limit:
+        shown = f"{shown[:limit]}\n... cut at {limit:,} of {len(shown):,} characters"
+    shown = re.sub("```(?=`)", "```" + _BREAK, _defuse(shown))
+    return f"````{language}\n{shown}\n````"
+
+
+def _printable(text: str) -> str:
+    text = redact(text)
+    if text.isprintable():
+        return text
+    return "".join(
+        character if character.isprintable() or character in "\n\t" else " " * character.isspace()
+        for character in text.replace("\r\n", "\n")
+    )
+
+
+def _defuse(text: str) -> str:
+    return _TRIGGERS.sub(rf"\g<0>{_BREAK}", text)

@@ -1,0 +1,113 @@
+"""The files of one commit, read without a work tree."""
+
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from solver_dagster.delivery.cache import Cache
+from solver_dagster.delivery.git import GitFailed
+from solver_dagster.errors import BadInput
+
+PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
+_SUBMODULE = "160000"
+
+
+@dataclass(frozen=True)
+class File:
+    content: bytes
+    mode: str = PLAIN
+
+
+class Tree:
+    """`commit` is None for a branch that does not exist yet, which has no files."""
+
+    def __init__(self, cache: Cache, commit: str | None) -> None:
+        self.commit = commit
+        self._cache = cache
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._entries
+
+    @property
+    def paths(self) -> Iterable[str]:
+        return self._entries.keys()
+
+    def names_in(self, folder: str, suffix: str) -> set[str]:
+        """The files directly in `folder` whose names end in `suffix`, without that ending."""
+        prefix = f"{folder}/"
+        names = (path[len(prefix) :] for path in self._entries if path.startswith(prefix))
+        return {name[: -len(suffix)] for name in names if name.endswith(suffix) and "/" not in name}
+
+    def files(self, paths: Iterable[str]) -> dict[str, File]:
+        """Those of `paths` that exist, read in one go."""
+        found = [path for path in paths if path in self]
+        return self._cache.healing(lambda: self._read_objects(found)) if found else {}
+
+    def texts(self, paths: Iterable[str]) -> dict[str, str]:
+        """As `files`, for UTF-8 text. Byte-order marks and line endings are kept."""
+        return {path: _decode(path, file) for path, file in self.files(paths).items()}
+
+    def read(self, path: str) -> str | None:
+        """A text file without its byte-order mark and with plain newlines."""
+        text = self.texts([path]).get(path)
+        return None if text is None else text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+    def added_in(self, path: str) -> str:
+        """The commit with which an existing file arrived on this branch."""
+        history = ("rev-list", "--first-parent", "--max-count=1", str(self.commit), "--", path)
+        return self._cache.read(*history).decode().strip()
+
+    def export(self, folder: Path) -> None:
+        write_files(folder, self.files(self.paths))
+
+    @cached_property
+    def _entries(self) -> dict[str, str]:
+        """Each path with git's `<mode> <type> <object>`."""
+        if self.commit is None:
+            return {}
+        listing = self._cache.read("ls-tree", "-r", "-z", self.commit)
+        rows = (row.partition("\t") for row in listing.decode(errors="surrogateescape").split("\0"))
+        return {path: about for about, _, path in rows if path and about[:6] != _SUBMODULE}
+
+    def _read_objects(self, paths: list[str]) -> dict[str, File]:
+        entries = [self._entries[path].split() for path in paths]
+        request = "".join(f"{name}\n" for _, _, name in entries)
+        reply = io.BytesIO(self._cache.git("cat-file", "--batch", stdin=request.encode()))
+        files = {}
+        for path, (mode, _, _) in zip(paths, entries, strict=True):
+            size = reply.readline().split()[-1]
+            if not size.isdigit():  # git says "missing" and still exits with 0.
+                raise GitFailed(f"git cannot read {path!r} from {self._cache.folder}")
+            files[path] = File(reply.read(int(size) + 1)[:-1], mode)
+        return files
+
+
+def write_files(folder: Path, files: dict[str, File]) -> None:
+    """Write into an empty folder. Links come last, so that nothing is written through one."""
+    for path, file in sorted(files.items(), key=lambda item: item[1].mode == LINK):
+        target = folder / path
+        unsafe = {"..", ".git"} & set(PurePosixPath(path.lower()).parts)
+        if unsafe or not target.parent.resolve().is_relative_to(folder.resolve()):
+            raise BadInput(f"the repository holds the unsafe path {path!r}; remove it")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if file.mode == LINK:
+            target.symlink_to(file.content.decode(errors="surrogateescape"))
+        else:
+            target.write_bytes(file.content)
+            target.chmod(0o755 if file.mode == EXECUTABLE else 0o644)
+
+
+def _decode(path: str, file: File) -> str:
+    if file.mode == LINK:
+        raise BadInput(
+            f"{path} in the repository is a symbolic link; make it a plain file",
+            reason="bad_repository",
+        )
+    try:
+        return file.content.decode()
+    except UnicodeDecodeError:
+        raise BadInput(
+            f"{path} in the repository is not UTF-8 text; save it as UTF-8", reason="bad_repository"
+        ) from None

@@ -1,0 +1,231 @@
+"""Publishing to the solutions repository. The remote decides what is published."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from solver_dagster.config.repository import LOCAL_REMOTE
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.delivery import text
+from solver_dagster.delivery.github import GitHub, PullRequest, current
+from solver_dagster.delivery.repository import GitRepository, Heads, Push
+from solver_dagster.delivery.tree import LINK, File, write_files
+from solver_dagster.errors import Unavailable
+from solver_dagster.solutions import failures, index, layout
+from solver_dagster.solutions.problem_files import problem_files
+from solver_dagster.solutions.progress import day_of
+from solver_dagster.solutions.publication import (
+    Delivered,
+    FailedDay,
+    Proposal,
+    Publication,
+    Skipped,
+)
+from solver_dagster.solutions.snapshot import Snapshot
+
+
+class SolutionsRepository:
+    """Keep one for as long as a process works: what it has read of a commit, it reads only once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._settings = workspace.settings
+        self._git = GitRepository(workspace, self._settings.repository.remote)
+        self._is_default = self._git.remote.folder == workspace.resolve(LOCAL_REMOTE)
+        self._latest: Snapshot | None = None
+
+    def fetch(self) -> Snapshot:
+        self._prepare()
+        return self._snapshot(self._git.fetch())
+
+    def commit_url(self, commit: str) -> str | None:
+        return self._git.remote.commit_url(commit)
+
+    def publish(self, publication: Publication) -> Delivered:
+        """Put a solution on the main branch, in one push, unless its day or problem is there."""
+        problem, day = publication.problem, publication.day
+        results: list[Delivered] = []
+
+        def plan(snapshot: Snapshot) -> Push | None:
+            if found := self._already(snapshot, publication):
+                results.append(found)
+                return None
+            files = problem_files(publication, snapshot.tree)
+            files |= index.crate_changes(snapshot, [problem.id])
+            solution = self._git.commit(snapshot.head, files, _subject(problem.id))
+            entry = {
+                "id": problem.id,
+                "commit": solution,
+                "day": day.isoformat() if day else None,
+                "title": text.one_line(problem.title),
+            }
+            records = index.record_changes(snapshot, [entry], publication.skipped)
+            message = f"chore: record published LeetCode {problem.id}"
+            results.append(self._delivered(problem.id, day, solution, already=False))
+            return Push(snapshot.branch, self._git.commit(solution, records, message))
+
+        self._deliver(plan)
+        return results[-1]
+
+    def reindex(self, skipped: Iterable[Skipped] = ()) -> Snapshot:
+        """Add what the crate, the progress file and the README lack, and fetch the result."""
+        skipped = list(skipped)
+
+        def plan(snapshot: Snapshot) -> Push | None:
+            files = index.crate_changes(snapshot) | index.record_changes(snapshot, (), skipped)
+            if not files and snapshot.branch in snapshot.heads:
+                return None
+            message = "chore: update the index of solutions"
+            return Push(snapshot.branch, self._git.commit(snapshot.head, files, message))
+
+        return self._deliver_and_fetch(plan)
+
+    def record_failure(self, failure: FailedDay) -> None:
+        def plan(snapshot: Snapshot) -> Push | None:
+            head = snapshot.heads.get(layout.FAILURES_BRANCH)
+            recorded = failures.read(self._git.tree(head))
+            updated = failures.adding(recorded, failure)
+            if updated == recorded:
+                return None
+            message = text.title(f"chore: record that {failure.day} failed on {failure.problem_id}")
+            commit = self._git.commit(head, {failures.PATH: failures.render(updated)}, message)
+            return Push(layout.FAILURES_BRANCH, commit)
+
+        if not self._git.remote.folder and not self.fetch().heads:
+            self.reindex()  # A host makes the first branch that it is given the default one.
+        self._deliver(plan)
+
+    def propose(self, publication: Publication) -> Proposal | Delivered:
+        """Push the problem's own files to its branch, and see that it has one pull request.
+
+        If the day or the problem is on the main branch already, that is returned as by `publish`.
+        If either has a branch already, that proposal is returned, with its own day and problem.
+        """
+        self._github()  # A missing token should stop this before anything is pushed.
+        problem_id = publication.problem.id
+        snapshot = self.fetch()
+        if snapshot.branch not in snapshot.heads or "Cargo.toml" not in snapshot.tree:
+            self.reindex()
+
+        def claimant(snapshot: Snapshot) -> str | None:
+            claims = dict(snapshot.proposed())
+            same_day = (name for name, day in claims.items() if day and day == publication.day)
+            return next(same_day, problem_id if problem_id in claims else None)
+
+        def plan(snapshot: Snapshot) -> Push | None:
+            if self._already(snapshot, publication) or claimant(snapshot):
+                return None
+            files = problem_files(publication, snapshot.tree)
+            commit = self._git.commit(snapshot.head, files, _subject(problem_id))
+            return Push(layout.PROPOSAL_PREFIX + problem_id, commit)
+
+        snapshot = self._deliver_and_fetch(plan)
+        result = self._already(snapshot, publication) or self._proposal(
+            snapshot, claimant(snapshot) or problem_id
+        )
+        if result is None:
+            raise Unavailable(f"the branch of {problem_id} was deleted at once; run again")
+        return result
+
+    def proposal_state(self, problem_id: str) -> Proposal | None:
+        """Where a problem's pull request stands. A branch that has none yet is given one.
+
+        After `merged`, call `reindex`. After `closed`, record the failure and then `withdraw`.
+        """
+        return self._proposal(self.fetch(), problem_id)
+
+    def withdraw(self, problem_id: str) -> None:
+        """Delete a problem's branch, which ends its claim. GitHub keeps the commits."""
+        branch = layout.PROPOSAL_PREFIX + problem_id
+        if head := self.fetch().heads.get(branch):
+            self._git.delete_branch(branch, head)
+
+    def export(self, snapshot: Snapshot, publication: Publication, folder: Path) -> None:
+        """Write the repository, as it would be with `publication`, into an empty folder."""
+        changes = problem_files(publication, snapshot.tree)
+        changes |= index.crate_changes(snapshot, [publication.problem.id])
+        stored = snapshot.tree.files(snapshot.tree.paths)
+        # The scanner runs outside the sandbox, and would follow a link out of the folder.
+        plain = {path: file for path, file in stored.items() if file.mode != LINK}
+        write_files(folder, plain | {path: File(new.encode()) for path, new in changes.items()})
+
+    def _prepare(self) -> None:
+        if self._is_default:
+            self._git.create_local()
+
+    def _snapshot(self, heads: Heads) -> Snapshot:
+        latest = self._latest
+        if latest is None or latest.heads != heads:
+            branch, head = self._git.main_branch(heads, self._settings.repository.branch)
+            tree = latest.tree if latest and latest.head == head else self._git.tree(head)
+            self._latest = latest = Snapshot(self._git, heads, branch, tree)
+        return latest
+
+    def _deliver(self, plan: Callable[[Snapshot], Push | None]) -> Push | None:
+        self._prepare()
+        return self._git.deliver(lambda heads: plan(self._snapshot(heads)))
+
+    def _deliver_and_fetch(self, plan: Callable[[Snapshot], Push | None]) -> Snapshot:
+        pushed = self._deliver(plan)
+        return self.fetch() if pushed or self._latest is None else self._latest
+
+    def _already(self, snapshot: Snapshot, publication: Publication) -> Delivered | None:
+        problem, day = publication.problem, publication.day
+        if day and (published := snapshot.published_days().get(day)):
+            return self._delivered(published.problem_id, day, published.commit, already=True)
+        name = snapshot.solved_as(problem.id, problem.number if problem.from_leetcode else None)
+        if name is None:
+            return None
+        solved_on = day_of(snapshot.evidence(name) or {}, layout.evidence_path(name))
+        return self._delivered(name, solved_on, snapshot.commit_of(name), already=True)
+
+    def _delivered(self, name: str, day: date | None, commit: str, *, already: bool) -> Delivered:
+        url = self.commit_url(commit)
+        return Delivered(commit=commit, url=url, problem_id=name, day=day, already=already)
+
+    def _github(self) -> GitHub:
+        return GitHub(self._settings.github, self._settings.github.repo or self._git.remote.repo)
+
+    def _proposal(self, snapshot: Snapshot, problem_id: str) -> Proposal | None:
+        branch = layout.PROPOSAL_PREFIX + problem_id
+        proposed, merged = snapshot.proposed_evidence(problem_id), snapshot.evidence(problem_id)
+        pull: PullRequest | None
+        if proposed and not snapshot.has(problem_id):
+            pull = self._github().ensure_pull_request(
+                branch,
+                snapshot.heads[branch],
+                base=snapshot.branch,
+                title=_subject(problem_id),
+                body=_description(proposed),
+            )
+        else:
+            pull = current(self._github().pull_requests(branch), None)
+        if pull is None:
+            return None
+        return Proposal(
+            problem_id=problem_id,
+            day=day_of(proposed or merged or {}, layout.evidence_path(problem_id)),
+            branch=branch,
+            number=pull.number,
+            url=pull.url,
+            # A person may have squashed it by hand, which GitHub does not count as a merge.
+            state="merged" if merged and proposed in (None, merged) else pull.state,
+        )
+
+
+def _subject(problem_id: str) -> str:
+    return f"feat: add LeetCode {problem_id} solution"
+
+
+def _description(evidence: dict[str, Any]) -> str:
+    facts = {key: value for key, value in evidence.items() if key != "explanation"}
+    return "\n\n".join(
+        [
+            "This solution passed the gates listed below. It adds only its own files; the index "
+            "is updated after the merge. Closing this pull request sets the problem aside.",
+            "## Explanation",
+            text.block(str(evidence.get("explanation") or "None was given.")),
+            "## Evidence",
+            text.block(layout.to_json(facts), "json"),
+        ]
+    )

@@ -1,0 +1,189 @@
+"""The solutions repository as it was at one fetch."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from solver_dagster.delivery.repository import GitRepository, Heads
+from solver_dagster.delivery.tree import Tree
+from solver_dagster.rust.crate import CrateRules
+from solver_dagster.solutions import failures, layout, scaffold
+from solver_dagster.solutions.progress import Entry, Progress, day_of
+from solver_dagster.solutions.publication import FailedDay
+from solver_dagster.solutions.survey import Survey, solver_workflows, sonar_settings
+
+
+@dataclass(frozen=True)
+class PublishedDay:
+    problem_id: str
+    commit: str
+
+
+class Snapshot:
+    """Answers come from the list of files and the progress file, not from each problem's files."""
+
+    def __init__(self, git: GitRepository, heads: Heads, branch: str, tree: Tree) -> None:
+        self._git = git
+        self.heads = heads
+        self.branch = branch
+        self.tree = tree
+
+    @property
+    def head(self) -> str | None:
+        """The main branch's commit, or None if the remote is empty."""
+        return self.tree.commit
+
+    def read(self, path: str) -> str | None:
+        return self.tree.read(path)
+
+    @cached_property
+    def progress(self) -> Progress:
+        return Progress(self.read(layout.PROGRESS))
+
+    @cached_property
+    def rules(self) -> CrateRules:
+        """The edition and lints that a module published now would be under."""
+        missing = scaffold.missing_files(self.tree)
+        return CrateRules.read(lambda path: missing.get(path) or self.read(path))
+
+    @cached_property
+    def modules(self) -> set[str]:
+        """The ids of the problems that have a module."""
+        stems = self.tree.names_in(layout.MODULES, ".rs") - {"mod"}
+        return {layout.id_of_module(stem) for stem in stems}
+
+    @cached_property
+    def solved(self) -> set[str]:
+        return self.modules | self.progress.completed.keys()
+
+    def has(self, problem_id: str, number: int | None = None) -> bool:
+        return self.solved_as(problem_id, number) is not None
+
+    def solved_as(self, problem_id: str, number: int | None = None) -> str | None:
+        """The id under which a problem is solved. LeetCode's `number` finds a renamed one too."""
+        if problem_id in self.solved:
+            return problem_id
+        return None if number is None else self._solved_numbers.get(number)
+
+    @cached_property
+    def skipped(self) -> dict[int, str]:
+        """The reason for each number that the sequence passed over."""
+        return {
+            number: str(entry.get("reason", name.partition("-")[2]))
+            for name, entry in self.progress.skipped.items()
+            if (number := layout.number_of(name)) is not None
+        }
+
+    @cached_property
+    def taken_numbers(self) -> set[int]:
+        """The numbers that are solved, skipped or have a challenge file."""
+        waiting = {layout.number_of(name) for name in self._manifests - self.solved}
+        return {n for n in waiting if n is not None} | {*self._solved_numbers, *self.skipped}
+
+    def pending(self) -> list[str]:
+        """The paths of the challenge files that are still to be solved, next first."""
+        paths = map(layout.manifest_path, self._manifests - self.solved)
+        dated = [(_challenge_date(p, text), p) for p, text in self.tree.texts(paths).items()]
+        return [path for _, path in sorted(dated, key=lambda row: (row[0], row[1][:-5]))]
+
+    def evidence(self, problem_id: str) -> dict[str, Any] | None:
+        return read_evidence(self.tree, problem_id)
+
+    @cached_property
+    def with_evidence(self) -> set[str]:
+        """The problems that this product solved."""
+        return self.tree.names_in(layout.EVIDENCE, ".json") & self.modules
+
+    @cached_property
+    def unindexed(self) -> list[Entry]:
+        """Progress entries that are missing or lack their day, as after a merged pull request."""
+        completed = self.progress.completed
+        undated = {name for name in self.with_evidence if "day" not in completed.get(name, {})}
+        unlisted = (self.modules & self._manifests) - completed.keys()
+        return [self._entry(name) for name in sorted(undated | unlisted)]
+
+    def published_days(self) -> dict[date, PublishedDay]:
+        days: dict[date, PublishedDay] = {}
+        for entry in (*self.progress.completed.values(), *self.unindexed):
+            if day := day_of(entry, layout.PROGRESS):
+                commit = entry.get("commit") or self.commit_of(entry["id"])
+                days.setdefault(day, PublishedDay(entry["id"], commit))
+        return days
+
+    def commit_of(self, problem_id: str) -> str:
+        """The commit that brought a solved problem."""
+        paths = layout.evidence_path(problem_id), layout.module_path(problem_id)
+        recorded = self.progress.completed.get(problem_id, {})
+        if "day" in recorded and recorded.get("commit"):  # Other entries may predate a rebase.
+            return str(recorded["commit"])
+        return next((self.tree.added_in(p) for p in paths if p in self.tree), str(self.head))
+
+    def proposed(self) -> list[tuple[str, date | None]]:
+        """Each unsolved problem that has a branch, with the day that claims it."""
+        names = sorted(
+            branch.removeprefix(layout.PROPOSAL_PREFIX)
+            for branch in self.heads
+            if branch.startswith(layout.PROPOSAL_PREFIX)
+        )
+        found = ((name, self.proposed_evidence(name)) for name in names if name not in self.solved)
+        return [(name, day_of(proof, layout.evidence_path(name))) for name, proof in found if proof]
+
+    def proposed_evidence(self, problem_id: str) -> dict[str, Any] | None:
+        """The evidence on a problem's own branch."""
+        head = self.heads.get(layout.PROPOSAL_PREFIX + problem_id)
+        return read_evidence(self._git.tree(head), problem_id)
+
+    def failed_days(self) -> list[FailedDay]:
+        """Oldest first. A day that was published after it failed is left out."""
+        recorded = failures.read(self._git.tree(self.heads.get(layout.FAILURES_BRANCH)))
+        mended = self.published_days() if recorded else {}
+        return [failure for failure in recorded if failure.day not in mended]
+
+    def survey(self) -> Survey:
+        taken = self.taken_numbers
+        return Survey(
+            branch=self.branch,
+            empty=self.head is None,
+            solved=len(self.solved),
+            skipped=len(self.skipped),
+            pending=[path[len(layout.CHALLENGES) + 1 : -len(".json")] for path in self.pending()],
+            next_number=min(set(range(1, len(taken) + 2)) - taken),
+            sonar=sonar_settings(self.tree),
+            old_workflows=solver_workflows(self.tree),
+        )
+
+    @cached_property
+    def _manifests(self) -> set[str]:
+        return self.tree.names_in(layout.CHALLENGES, ".json")
+
+    @cached_property
+    def _solved_numbers(self) -> dict[int, str]:
+        numbered = ((layout.number_of(name), name) for name in sorted(self.solved))
+        return {number: name for number, name in numbered if number is not None}
+
+    def _entry(self, problem_id: str) -> Entry:
+        entry = {"id": problem_id, "commit": self.commit_of(problem_id)}
+        evidence = self.evidence(problem_id)
+        if evidence is None:
+            return entry
+        return entry | {"day": evidence.get("day"), "title": evidence.get("title")}
+
+
+def read_evidence(tree: Tree, problem_id: str) -> dict[str, Any] | None:
+    path = layout.evidence_path(problem_id)
+    text = tree.read(path)
+    if text is None:
+        return None
+    evidence = layout.from_json(path, text)
+    if not isinstance(evidence, dict):
+        raise layout.broken(path, "must hold an object")
+    day_of(evidence, path)
+    return evidence
+
+
+def _challenge_date(path: str, text: str) -> str:
+    manifest = layout.from_json(path, text)
+    if not isinstance(manifest, dict):
+        raise layout.broken(path, "must hold an object")
+    return str(manifest.get("challenge_date") or date.max).strip()
