@@ -69,10 +69,13 @@ def _spell_out(tag: Tag) -> None:
     """Keep what would be lost with the tag: `10<sup>4</sup>` must not read as 104."""
     if mark := _SCRIPT_MARKS.get(tag.name):
         written = visible_text(tag.get_text())
-        script = written.strip()
-        if script and not re.fullmatch(r"-?\w+", script):
+        # Authors often leave the comma or space that follows inside the tag.
+        script = written.rstrip(" ,.\n\t")
+        after, script = written[len(script) :], script.strip()
+        runs_on = not after and str(tag.next_sibling or "")[:1].isdigit()
+        if script and (runs_on or not re.fullmatch(r"-?\w+", script)):
             script = f"({script})"
-        tag.replace_with((mark + script if script else "") + written[len(written.rstrip()) :])
+        tag.replace_with((mark + script if script else "") + after)
     elif "example-io" in tag.get_attribute_list("class"):
         tag.name = "code"
 

@@ -1,0 +1,167 @@
+"""How answers compare, read from the statement's wording.
+
+The words "any order" count only where they are said of the answer. A problem may let you take
+steps in any order and still have one right answer, whose order matters.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from solver_dagster.problems.interface import Interface, ValueType
+from solver_dagster.problems.notation import Unreadable, read_value
+from solver_dagster.problems.problem import AnswerRule, Example
+from solver_dagster.problems.prose import Prose, matching
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+_ANY_ORDER = r"(?:any|an arbitrary|arbitrary|whatever|no particular|either) (?:arbitrary )?order"
+_IS_IRRELEVANT = (
+    r"(?:(?:does not|doesn't|do not|don't) matter|is (?:not important|unimportant|irrelevant)"
+    r"|(?:may|can) be (?:changed|arbitrary))"
+)
+_ANSWER = r"(?:answers?|outputs?|results?|solutions?)"
+# "Return the best score after taking them in any order" is about the steps, not the answer.
+_NO_STEPS = r"(?:(?!\b(?:after|by|if you|when)\b).)*"
+
+_FREE_ORDER = _any_of(
+    rf"\b(?:return\w*|{_ANSWER}|report|print)\b{_NO_STEPS}\b{_ANY_ORDER}",
+    rf"\border (?:of|in|within) (?:\w+ ){{0,4}}(?:{_ANSWER}|returned)\b.*{_IS_IRRELEVANT}",
+    rf"\b{_ANSWER} order {_IS_IRRELEVANT}",
+)
+_FREE_ORDER_OF_ELEMENTS = re.compile(rf"\border of (?:the )?elements {_IS_IRRELEVANT}")
+_ORDER_WITH_A_CONDITION = re.compile(rf"{_ANY_ORDER},? (?:that|which|such that|as long as|so long)")
+_ORDER_OF_SCALARS = _any_of(
+    r"\b(?:return the (?:indices|integers|values|numbers|elements|ids) (?:of|in) (?!any)"
+    r"|(?:indices|integers|values|numbers|elements|ids) (?:in|of|within) (?:the|each) \w+ "
+    r"(?:may|can) be)"
+)
+_ORDER_AT_TWO_LEVELS = _any_of(r"\border of .* and the order of\b", r", and the \w+ within each\b")
+_SETS = re.compile(
+    r"\b(?:return|find|group)\b.*\b(?:subsets|combinations|triplets|quadruplets)\b"
+    r"|\bgroup (?:the|all)\b.*\btogether\b|\b(?:list|array) of groups\b"
+)
+_ASKS_FOR_ALL = re.compile(
+    r"(?:^|, |\bto )(?:return|find|generate|list) "
+    r"(?:(?:an?|the) (?:\w+ ){0,2}(?:list|array) (?:of|containing|with) )?all\b"
+    r"(?!.*\b(?:answers|quer(?:y|ies)|for each)\b)"
+)
+_NAMES_AN_ORDER = _any_of(
+    r"\b(?:order|ordered|sorted|sort|ascending|descending|lexicographic\w*)\b",
+    r"\b(?:answer|ans|result|res|output)\[",
+)
+
+_ANY_ANSWER = _any_of(
+    r"\b(?:return|output|print) (?:any|either|an arbitrary)\b(?! (?:arbitrary )?order)",
+    r"\breturn (?:the|an?) (?:\w+ ){1,3}(?:to|of|representing) any (?:such|of the|matrix|array)\b",
+    r"\bany\b.*\b(?:will|would|is|are) (?:also )?(?:be )?(?:accepted|considered correct|judged)\b",
+    rf"\b(?:multiple|several|many|more than one) (?:\w+ ){{0,2}}{_ANSWER}\b.*\b(?:any|either)\b",
+)
+_FINDS_ANY = re.compile(r"(?:^|, |\bto )(?:find|construct|build|generate) any\b")
+_ASKS_FOR_RESULT_OF_STEPS = re.compile(r"\b(?:same result|unique|final|after)\b")
+_OTHER_ANSWER = _any_of(
+    r"\balso (?:be |been |have been )?(?:an? |considered )?(?:accepted|acceptable)\b",
+    rf"\balso (?:be )?(?:an? )?(?:valid|correct|right|possible) (?:{_ANSWER}|permutations)\b",
+    r"\b(?:is|are|be) also correct\b",
+    r"\b(?:would|will) (?:still )?be accepted\b",
+    rf"\b(?:other|another) (?:valid|correct|accepted) (?:{_ANSWER}|tree)\b",
+    rf"\bboth (?:acceptable|valid|correct) {_ANSWER}\b",
+)
+_ONE_OF_MANY = re.compile(rf"\bone (?:possible|valid) {_ANSWER}\b")
+
+
+def read_answer_rule(
+    statement: str, interface: Interface, examples: Sequence[Example]
+) -> AnswerRule:
+    prose = Prose.of(statement)
+    answer = interface.answer_type
+    if answer is None:
+        return _rule_for_calls(prose, interface)
+    if answer.kind == "bool":
+        return AnswerRule()
+    depths = _unordered_depths(prose, _depth(answer), in_place=interface.in_place is not None)
+    several = _task_allows_several(prose, answer) or _remarks_show_another(
+        prose, answer, examples, reordering_is_free=bool(depths)
+    )
+    return AnswerRule(unordered_depths=depths, several_answers=several)
+
+
+def _rule_for_calls(prose: Prose, interface: Interface) -> AnswerRule:
+    """One rule covers every method, so freedom in one method's answer is left to an exam."""
+    returns_a_list = any(method.returns and _depth(method.returns) for method in interface.methods)
+    free_order = returns_a_list and matching(_FREE_ORDER, prose.task)
+    return AnswerRule(several_answers=bool(free_order or matching(_ANY_ANSWER, prose.task)))
+
+
+def _unordered_depths(prose: Prose, depth: int, *, in_place: bool) -> tuple[int, ...]:
+    if depth == 0 or matching(_ORDER_WITH_A_CONDITION, prose.task):
+        return ()
+    said = matching(_FREE_ORDER, prose.task + prose.remarks)
+    if in_place:
+        said += matching(_FREE_ORDER_OF_ELEMENTS, prose.task)
+    # Whoever asks for "all" of something and names no order has asked for a set.
+    implied = matching(_ASKS_FOR_ALL, prose.task) and not matching(_NAMES_AN_ORDER, prose.task)
+    if not said and not implied:
+        return ()
+    if depth == 1:
+        return (0,)
+    if matching(_ORDER_AT_TWO_LEVELS, tuple(said)) or matching(_SETS, prose.task):
+        return (0, 1)
+    inner = matching(_ORDER_OF_SCALARS, tuple(said))
+    outer = (0,) if len(inner) < len(said) or not said else ()
+    return (*outer, depth - 1) if inner else outer
+
+
+def _task_allows_several(prose: Prose, answer: ValueType) -> bool:
+    if matching(_ANY_ANSWER, prose.task):
+        return True
+    if _depth(answer) and matching(_ORDER_WITH_A_CONDITION, prose.task):
+        return True
+    # "Find any two neighbours" can also be one step towards the only answer.
+    return bool(matching(_FINDS_ANY, prose.task)) and not (
+        answer.kind != "vec" or matching(_ASKS_FOR_RESULT_OF_STEPS, prose.task)
+    )
+
+
+def _remarks_show_another(
+    prose: Prose, answer: ValueType, examples: Sequence[Example], *, reordering_is_free: bool
+) -> bool:
+    remarks = matching(_OTHER_ANSWER, prose.remarks)
+    if answer.kind == "tree":
+        remarks += matching(_ONE_OF_MANY, prose.remarks)
+    if not reordering_is_free:
+        return bool(remarks)
+    known = {_without_order(example.expected) for example in examples}
+    return any(
+        _without_order(other) not in known
+        for remark in remarks
+        for other in _lists_in(remark)
+        if _nesting(other) == _depth(answer)
+    )
+
+
+def _lists_in(sentence: str) -> Iterator[Any]:
+    end = 0
+    with suppress(Unreadable):
+        while (start := sentence.find("[", end)) >= 0:
+            value, end = read_value(sentence, start)
+            yield value
+
+
+def _without_order(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(sorted(map(_without_order, value)))}]"
+    return json.dumps(value).lower()
+
+
+def _nesting(value: Any) -> int:
+    return 1 + max(map(_nesting, value), default=0) if isinstance(value, list) else 0
+
+
+def _depth(value_type: ValueType) -> int:
+    return 1 + _depth(value_type.item) if value_type.item else 0
