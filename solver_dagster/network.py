@@ -1,8 +1,10 @@
 """What every HTTP client here shares: one retry policy, a deadline and a limit on replies."""
 
+import ssl
 import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any, TypeVar
 
 import httpx
@@ -64,7 +66,7 @@ class BoundedClient(httpx.Client):
         max_body_bytes: int = MAX_BODY_BYTES,
         **options: Any,
     ) -> None:
-        super().__init__(timeout=timeout_seconds, **options)
+        super().__init__(timeout=timeout_seconds, verify=trust_store(), **options)
         self._service = service
         self._timeout_seconds = timeout_seconds
         self._max_body_bytes = max_body_bytes
@@ -104,6 +106,12 @@ class BoundedClient(httpx.Client):
                     reason="reply_too_large",
                 )
         return bytes(body)
+
+
+@cache
+def trust_store() -> ssl.SSLContext:
+    """Shared, because loading the certificates costs more than most requests do."""
+    return httpx.create_ssl_context()
 
 
 def retry_after(response: httpx.Response) -> float | None:

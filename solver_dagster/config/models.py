@@ -25,8 +25,21 @@ def _check_name(name: str) -> str:
     return name
 
 
-def _per_model(value: object) -> object:
-    return value if isinstance(value, dict) else {EVERY_MODEL: value}
+def _by_model(value: object) -> object:
+    """TOML reads an unquoted `gemini-3.8-flash` as the key `8-flash` in a table `gemini-3`."""
+    if not isinstance(value, dict):
+        return value
+    joined = {}
+    for name, entry in value.items():
+        if isinstance(entry, dict) and entry and all(rest[:1].isdigit() for rest in entry):
+            joined |= {f"{name}.{rest}": inner for rest, inner in entry.items()}
+        else:
+            joined[name] = entry
+    return joined
+
+
+def _limits(value: object) -> object:
+    return _by_model(value) if isinstance(value, dict) else {EVERY_MODEL: value}
 
 
 def _read_limit(value: object) -> int | None:
@@ -39,6 +52,7 @@ def _read_limit(value: object) -> int | None:
 
 ModelName = Annotated[str, AfterValidator(_check_name)]
 _Limit = Annotated[int | None, BeforeValidator(_read_limit)]
+_Limits = Annotated[dict[str, _Limit], BeforeValidator(_limits)]
 _PerMillion = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -72,8 +86,8 @@ class Endpoint(Patience):
     key_env: VariableName | None = None
     effort: Choice[Literal["minimal", "low", "medium", "high", "xhigh"]] | None = None
     max_output_tokens: int | None = Field(default=None, ge=1)
-    daily_requests: Annotated[dict[str, _Limit], BeforeValidator(_per_model)] = {}
-    prices: dict[str, Price] = Field(default_factory=dict)
+    daily_requests: _Limits = Field(default_factory=dict)
+    prices: Annotated[dict[str, Price], BeforeValidator(_by_model)] = Field(default_factory=dict)
     off_peak: OffPeak | None = None
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeVar
+from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
 
@@ -130,8 +131,12 @@ class Request:
     model: str | None = None
     """Exactly this model, with no fallback. By default, the configured one and its fallbacks."""
     request_id: str | None = None
-    """Sent as the `X-Request-Id` header."""
+    """Sent as the `X-Request-Id` header, percent-encoded."""
     topic: str = ""
     """What the request is about, such as a problem's slug: the `replay` provider's folder."""
     effort: str | None = None
-    """`minimal`, `low`, `medium`, `high` or `xhigh`; a provider takes the nearest that it has."""
+    """`minimal`, `low`, `medium`, `high` or `xhigh`. By default, the provider's `effort`."""
+
+    @property
+    def request_header(self) -> dict[str, str]:
+        return {"X-Request-Id": quote(self.request_id)} if self.request_id else {}

@@ -1,0 +1,212 @@
+"""The one way to a model: within the budget, with retries and fallbacks, and never paid twice."""
+
+import time
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from solver_dagster import clock
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.errors import BadInput, QuotaSpent, Unavailable
+from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.ledger.requests import Meter
+from solver_dagster.models.budget import ModelBudget, Spending, budget_of, meter, total_spending
+from solver_dagster.models.client import (
+    NO_QUOTA,
+    QUOTA_SPENT,
+    REJECTED,
+    RETIRED,
+    Client,
+    Interrupted,
+    Listing,
+    Refused,
+    connect,
+)
+from solver_dagster.models.messages import Reply, Request, Usage
+from solver_dagster.models.peak_hours import is_off_peak
+from solver_dagster.models.providers import Provider, configured_providers, find_provider
+from solver_dagster.models.replay import replay
+from solver_dagster.network import Transient, with_retries
+
+REPLY_PREFIX = "reply/"
+
+
+class Gateway:
+    def __init__(self, workspace: Workspace, ledger: Ledger) -> None:
+        self._workspace = workspace
+        self._settings = workspace.settings
+        self._ledger = ledger
+
+    def ask(
+        self, request: Request, work: WorkKey, step: str, *, may_use_reserve: bool = False
+    ) -> Reply:
+        """The reply stored under `work` and `step`, else a new one, stored before it is returned.
+
+        Raises `BadKey`, `QuotaSpent` or `Unavailable` when no model answers.
+        """
+        if stored := self.stored(work, step):
+            return stored
+        reply = self._first_reply(request, step, may_use_reserve)
+        self._ledger.records.put(work, REPLY_PREFIX + step, reply)
+        return reply
+
+    def stored(self, work: WorkKey, step: str) -> Reply | None:
+        return self._ledger.records.load(work, REPLY_PREFIX + step, Reply)
+
+    def serves(self, model: str) -> bool:
+        return find_provider(self._settings, model) is not None
+
+    def budget(self) -> list[ModelBudget]:
+        """Every configured model that is live, the day's first."""
+        return [
+            self.budget_of(model)
+            for provider in configured_providers(self._settings)
+            if provider.kind != "replay"
+            for model in provider.models
+        ]
+
+    def budget_of(self, model: str) -> ModelBudget:
+        return budget_of(self._settings, self._ledger, self._provider(model), model)
+
+    def has_room(
+        self, requests: int, *, may_use_reserve: bool = False, model: str | None = None
+    ) -> bool:
+        """Whether `model`, or else the day's models together, have that many requests left."""
+        budgets = map(self.budget_of, [model] if model else self._settings.model.chain)
+        left = [budget.left(may_use_reserve=may_use_reserve) for budget in budgets]
+        return None in left or sum(filter(None, left)) >= requests
+
+    def next_reset(self) -> datetime:
+        return min(self.budget_of(model).resets_at for model in self._settings.model.chain)
+
+    def spending(self) -> list[Spending]:
+        return total_spending(self._settings, self._ledger)
+
+    def listed_models(self) -> list[Listing]:
+        """Asks each live provider for its catalogue, which uses no quota."""
+        live = (each for each in configured_providers(self._settings) if each.kind != "replay")
+        return [_listing(provider) for provider in live if provider.models]
+
+    def _provider(self, model: str) -> Provider:
+        if provider := find_provider(self._settings, model):
+            return provider
+        raise BadInput(
+            f"no provider serves the model {model!r}; list it in the `models` of a "
+            "[providers.<name>] table in solver.toml",
+            reason="unknown_model",
+        )
+
+    def _first_reply(self, request: Request, step: str, may_use_reserve: bool) -> Reply:
+        wanted = (request.model,) if request.model else self._settings.model.chain
+        failures: dict[str, Unavailable] = {}
+        for model in self._in_order(wanted, request):
+            provider = self._provider(model)
+            if provider.kind == "replay":
+                return replay(self._workspace.resolve(self._settings.model.replies), request, step)
+            try:
+                reply = self._ask_model(provider, model, request, may_use_reserve)
+            except (Refused, Transient) as failure:
+                failures[model] = failure
+            else:
+                return reply.model_copy(update={"requested_model": wanted[0]})
+        raise _no_reply(failures)
+
+    def _in_order(self, models: tuple[str, ...], request: Request) -> list[str]:
+        """A model that took over a conversation with tools keeps it.
+
+        One that was turned down today comes last rather than not at all, because a new key or a
+        paid plan mends that at once.
+        """
+        replies = [message for message in request.messages if isinstance(message, Reply)]
+        speaker = replies[-1].sent_to if replies and replies[-1].tool_calls else None
+        return sorted(
+            models, key=lambda model: (bool(self.budget_of(model).refusal), model != speaker)
+        )
+
+    def _ask_model(
+        self, provider: Provider, model: str, request: Request, may_use_reserve: bool
+    ) -> Reply:
+        settings = provider.settings
+        request = replace(request, effort=request.effort or settings.effort)
+        with closing(connect(provider)) as client:
+            return with_retries(
+                partial(self._send, client, provider, model, request, may_use_reserve),
+                retries=settings.retries,
+                pause_seconds=settings.retry_pause_seconds,
+            )
+
+    def _send(
+        self,
+        client: Client,
+        provider: Provider,
+        model: str,
+        request: Request,
+        may_use_reserve: bool,
+    ) -> Reply:
+        now, budget, requests = clock.now(), self.budget_of(model), self._ledger.requests
+        counted, off_peak = (
+            meter(provider, model, now),
+            is_off_peak(provider.settings.off_peak, now),
+        )
+        ceiling = budget.ceiling(may_use_reserve=may_use_reserve)
+        if not requests.take(counted, off_peak=off_peak, limit=ceiling):
+            raise _over_budget(budget, may_use_reserve)
+        started = time.monotonic()
+        try:
+            reply = client.send(model, request)
+        except Interrupted as failure:
+            self._charge(counted, off_peak, failure.usage, answered=0)
+            raise
+        except Refused as refusal:
+            if refusal.reason != REJECTED:
+                requests.set_refusal(counted, refusal.reason)
+                refusal.not_before = budget.resets_at
+            raise
+        self._charge(counted, off_peak, reply.usage, answered=1)
+        if budget.refusal:
+            requests.set_refusal(counted, None)
+        return reply.model_copy(update={"seconds": round(time.monotonic() - started, 3)})
+
+    def _charge(self, counted: Meter, off_peak: bool, usage: Usage, *, answered: int) -> None:
+        self._ledger.requests.add(
+            counted,
+            off_peak=off_peak,
+            answered=answered,
+            input_tokens=usage.input,
+            output_tokens=usage.output,
+            thinking_tokens=usage.thinking,
+        )
+
+
+def _listing(provider: Provider) -> Listing:
+    with closing(connect(provider)) as client:
+        models = with_retries(
+            client.list_models,
+            retries=provider.settings.retries,
+            pause_seconds=provider.settings.retry_pause_seconds,
+        )
+    return Listing(provider, tuple(models))
+
+
+def _over_budget(budget: ModelBudget, may_use_reserve: bool) -> Refused:
+    message = f"{budget.used} of its {budget.limit} daily requests are used"
+    if budget.reserved and not may_use_reserve:
+        message += f", and the last {budget.reserved} are kept for the scheduled run"
+    return Refused(message, reason=QUOTA_SPENT, not_before=budget.resets_at)
+
+
+def _no_reply(failures: dict[str, Unavailable]) -> Unavailable:
+    """Named after the failure that will be over soonest."""
+    told = "no model answered. " + "; ".join(f"{name}: {why}" for name, why in failures.items())
+    lasting = (NO_QUOTA, RETIRED)
+    soonest = min(
+        failures.values(),
+        key=lambda failure: (failure.not_before or clock.now(), failure.reason in lasting),
+    )
+    if soonest.reason == QUOTA_SPENT and soonest.not_before:
+        mend = f"The quota resets at {clock.stamp(soonest.not_before)}; on a paid plan, raise"
+        return QuotaSpent(f"{told}. {mend} `daily_requests`", not_before=soonest.not_before)
+    if soonest.reason in lasting:
+        told += ". `solver maintain-models` looks for a replacement"
+    return Unavailable(told, reason=soonest.reason, not_before=soonest.not_before)

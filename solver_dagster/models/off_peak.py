@@ -1,0 +1,85 @@
+"""Holding flexible work back until its provider is cheaper, but never for ever."""
+
+import re
+from datetime import datetime, timedelta
+
+from solver_dagster import clock
+from solver_dagster.config.off_peak import Flexible
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.errors import Unavailable, WorkFailed
+from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.models.peak_hours import next_off_peak
+from solver_dagster.models.providers import find_provider
+
+REASON = "off_peak"
+INBOX_SOURCE = "off-peak"
+
+_LOOK_FOR_ANSWER = timedelta(minutes=15)
+_CONSENT = re.compile(r"\W*(run|yes|y|ok|okay|go|now|pay)\b", re.IGNORECASE)
+
+
+def wait_for_off_peak(
+    workspace: Workspace,
+    ledger: Ledger,
+    work: WorkKey,
+    flexible: Flexible | None,
+    due: datetime,
+    model: str | None = None,
+) -> None:
+    """Returns if the work may run now, else raises `Unavailable` with the time to come back.
+
+    The deadline counts from `due`, which must be the same each time that the work comes back.
+    """
+    provider = find_provider(workspace.settings, model or workspace.settings.model.name)
+    if flexible is None or provider is None or provider.settings.off_peak is None:
+        return
+    now, deadline = clock.now(), due + flexible.deadline
+    cheaper = next_off_peak(provider.settings.off_peak, now)
+    key = f"{work} at {clock.stamp(due)}"
+    if cheaper is not None and cheaper <= max(now, deadline):
+        _withdraw_question(ledger, key)
+        if cheaper > now:
+            raise _waiting(provider.name, cheaper)
+    elif flexible.at_deadline == "inbox":
+        question = _question(work, provider.name, deadline, cheaper)
+        item = ledger.inbox.add(INBOX_SOURCE, key, question, takes_answer=True)
+        if item.answer is None:
+            soon = now + _LOOK_FOR_ANSWER
+            raise Unavailable(
+                f"{provider.name} has no off-peak hour before the deadline; to run at the peak "
+                f"price, use `solver answer {item.id} run`",
+                reason=REASON,
+                not_before=min(soon, cheaper or soon),
+            )
+        if not _CONSENT.match(item.answer):
+            raise _waiting(provider.name, cheaper)
+
+
+def _withdraw_question(ledger: Ledger, key: str) -> None:
+    if (item := ledger.inbox.find(INBOX_SOURCE, key)) and item.is_waiting:
+        ledger.inbox.close(INBOX_SOURCE, key)
+
+
+def _waiting(provider: str, cheaper: datetime | None) -> Unavailable | WorkFailed:
+    if cheaper is None:
+        return WorkFailed(
+            f"the peak price was declined and {provider} has no off-peak hours; check `off_peak`",
+            reason="no_off_peak",
+        )
+    return Unavailable(
+        f"waiting for the off-peak hours of {provider}, until {clock.stamp(cheaper)}",
+        reason=REASON,
+        not_before=cheaper,
+    )
+
+
+def _question(work: WorkKey, provider: str, deadline: datetime, cheaper: datetime | None) -> str:
+    otherwise = (
+        f"Otherwise it runs when they begin, at {clock.stamp(cheaper)}."
+        if cheaper
+        else "It has none in the coming year, so check `off_peak` in solver.toml."
+    )
+    return (
+        f"{work} was to run by {clock.stamp(deadline)}, and {provider} has no off-peak hours "
+        f"before then. Answer `run` to pay the peak price. {otherwise}"
+    )

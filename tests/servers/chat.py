@@ -1,0 +1,147 @@
+"""The chat-completions protocol, as strict as DeepSeek about JSON mode and tool calls."""
+
+import json
+import time
+
+from tests.servers.loopback import Response
+from tests.servers.scripted import KEY, Asked, ScriptedServer, Turn, call
+
+__all__ = ["KEY", "ChatServer", "Turn", "call"]
+
+MODELS = ("deepseek-flash", "deepseek-v4-pro")
+REASONING = "Let me think."
+USAGE = {
+    "prompt_tokens": 1000,
+    "completion_tokens": 500,
+    "total_tokens": 1500,
+    "completion_tokens_details": {"reasoning_tokens": 200},
+}
+
+
+def error(status, message, **headers):
+    body = {"message": message, "type": "invalid_request_error", "param": None, "code": None}
+    return Response(status, {"error": body}, headers)
+
+
+NO_BALANCE = error(402, "Insufficient Balance")
+RATE_LIMITED = error(429, "Rate limit reached", **{"Retry-After": "0"})
+OVERLOADED = error(503, "Server overloaded")
+EMPTY = Turn()
+CUT_SHORT = Turn('{"rust_source": "pub struct Sol', finish="length")
+INTERRUPTED = Turn("Half of", finish="insufficient_system_resource")
+
+
+class ChatServer(ScriptedServer):
+    """With `key=None` it is a local server that wants no key."""
+
+    def __init__(self, *answers, models=MODELS, **options):
+        super().__init__(*answers, models=models, **options)
+        self.blank_lines = 0
+
+    @property
+    def config(self):
+        """The `[model]` table of a workspace whose days use this server."""
+        return f'[model]\nname = "{self.models[0]}"\n{self._keys}'
+
+    @property
+    def provider_config(self):
+        """A table for this server beside the main provider."""
+        return f"[providers.deepseek]\nmodels = {json.dumps(self.models)}\n{self._keys}"
+
+    @property
+    def environment(self):
+        return {"DEEPSEEK_API_KEY": self.key}
+
+    @property
+    def _keys(self):
+        return (
+            f'provider = "openai_compatible"\nbase_url = "{self.url}/v1"\n'
+            'key_env = "DEEPSEEK_API_KEY"\nretry_pause_seconds = 0\n'
+        )
+
+    def endless_blank_lines(self):
+        """A reply that never starts, and never lets a read time out."""
+
+        def trickle():
+            while not self.closing.is_set():
+                yield b"\n"
+                time.sleep(0.02)
+
+        return Response(200, trickle())
+
+    def respond(self, request):
+        sent = request.headers.get("Authorization")
+        if self.key and sent != f"Bearer {self.key}":
+            return error(401, f"Authentication Fails, Your api key: {sent} is invalid")
+        if request.path == "/v1/models":
+            return Response(200, {"object": "list", "data": [{"id": name} for name in self.models]})
+        if request.path != "/v1/chat/completions":
+            return Response(404, "<html>Not found</html>")
+        asked = _read(request)
+        self.asked.append(asked)
+        if asked.model not in self.models:
+            return error(400, "Model Not Exist")
+        if fault := _fault_in(asked):
+            return error(400, fault)
+        answer = self.next_answer(asked)
+        return answer if isinstance(answer, Response) else self._completion(asked.model, answer)
+
+    def _completion(self, model, turn):
+        message = {"role": "assistant", "content": turn.text, "reasoning_content": REASONING}
+        if turn.calls:
+            message["tool_calls"] = [
+                {
+                    "id": f"call_{len(self.asked)}_{index}",
+                    "type": "function",
+                    "function": {
+                        "name": name,
+                        "arguments": args if isinstance(args, str) else json.dumps(args),
+                    },
+                }
+                for index, (name, args) in enumerate(turn.calls)
+            ]
+        finish = turn.finish or ("tool_calls" if turn.calls else "stop")
+        choice = {"index": 0, "message": message, "finish_reason": finish}
+        body = json.dumps({"model": model, "choices": [choice], "usage": USAGE})
+        return Response(200, b"\n" * self.blank_lines + body.encode())
+
+
+def _read(request):
+    body = request.json
+
+    def said_by(role):
+        return [message["content"] for message in body["messages"] if message["role"] == role]
+
+    system = "".join(said_by("system"))
+    shape = system.rpartition("\n")[2] if "response_format" in body else "{}"
+    return Asked(
+        model=body["model"],
+        system=system,
+        texts=said_by("user"),
+        tool_results=said_by("tool"),
+        tools=[tool["function"]["name"] for tool in body.get("tools", [])],
+        fields=list(json.loads(shape).get("properties", {})),
+        body=body,
+        headers=request.headers,
+    )
+
+
+def _fault_in(asked):
+    if "response_format" in asked.body and "json" not in asked.text.lower():
+        return "Prompt must contain the word 'json' to use 'response_format'."
+    awaited = []
+    for message in asked.body["messages"]:
+        if message["role"] == "tool":
+            if not awaited or message["tool_call_id"] != awaited.pop(0):
+                return "A tool message must answer a call of the message before."
+        elif awaited:
+            break
+        elif message["role"] == "assistant":
+            awaited = [made["id"] for made in message.get("tool_calls", [])]
+            if not (awaited or message["content"]):
+                return "An assistant message needs content or tool_calls."
+            if any(made.startswith("call_") for made in awaited) and not message.get(
+                "reasoning_content"
+            ):
+                return "The reasoning_content must be passed back."
+    return "A tool call has no response." if awaited else None
