@@ -24,7 +24,8 @@ class Remote:
         api = urlsplit(workspace.settings.github.api_url)
         host = api.netloc.lower()
         # github.com has its API on a host of its own; Enterprise Server has it under /api/v3.
-        return cls(address, f"{api.scheme}://{host if api.path.strip('/') else _site(host)}")
+        site = host if api.path.strip("/") else host.removeprefix("api.")
+        return cls(address, f"{api.scheme}://{site}")
 
     @property
     def folder(self) -> Path | None:
@@ -49,7 +50,3 @@ class Remote:
         if self.repo and host == urlsplit(self.github_origin).hostname:
             return f"{self.github_origin}/{self.repo}/commit/{commit}"
         return None
-
-
-def _site(api_host: str) -> str:
-    return api_host.removeprefix("api.")

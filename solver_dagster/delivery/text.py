@@ -6,17 +6,16 @@ from solver_dagster.config.secrets import redact
 
 _BREAK = "\u200b"  # Invisible, but it ends a name or a number.
 _TRIGGERS = re.compile(
-    r"@(?=\w)|#(?=\d)|\bGH-(?=\d)|/(?:issues|pull)/(?=\d)"
+    r"@(?=\w)|#(?=\d)|GH-(?=\d)|/(?:issues|pull)/(?=\d)"
     r"|\[(?=(?:skip ci|ci skip|no ci|skip actions|actions skip)\])"
-    r"|\b(?:co-authored-by|skip-checks)(?=:)",
+    r"|(?:co-authored-by|skip-checks)(?=:)",
     re.IGNORECASE,
 )
 
 
 def one_line(text: str, limit: int = 200) -> str:
     """Printable characters on one line, with no secret in them."""
-    words = _printable(text).split()
-    line = " ".join(words)
+    line = " ".join(_printable(text).split())
     return line if len(line) <= limit else f"{line[: limit - 3].rstrip()}..."
 
 

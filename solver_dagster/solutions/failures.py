@@ -27,14 +27,16 @@ def read(tree: Tree) -> list[FailedDay]:
 
 def adding(recorded: Iterable[FailedDay], failure: FailedDay) -> list[FailedDay]:
     """One record for each day and problem, oldest first. A retry replaces its day's record."""
-    others = [
-        old for old in recorded if (old.day, old.problem_id) != (failure.day, failure.problem_id)
-    ]
+    records = {(old.day, old.problem_id): old for old in recorded}
+    key = failure.day, failure.problem_id
     # Another runner may have recorded days that this one knows nothing of.
-    count = max(failure.failures, 1 + sum(old.problem_id == failure.problem_id for old in others))
-    detail = one_line(failure.detail, _DETAIL_LIMIT)
-    new = failure.model_copy(update={"failures": count, "detail": detail})
-    return sorted([*others, new], key=lambda record: record.day)
+    known = sum(name == failure.problem_id for _, name in records)
+    update = {
+        "failures": max(failure.failures, records[key].failures if key in records else known + 1),
+        "detail": one_line(failure.detail, _DETAIL_LIMIT),
+    }
+    records[key] = failure.model_copy(update=update)
+    return sorted(records.values(), key=lambda record: record.day)
 
 
 def render(failures: list[FailedDay]) -> str:

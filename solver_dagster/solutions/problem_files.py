@@ -2,26 +2,24 @@
 
 from solver_dagster import clock
 from solver_dagster.config.secrets import redact
-from solver_dagster.delivery.tree import Tree
 from solver_dagster.errors import BadInput
 from solver_dagster.problems.challenge import challenge_files
 from solver_dagster.solutions import layout
 from solver_dagster.solutions.header import render_header
 from solver_dagster.solutions.publication import Publication
+from solver_dagster.solutions.snapshot import Snapshot
 
 
-def problem_files(publication: Publication, tree: Tree) -> dict[str, str]:
-    """A challenge or an assessment that `tree` already holds is kept."""
+def problem_files(publication: Publication, snapshot: Snapshot) -> dict[str, str]:
+    """A challenge that the repository already holds is kept as it is."""
     problem = publication.problem
     if not layout.is_id(problem.id):
         raise BadInput(f"the id {problem.id!r} must be lowercase words joined by hyphens")
     files = {}
-    if layout.manifest_path(problem.id) not in tree:
+    if not snapshot.has_challenge(problem.id):
         files |= challenge_files(problem, publication.day or clock.today())
     if publication.assessment is not None:
         files[layout.assessment_path(problem.id)] = layout.to_json(publication.assessment)
-    files = {path: text for path, text in files.items() if path not in tree}
-
     files[layout.module_path(problem.id)] = render_header(publication) + publication.module
     files[layout.snippet_path(problem.id)] = publication.snippet
     if publication.exam_source is not None:

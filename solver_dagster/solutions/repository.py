@@ -50,7 +50,7 @@ class SolutionsRepository:
             if found := self._already(snapshot, publication):
                 results.append(found)
                 return None
-            files = problem_files(publication, snapshot.tree)
+            files = problem_files(publication, snapshot)
             files |= index.crate_changes(snapshot, [problem.id])
             solution = self._git.commit(snapshot.head, files, _subject(problem.id))
             entry = {
@@ -115,7 +115,7 @@ class SolutionsRepository:
         def plan(snapshot: Snapshot) -> Push | None:
             if self._already(snapshot, publication) or claimant(snapshot):
                 return None
-            files = problem_files(publication, snapshot.tree)
+            files = problem_files(publication, snapshot)
             commit = self._git.commit(snapshot.head, files, _subject(problem_id))
             return Push(layout.PROPOSAL_PREFIX + problem_id, commit)
 
@@ -142,7 +142,7 @@ class SolutionsRepository:
 
     def export(self, snapshot: Snapshot, publication: Publication, folder: Path) -> None:
         """Write the repository, as it would be with `publication`, into an empty folder."""
-        changes = problem_files(publication, snapshot.tree)
+        changes = problem_files(publication, snapshot)
         changes |= index.crate_changes(snapshot, [publication.problem.id])
         stored = snapshot.tree.files(snapshot.tree.paths)
         # The scanner runs outside the sandbox, and would follow a link out of the folder.
@@ -202,14 +202,18 @@ class SolutionsRepository:
             pull = current(self._github().pull_requests(branch), None)
         if pull is None:
             return None
+        state = pull.state
+        if merged and proposed in (None, merged):
+            state = "merged"  # Also if a person squashed it by hand, which GitHub calls closed.
+        elif state == "merged" and not self.fetch().evidence(problem_id):
+            state = "closed"  # The merge was reverted.
         return Proposal(
             problem_id=problem_id,
             day=day_of(proposed or merged or {}, layout.evidence_path(problem_id)),
             branch=branch,
             number=pull.number,
             url=pull.url,
-            # A person may have squashed it by hand, which GitHub does not count as a merge.
-            state="merged" if merged and proposed in (None, merged) else pull.state,
+            state=state,
         )
 
 

@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Any
 
 from solver_dagster.delivery.repository import GitRepository, Heads
 from solver_dagster.delivery.tree import Tree
+from solver_dagster.errors import BadInput
+from solver_dagster.problems.challenge import leetcode_slug
+from solver_dagster.problems.challenge_format import fold_keys
+from solver_dagster.problems.documents import parse_object
 from solver_dagster.rust.crate import CrateRules
 from solver_dagster.solutions import failures, layout, scaffold
 from solver_dagster.solutions.progress import Entry, Progress, day_of
@@ -78,14 +83,22 @@ class Snapshot:
     @cached_property
     def taken_numbers(self) -> set[int]:
         """The numbers that are solved, skipped or have a challenge file."""
-        waiting = {layout.number_of(name) for name in self._manifests - self.solved}
+        waiting = {layout.number_of(name) for name in self._manifests.keys() - self.solved}
         return {n for n in waiting if n is not None} | {*self._solved_numbers, *self.skipped}
 
     def pending(self) -> list[str]:
         """The paths of the challenge files that are still to be solved, next first."""
-        paths = map(layout.manifest_path, self._manifests - self.solved)
-        dated = [(_challenge_date(p, text), p) for p, text in self.tree.texts(paths).items()]
-        return [path for _, path in sorted(dated, key=lambda row: (row[0], row[1][:-5]))]
+        paths = {name: self._manifests[name] for name in self._manifests.keys() - self.solved}
+        files = self.tree.files(paths.values())
+        queue = []
+        for name, path in paths.items():
+            fields = _manifest_fields(files[path].content)
+            if not (leetcode_slug(fields) and self.has(name, layout.number_of(name))):
+                queue.append((str(fields.get("challenge_date") or date.max).strip(), name, path))
+        return [path for _, _, path in sorted(queue)]
+
+    def has_challenge(self, problem_id: str) -> bool:
+        return problem_id in self._manifests
 
     def evidence(self, problem_id: str) -> dict[str, Any] | None:
         return read_evidence(self.tree, problem_id)
@@ -100,7 +113,7 @@ class Snapshot:
         """Progress entries that are missing or lack their day, as after a merged pull request."""
         completed = self.progress.completed
         undated = {name for name in self.with_evidence if "day" not in completed.get(name, {})}
-        unlisted = (self.modules & self._manifests) - completed.keys()
+        unlisted = (self.modules & self._manifests.keys()) - completed.keys()
         return [self._entry(name) for name in sorted(undated | unlisted)]
 
     def published_days(self) -> dict[date, PublishedDay]:
@@ -147,15 +160,17 @@ class Snapshot:
             empty=self.head is None,
             solved=len(self.solved),
             skipped=len(self.skipped),
-            pending=[path[len(layout.CHALLENGES) + 1 : -len(".json")] for path in self.pending()],
+            pending=[PurePosixPath(path).stem for path in self.pending()],
             next_number=min(set(range(1, len(taken) + 2)) - taken),
             sonar=sonar_settings(self.tree),
             old_workflows=solver_workflows(self.tree),
         )
 
     @cached_property
-    def _manifests(self) -> set[str]:
-        return self.tree.names_in(layout.CHALLENGES, ".json")
+    def _manifests(self) -> dict[str, str]:
+        """The path of each challenge file, by its id."""
+        names = self.tree.names_in(layout.CHALLENGES, ".json")
+        return {name.lower(): layout.manifest_path(name) for name in names}
 
     @cached_property
     def _solved_numbers(self) -> dict[int, str]:
@@ -182,8 +197,9 @@ def read_evidence(tree: Tree, problem_id: str) -> dict[str, Any] | None:
     return evidence
 
 
-def _challenge_date(path: str, text: str) -> str:
-    manifest = layout.from_json(path, text)
-    if not isinstance(manifest, dict):
-        raise layout.broken(path, "must hold an object")
-    return str(manifest.get("challenge_date") or date.max).strip()
+def _manifest_fields(content: bytes) -> dict[str, Any]:
+    """A broken manifest has none. It goes last, and is explained by whoever reads it in full."""
+    try:
+        return fold_keys(parse_object(content.decode("utf-8-sig", "replace"), "a manifest"))
+    except BadInput:
+        return {}
