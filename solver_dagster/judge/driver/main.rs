@@ -1,0 +1,60 @@
+//! Loads a compiled solution and calls it on each line of `cases`. It never sees an expected value.
+//!
+//!     driver answer|time CASE_MICROSECONDS TOTAL_MICROSECONDS MEMORY_BYTES
+//!     driver calibrate
+//!
+//! Each finished case adds a line to `results`: its CPU microseconds, a space, and its answer.
+
+mod calibrate;
+mod meter;
+mod system;
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::process::exit;
+use std::thread;
+
+use judge_support::{Reader, Writer};
+use meter::{Limits, Meter};
+
+const STACK_BYTES: usize = 256 << 20;
+const PANICKED: i32 = 101;
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if arguments[0] == "calibrate" {
+        return println!("{}", calibrate::microseconds());
+    }
+    let number = |index: usize| arguments[index].parse().expect("a limit");
+    let limits = Limits {
+        case: number(1),
+        total: number(2),
+        memory: number(3),
+    };
+    let meter = Meter::new(limits, File::create("results").expect("a writable folder"));
+
+    system::discard_standard_output();
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{panic}");
+        exit(PANICKED);
+    }));
+    thread::scope(|scope| {
+        thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, || run_cases(&meter, arguments[0] == "answer"))
+            .expect("room for the stack");
+        meter.watch();
+    });
+}
+
+fn run_cases(meter: &Meter, answers_wanted: bool) -> ! {
+    let call = system::load_solution();
+    for case in BufReader::new(File::open("cases").expect("the cases")).lines() {
+        let case = case.expect("a case");
+        let mut answer = Writer::new(answers_wanted);
+        meter.start_case();
+        call(&mut Reader::new(&case), &mut answer);
+        meter.finish_case(&answer.finish());
+    }
+    exit(0)
+}

@@ -1,0 +1,1 @@
+"""Exams: running one in the sandbox, and deciding whether to trust it."""

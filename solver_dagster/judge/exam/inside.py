@@ -1,0 +1,152 @@
+"""Runs an exam inside the sandbox, with the standard library alone. The product never imports it.
+
+It reads `exam.py` and `request.json`, and writes `loaded.json` and, for each batch of jobs,
+`<batch>.jsonl` with one line a job. A forked worker does the jobs. The kernel ends a worker that
+overruns, wherever it is stuck and whatever it catches, and a new one goes on with the next job.
+"""
+
+import json
+import os
+import random
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+FUNCTIONS = ("reference", "valid", "generate", "check")
+LOAD_SECONDS = 10
+WALL_PER_CPU_SECOND = 15
+MAX_HANGS = 3
+
+Record = dict[str, Any]
+exam = sys.modules["exam"] = ModuleType("exam")
+generated: set[str] = set()
+
+
+def encode(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+
+
+@contextmanager
+def limited(seconds: float) -> Iterator[None]:
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_REAL, seconds * WALL_PER_CPU_SECOND)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def describe(error: BaseException) -> str:
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [(at.f_code.co_name, line) for at, line in frames if at.f_globals is vars(exam)]
+    where = " in `{}`, line {}".format(*places[-1]) if places else ""
+    return f"{type(error).__name__}{where}: {error}"[:300]
+
+
+def is_valid(line: str, record: Record) -> None:
+    record["valid"] = bool(exam.valid(*json.loads(line)))
+
+
+def answer(line: str, record: Record) -> None:
+    """Every call gets its own copy of the arguments, since exams change them."""
+    record["expected"] = json.loads(encode(exam.reference(*json.loads(line))))
+    if hasattr(exam, "check"):
+        record["accepted"] = bool(
+            exam.check(json.loads(line), json.loads(encode(record["expected"])))
+        )
+
+
+def check(job: Record, record: Record) -> None:
+    record["accepted"] = bool(exam.check(json.loads(job["line"]), job["got"]))
+
+
+def generate(job: Record, record: Record) -> None:
+    random.seed(f"shared {job['seed']}")
+    line = encode(exam.generate(random.Random(job["seed"]), job["kind"]))
+    if line in generated:
+        record["repeated"] = True
+        return
+    generated.add(line)
+    record["line"] = line
+    is_valid(line, record)
+    if record["valid"] and job["kind"] != "max":
+        answer(line, record)
+
+
+TASKS: dict[str, Callable[[Record, Record], None]] = {
+    "generate": generate,
+    "valid": lambda job, record: is_valid(job["line"], record),
+    "answer": lambda job, record: answer(job["line"], record),
+    "check": check,
+}
+
+
+def work(batch: Record, start: int, seconds_left: float, results: Path) -> None:
+    with results.open("a") as file:
+        for job in batch["jobs"][start:]:
+            if time.process_time() > seconds_left or file.tell() > batch["total_bytes"]:
+                return
+            record: Record = {}
+            with limited(batch["job_seconds"]):
+                try:
+                    TASKS[batch["task"]](job, record)
+                except BaseException as error:
+                    record["error"] = describe(error)
+            print(encode(record), file=file, flush=True)
+
+
+def supervise(batch: Record, results: Path) -> None:
+    results.touch()
+    seconds_left = batch["total_seconds"]
+    for _ in range(MAX_HANGS):
+        start = results.read_bytes().count(b"\n")
+        if (worker := os.fork()) == 0:
+            try:
+                work(batch, start, seconds_left, results)
+                results.with_suffix(".done").touch()
+            finally:
+                os._exit(0)
+        _, status, usage = os.wait4(worker, 0)
+        if results.with_suffix(".done").exists():
+            return
+        overran = os.WIFSIGNALED(status) and os.WTERMSIG(status) in (signal.SIGPROF, signal.SIGALRM)
+        error = f"it took more than {batch['job_seconds']:g} s" if overran else "Python died"
+        with results.open("a") as file:
+            print(encode({"error": error, "hung": True}), file=file)
+        # A hang counts against MAX_HANGS, and leaves the other jobs their time.
+        seconds_left -= max(usage.ru_utime + usage.ru_stime - batch["job_seconds"], 0)
+
+
+def load() -> Record:
+    random.seed(0)
+    try:
+        with limited(LOAD_SECONDS):
+            exec(compile(Path("exam.py").read_text("utf-8"), "exam.py", "exec"), vars(exam))
+    except BaseException as error:
+        return {"error": describe(error)}
+    return {"functions": [name for name in FUNCTIONS if callable(getattr(exam, name, None))]}
+
+
+def main() -> None:
+    sys.setrecursionlimit(250_000)
+    sys.set_int_max_str_digits(0)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    folder = Path.cwd()
+    batches = json.loads((folder / "request.json").read_bytes())
+    loaded = load()
+    (folder / "loaded.json").write_text(encode(loaded))
+    if "error" not in loaded:
+        for name, batch in batches.items():
+            supervise(batch, folder / f"{name}.jsonl")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""Handing jobs to an exam in the sandbox, and reading what it made of them."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from solver_dagster.sandbox import MIB, Limits, Sandbox, python, read_result, temporary_scratch
+
+_INSIDE = Path(__file__).with_name("inside.py")
+_RESULTS_BYTES = 48 * MIB
+_LIMITS = Limits(
+    cpu_seconds=150,
+    wall_seconds=600,
+    memory_bytes=2048 * MIB,
+    file_bytes=_RESULTS_BYTES,
+    stack_bytes=256 * MIB,
+    processes=16,
+)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Jobs of one task. Those left when the CPU seconds or the bytes are used up are not done."""
+
+    task: Literal["generate", "valid", "answer", "check"]
+    jobs: list[dict[str, Any]]
+    job_seconds: float = 5
+    total_seconds: float = 20
+    total_bytes: int = 8 * MIB
+
+
+class Record(BaseModel, frozen=True):
+    """How far one job got. `hung` covers every way of not coming back, not only time."""
+
+    line: str | None = None
+    repeated: bool = False
+    valid: bool | None = None
+    expected: Any = None
+    accepted: bool | None = None
+    error: str | None = None
+    hung: bool = False
+
+
+class _Loaded(BaseModel):
+    functions: frozenset[str] = frozenset()
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """`records` has one for every job: those that were not reached are `NOT_REACHED`."""
+
+    functions: frozenset[str]
+    error: str | None
+    records: dict[str, list[Record]]
+
+
+NOT_REACHED = Record(error="the exam had used up its time", hung=True)
+
+
+@dataclass(frozen=True)
+class Exam:
+    sandbox: Sandbox
+    python_source: str
+
+    def run(self, batches: Mapping[str, Batch]) -> Sitting:
+        interpreter, libraries = python()
+        request = {name: asdict(batch) for name, batch in batches.items()}
+        with temporary_scratch() as scratch:
+            shutil.copyfile(_INSIDE, scratch / _INSIDE.name)
+            source = self.python_source.removeprefix("\ufeff")
+            (scratch / "exam.py").write_text(source, encoding="utf-8", errors="replace")
+            (scratch / "request.json").write_text(json.dumps(request), encoding="utf-8")
+            finished = self.sandbox.run(
+                [interpreter, "-BPSs", _INSIDE.name],
+                scratch=scratch,
+                limits=_LIMITS,
+                readable=libraries,
+                env={"PYTHONHASHSEED": "0"},
+            )
+            try:
+                loaded = _Loaded.model_validate_json(read_result(scratch, "loaded.json", MIB))
+            except ValidationError:
+                loaded = _Loaded(error=f"importing it did not finish; Python {finished.ending}")
+            records = {name: _read(scratch, name, len(batches[name].jobs)) for name in batches}
+        stopped = f"it {finished.ending}" if finished.limit else None
+        return Sitting(loaded.functions, stopped or loaded.error, records)
+
+
+def _read(scratch: Path, name: str, count: int) -> list[Record]:
+    lines = read_result(scratch, f"{name}.jsonl", _RESULTS_BYTES).split(b"\n", count)[:-1]
+    return [*map(_record, lines), *[NOT_REACHED] * (count - len(lines))]
+
+
+def _record(line: bytes) -> Record:
+    try:
+        return Record.model_validate_json(line)
+    except ValidationError:
+        return Record(error="it gave a value that is nested too deeply or cannot be read as JSON")

@@ -1,0 +1,135 @@
+"""What an exam has to show before a solution is judged by it. Each fault is worded for a repair."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from solver_dagster.judge.comparison import normal_form, same
+from solver_dagster.judge.exam.inputs import Harvest, Unfit, expected_answer
+from solver_dagster.judge.exam.runner import Batch, Exam, Record
+from solver_dagster.judge.exam.variations import ALTERATIONS, neighbours
+from solver_dagster.judge.paper import Case
+from solver_dagster.judge.preview import compact, preview, shorten
+from solver_dagster.judge.results import InputKind
+from solver_dagster.judge.shapes import interface_of
+from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.values import answer_fits, misfit
+
+MIN_INPUTS = 50
+_ALTERED_PER_EXAMPLE = 12
+_NEIGHBOURS_PER_INPUT = 600
+
+
+def reference_faults(
+    problem: Problem, examples: Sequence[Case], validity: list[Record], answers: list[Record]
+) -> Iterator[str]:
+    for number, (example, valid, record) in enumerate(
+        zip(examples, validity, answers, strict=True), start=1
+    ):
+        where = f"On example {number}, {preview(example.args, 300)},"
+        try:
+            answer = expected_answer(record, example.args, interface_of(problem))
+        except Unfit as why:
+            # A statement's example can break its own constraints, and then owes us no answer.
+            if valid.valid is not False or not any(each.valid for each in validity):
+                yield f"{where} the exam failed: {why}."
+            continue
+        if record.accepted or same(example.expected, answer, problem.answer_rule.unordered_depths):
+            continue
+        yield (
+            f"{where} `reference` returned {preview(answer, 300)}, but the output is "
+            f"{preview(example.expected, 300)}. If both are right, the exam needs a `check`."
+        )
+
+
+def check_faults(
+    exam: Exam, problem: Problem, examples: Sequence[Case], validity: list[Record]
+) -> Iterator[str]:
+    """An altered answer may be right by chance, but not every one that was altered in one way."""
+    batches = {"outputs": Batch("check", [_job(case, case.expected) for case in examples])}
+    for how in ALTERATIONS:
+        batches[how] = Batch(
+            "check", [job for case in examples for job in _altered(problem, case, how)]
+        )
+    records = exam.run(batches).records
+    for number, (valid, record) in enumerate(zip(validity, records["outputs"], strict=True), 1):
+        if not record.accepted and (valid.valid is not False or not record.error):
+            why = f" ({record.error})" if record.error else ""
+            yield f"`check` does not accept the output of example {number}{why}."
+    for how in ALTERATIONS:
+        if records[how] and all(record.accepted for record in records[how]):
+            job = batches[how].jobs[0]
+            yield (
+                f"`check` accepts the examples' outputs with {how}, such as "
+                f"{preview(job['got'], 200)} for the input {shorten(job['line'], 200)}."
+            )
+
+
+def generator_faults(
+    exam: Exam, problem: Problem, examples: Sequence[Case], found: Harvest
+) -> Iterator[str]:
+    answered = [case for case in found.cases if case.kind != "max"]
+    if len(answered) == len(found.cases):
+        yield f"`generate` gave no usable `max` input.{_why_dropped(found, 'max')}"
+    if len(answered) < MIN_INPUTS and _problem_has_more(exam, problem, examples, found.cases):
+        yield (
+            f"`generate` gave {len(answered)} distinct usable `tiny`, `wide` and `medium` inputs "
+            f"besides the examples; at least {MIN_INPUTS} are needed."
+            f"{_why_dropped(found, 'tiny', 'wide', 'medium')}"
+        )
+    elif len(answered) >= MIN_INPUTS and _answers_differ(examples) > _answers_differ(answered):
+        yield (
+            f"Every generated input has the answer {preview(answered[0].expected, 200)}, though "
+            "the examples' answers differ. `generate` has to reach other answers too."
+        )
+
+
+def _job(case: Case, got: object) -> dict[str, object]:
+    return {"line": case.line, "got": got}
+
+
+def _altered(problem: Problem, example: Case, how: str) -> Iterator[dict[str, object]]:
+    interface, args = interface_of(problem), example.args
+    wrong = (
+        answer
+        for answer in ALTERATIONS[how](example.expected)
+        if answer_fits(answer, args, interface)
+        and not same(
+            example.expected,
+            normal_form(answer, args, interface),
+            problem.answer_rule.unordered_depths,
+        )
+    )
+    return (_job(example, answer) for answer in islice(wrong, _ALTERED_PER_EXAMPLE))
+
+
+def _problem_has_more(
+    exam: Exam, problem: Problem, examples: Sequence[Case], cases: Sequence[Case]
+) -> bool:
+    """Whether `valid` allows enough inputs, or over twice those generated, near the known ones."""
+    interface, shown = interface_of(problem), {example.line for example in examples}
+    generated = {case.line for case in cases} - shown
+    nearby = {
+        compact(args)
+        for case in [*examples, *cases[:5]]
+        if len(case.line) < 1000
+        for args in islice(neighbours(case.args), _NEIGHBOURS_PER_INPUT)
+        if not misfit(args, interface)
+    }
+    jobs = [{"line": line} for line in sorted(nearby - shown - generated)]
+    records = exam.run({"nearby": Batch("valid", jobs, job_seconds=1, total_seconds=5)}).records
+    missed = sum(bool(record.valid) for record in records["nearby"])
+    return not cases or (
+        missed > 0 and (len(generated) + missed >= MIN_INPUTS or missed > len(generated))
+    )
+
+
+def _answers_differ(cases: Sequence[Case]) -> bool:
+    return any(case.expected != cases[0].expected for case in cases)
+
+
+def _why_dropped(found: Harvest, *kinds: InputKind) -> str:
+    return "".join(
+        f" Of kind `{kind}`, {len(reasons)} were dropped; the first: {reasons[0]}."
+        for kind in kinds
+        if (reasons := found.dropped.get(kind))
+    )

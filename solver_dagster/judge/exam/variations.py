@@ -1,0 +1,64 @@
+"""Values near a given one: wrong answers to try on `check`, and inputs to try on `valid`."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+_PLACES = 8
+_REACH = 60
+
+
+def _changed(value: Any) -> Iterator[Any]:
+    match value:
+        case bool():
+            yield not value
+        case int() | float():
+            yield from (value + 1, value - 1, value * 2 + 1009)
+        case str():
+            yield from (value[1:] + "#", "#" + value[:-1])
+        case list():
+            yield from _at_some_place(value, _changed)
+
+
+def _shortened(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | str) and value:
+        yield from (value[1:], value[:-1], value[:0])
+
+
+def _lengthened(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | str) and value:
+        yield from (value + value[-1:], value[:1] + value)
+
+
+ALTERATIONS: dict[str, Callable[[Any], Iterator[Any]]] = {
+    "a value changed": _changed,
+    "elements left out": _shortened,
+    "an element repeated": _lengthened,
+}
+
+
+def neighbours(value: Any) -> Iterator[Any]:
+    """Enough of them that a problem with many legal inputs shows it."""
+    match value:
+        case bool():
+            yield not value
+        case int() | float():
+            yield from (value + step for step in range(-_REACH, _REACH + 1) if step)
+        case str():
+            letters = sorted({*value[:_REACH], *"abcxyzABC0129"})
+            for place in _some_places(len(value) + 1):
+                yield from (value[:place] + letter + value[place + 1 :] for letter in letters)
+        case list():
+            yield from _at_some_place(value, neighbours)
+    yield from _shortened(value)
+    yield from _lengthened(value)
+
+
+def _at_some_place(items: list[Any], vary: Callable[[Any], Iterator[Any]]) -> Iterator[list[Any]]:
+    for place in _some_places(len(items)):
+        for item in vary(items[place]):
+            yield [*items[:place], item, *items[place + 1 :]]
+
+
+def _some_places(length: int) -> range:
+    """Spread evenly, and from the end, where a design problem's answers are."""
+    return range(length - 1, -1, -(length // _PLACES + 1))

@@ -1,0 +1,145 @@
+"""Running a compiled solution on inputs, within limits that are scaled to the machine."""
+
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic_core import from_json
+
+from solver_dagster.errors import Unavailable
+from solver_dagster.judge.building import Driver
+from solver_dagster.judge.preview import shorten
+from solver_dagster.judge.results import Verdict
+from solver_dagster.sandbox import MIB, Finished, Limits, read_result
+
+# What `driver calibrate` takes on the machine where the default limits were measured.
+_REFERENCE_MICROSECONDS = 40_000
+_MAX_SLOWDOWN = 20
+_RESULTS_BYTES = 32 * MIB
+# Exit statuses of driver/meter.rs and driver/main.rs.
+_CASE_TIME, _TOTAL_TIME, _MEMORY, _ASLEEP, _PANICKED = 70, 71, 72, 73, 101
+
+Mode = Literal["answer", "time"]
+
+
+@dataclass(frozen=True)
+class Allowance:
+    input_seconds: float
+    total_seconds: float
+    memory_mb: int
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a run ended early. With `over_total`, no single input is to blame."""
+
+    verdict: Verdict
+    message: str
+    over_total: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """An answer and a CPU time for each input before the one that the run stopped at."""
+
+    answers: list[Any]
+    seconds: list[float]
+    stop: Stop | None
+
+
+@dataclass(frozen=True)
+class Program:
+    """A solution that the driver has compiled in `scratch`."""
+
+    driver: Driver
+    scratch: Path
+
+    def run(self, inputs: Sequence[str], mode: Mode, allowance: Allowance) -> Run:
+        """A time-out counts only if it happens again once the machine's speed is allowed for."""
+        with (self.scratch / "cases").open("w", encoding="utf-8") as cases:
+            cases.writelines(f"{line}\n" for line in inputs)
+        run, ran_out_of_time = self._attempt(len(inputs), mode, allowance)
+        if ran_out_of_time:
+            slowdown = self.slowdown()
+            scaled = replace(
+                allowance,
+                input_seconds=allowance.input_seconds * slowdown,
+                total_seconds=allowance.total_seconds * slowdown,
+            )
+            run, _ = self._attempt(len(inputs), mode, scaled)
+        return run
+
+    def slowdown(self) -> float:
+        """How many times more CPU time than on the reference machine a fixed task takes now."""
+        finished = self._drive(["calibrate"], Limits())
+        if not finished.succeeded:
+            raise Unavailable(f"The judge cannot measure this machine: it {finished.ending}")
+        return min(max(int(finished.stdout) / _REFERENCE_MICROSECONDS, 1), _MAX_SLOWDOWN)
+
+    def _attempt(self, count: int, mode: Mode, allowance: Allowance) -> tuple[Run, bool]:
+        memory = allowance.memory_mb * MIB
+        microseconds = [allowance.input_seconds * 1e6, allowance.total_seconds * 1e6]
+        # The driver enforces the allowance; these only stand behind it.
+        limits = Limits(
+            cpu_seconds=allowance.total_seconds + 5,
+            wall_seconds=60 + 10 * allowance.total_seconds,
+            memory_bytes=memory + 64 * MIB,
+            file_bytes=_RESULTS_BYTES,
+        )
+        finished = self._drive([mode, *(str(int(n)) for n in (*microseconds, memory))], limits)
+        answers, seconds = _parse(read_result(self.scratch, "results", _RESULTS_BYTES), count)
+        stop = None if len(answers) == count else _explain(finished, allowance)
+        return Run(answers, seconds, stop), finished.exit_code in (_CASE_TIME, _TOTAL_TIME)
+
+    def _drive(self, arguments: Sequence[str], limits: Limits) -> Finished:
+        toolchain = self.driver.toolchain
+        return toolchain.sandbox.run(
+            [self.driver.executable, *arguments],
+            scratch=self.scratch,
+            limits=limits,
+            readable=[self.driver.folder, toolchain.sysroot / "lib"],
+        )
+
+
+def _parse(results: bytes, count: int) -> tuple[list[Any], list[float]]:
+    """The solution's process wrote this, so a line that makes no sense ends the results."""
+    answers, seconds = [], []
+    for line in results.split(b"\n", count)[:-1]:
+        microseconds, _, answer = line.partition(b" ")
+        try:
+            spent, value = float(microseconds) / 1e6, from_json(answer, allow_inf_nan=False)
+        except ValueError:
+            break
+        answers.append(value)
+        seconds.append(spent)
+    return answers, seconds
+
+
+def _explain(finished: Finished, allowance: Allowance) -> Stop:
+    code = finished.exit_code
+    if code == _CASE_TIME:
+        limit = f"{allowance.input_seconds:.2f} s"
+        return Stop("time_limit", f"needed more than {limit} of CPU time for one input")
+    if code == _TOTAL_TIME:
+        limit = f"{allowance.total_seconds:.2f} s"
+        return Stop("time_limit", f"needed more than {limit} of CPU time in all", over_total=True)
+    if code == _ASLEEP:
+        return Stop("time_limit", "slept or waited instead of answering")
+    if finished.limit in ("cpu", "wall"):
+        return Stop("time_limit", finished.ending)
+    if code == _MEMORY or finished.limit == "memory":
+        return Stop("memory_limit", f"needed more than {allowance.memory_mb} MB of memory")
+    return Stop("runtime_error", _describe_crash(finished))
+
+
+def _describe_crash(finished: Finished) -> str:
+    if finished.signal == signal.SIGXFSZ:
+        return f"gave more than {_RESULTS_BYTES // MIB} MB of answers"
+    if finished.exit_code == _PANICKED and "panicked at" in finished.stderr:
+        message = finished.stderr[finished.stderr.rindex("panicked at") :]
+        return shorten(message.strip().replace("\n", " ", 1), 1000)
+    if finished.signal and "has overflowed its stack" in finished.stderr:
+        return "overflowed a stack of 256 MB"
+    return f"{finished.ending} before it answered"

@@ -1,0 +1,110 @@
+"""The judge's front door."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from solver_dagster.config.judge import JudgeSettings
+from solver_dagster.errors import BadInput
+from solver_dagster.judge.building import Driver
+from solver_dagster.judge.exam import opinions, preparation
+from solver_dagster.judge.exam.runner import Exam
+from solver_dagster.judge.execution import Program
+from solver_dagster.judge.marking import Marker
+from solver_dagster.judge.paper import Case, Paper, earlier_cases, example_cases
+from solver_dagster.judge.preview import printable, shorten
+from solver_dagster.judge.results import Counterexample, Counts, Judgement, Opinion, Verdict
+from solver_dagster.judge.trial import Trial
+from solver_dagster.problems.problem import Problem
+from solver_dagster.rust.banned import find_banned
+from solver_dagster.rust.toolchain import Toolchain
+from solver_dagster.sandbox import temporary_scratch
+
+_DIAGNOSTICS_CHARACTERS = 6000
+_ONLY_EXAMPLES = (
+    "Only the examples ran: with no exam, no other input was tried, nor any of the largest size."
+)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Every method raises `BadInput` for a problem that is not supported."""
+
+    toolchain: Toolchain
+    settings: JudgeSettings
+
+    def prepare(self, problem: Problem, python_source: str, seed: int) -> Paper:
+        """Runs the exam once. The paper serves for any number of solutions, if it is trusted."""
+        return preparation.prepare(self._exam(python_source), problem, seed)
+
+    def judge(
+        self,
+        problem: Problem,
+        source: str,
+        paper: Paper | None = None,
+        earlier: Sequence[Counterexample] = (),
+        edition: str | None = None,
+    ) -> Judgement:
+        """Judges a module or a plain snippet on the examples, then `earlier`, then the paper."""
+        examples = example_cases(problem)
+        if paper and not paper.trusted:
+            faults = " ".join(paper.faults)
+            raise BadInput(f"the exam cannot be trusted. {faults}", reason="exam_untrusted")
+        if banned := find_banned(source):
+            return _refused("forbidden", "\n".join(banned))
+        driver = Driver.of(self.toolchain)
+        with temporary_scratch() as scratch:
+            built = driver.compile(problem, source, scratch, edition)
+            if not built.succeeded:
+                said = f"The compiler {built.ending}." if built.limit else built.stderr.strip()
+                return _refused("compile_error", said)
+            checker = self._exam(paper.python_source) if paper and paper.has_check else None
+            marker = Marker(problem.answer_rule, checker)
+            trial = Trial(Program(driver, scratch), marker, self.settings)
+            return _sit(trial, examples, earlier_cases(earlier), paper)
+
+    def consult(
+        self, problem: Problem, python_source: str, args: list[Any], answers: Sequence[Any]
+    ) -> Opinion:
+        """What this exam makes of one disputed input, and of each of the answers to it."""
+        return opinions.consult(self._exam(python_source), problem, args, answers)
+
+    def recompute(
+        self, problem: Problem, python_source: str, counterexamples: Sequence[Counterexample]
+    ) -> list[Counterexample]:
+        """Those that are still counterexamples under this exam, with its expected values."""
+        exam = self._exam(python_source)
+        recomputed = (opinions.recompute(exam, problem, each) for each in counterexamples)
+        return [each for each in recomputed if each]
+
+    def _exam(self, python_source: str) -> Exam:
+        return Exam(self.toolchain.sandbox, python_source)
+
+
+def _refused(verdict: Verdict, why: str) -> Judgement:
+    diagnostics = printable(shorten(why, _DIAGNOSTICS_CHARACTERS))
+    return Judgement(verdict=verdict, failed_on="source", diagnostics=diagnostics)
+
+
+def _sit(trial: Trial, examples: list[Case], earlier: list[Case], paper: Paper | None) -> Judgement:
+    cases = [*examples, *earlier, *(paper.cases if paper else ())]
+    largest = [case for case in cases if case.kind == "max"]
+    if paper is None:
+        trial.not_checked.append(_ONLY_EXAMPLES)
+    failure = trial.compare([case for case in cases if case.kind != "max"])
+    if largest and not failure:
+        failure = trial.strain(largest)
+    published = [case for case in examples + earlier if case.kind != "max"]
+    pins_answers = trial.marker.checker and not failure
+    counts = paper.counts if paper else Counts(examples=len(examples))
+    dropped = counts.dropped + trial.marks["dropped"]
+    return (failure or Judgement(verdict="accepted")).model_copy(
+        update={
+            "cases_run": trial.cases_run,
+            "not_checked": trial.not_checked,
+            "undecided": trial.marks["undecided"] > 0,
+            "counts": counts.model_copy(update={"earlier": len(earlier), "dropped": dropped}),
+            "seed": paper.seed if paper else None,
+            "accepted_answers": trial.accepted_answers(published) if pins_answers else [],
+        }
+    )

@@ -1,0 +1,52 @@
+"""What LeetCode defines around a snippet."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from solver_dagster.judge.shapes import interface_of, node_types
+from solver_dagster.judge.templates import render
+from solver_dagster.problems.problem import Problem
+from solver_dagster.rust import syntax
+
+_TYPE_ITEMS = ("struct_item", "enum_item", "type_item")
+
+
+def provided_names(problem: Problem) -> list[str]:
+    """The types that LeetCode itself defines, and that a pasted snippet therefore must not."""
+    interface = interface_of(problem)
+    return node_types(interface) + ([] if interface.constructor else [interface.type_name])
+
+
+def missing_definitions(problem: Problem, source: str) -> str:
+    """The Rust that `source` lacks to be a module by itself; empty for a whole module."""
+    declared = set(_declared_names(syntax.parse(source)))
+    missing = set(provided_names(problem)) - declared
+    if "TreeNode" in missing:
+        missing |= {"Rc", "RefCell"} - declared
+    owner = interface_of(problem).type_name
+    return render("prelude", missing=missing, owner=owner).lstrip()
+
+
+def _declared_names(root: Node) -> Iterator[str]:
+    for item in root.named_children:
+        if item.type in _TYPE_ITEMS:
+            yield syntax.text(item.child_by_field_name("name"))
+        elif item.type == "use_declaration":
+            yield from _imported_names(item)
+
+
+def _imported_names(declaration: Node) -> Iterator[str]:
+    pending = [declaration.child_by_field_name("argument")]
+    while pending:
+        match node := pending.pop():
+            case Node(type="identifier"):
+                yield syntax.text(node)
+            case Node(type="scoped_identifier"):
+                pending.append(node.child_by_field_name("name"))
+            case Node(type="use_as_clause"):
+                pending.append(node.child_by_field_name("alias"))
+            case Node(type="scoped_use_list"):
+                pending.append(node.child_by_field_name("list"))
+            case Node(type="use_list"):
+                pending.extend(node.named_children)

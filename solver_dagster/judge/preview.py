@@ -1,0 +1,30 @@
+"""Values as text: in full for programs, and bounded for people and prompts."""
+
+import json
+from typing import Any
+
+PREVIEW_CHARACTERS = 2000
+
+
+def compact(value: Any) -> str:
+    """One line of JSON, in the form that the driver reads."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def preview(value: Any, limit: int = PREVIEW_CHARACTERS) -> str:
+    """One line of JSON that is safe to print, with the middle of a long value left out."""
+    return printable(shorten(compact(value), limit))
+
+
+def shorten(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    tail = limit // 4
+    return f"{text[: limit - tail]} ...({len(text) - limit:,} more characters)... {text[-tail:]}"
+
+
+def printable(text: str) -> str:
+    """Whatever a terminal would obey or hide is written as its JSON escape."""
+    return "".join(
+        each if each.isprintable() or each == "\n" else json.dumps(each)[1:-1] for each in text
+    )

@@ -1,0 +1,178 @@
+"""The tests that a published module carries. They compare as the judge does."""
+
+from collections.abc import Container, Generator, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from solver_dagster.judge import shapes
+from solver_dagster.judge.comparison import EVERY_DEPTH, TOLERANCE, same
+from solver_dagster.judge.expressions import Expressions
+from solver_dagster.judge.paper import Case, earlier_cases, example_cases
+from solver_dagster.judge.preview import compact
+from solver_dagster.judge.results import AcceptedAnswers, Counterexample
+from solver_dagster.judge.templates import render
+from solver_dagster.problems.interface import Interface, Method, ValueType
+from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.values import called_methods
+
+MAX_CASE_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True)
+class _Assertion:
+    """A function of the tests that compares two answers of one type."""
+
+    name: str
+    got_type: str
+    expected_type: str
+    got: str
+    expected: str
+    tolerant: bool
+
+
+@dataclass(frozen=True)
+class _Expectation:
+    """Answers that are right, and where their order is free. With several, none is asserted."""
+
+    answers: list[Any]
+    unordered_depths: Container[int]
+
+
+def render_tests(
+    problem: Problem,
+    counterexamples: Sequence[Counterexample],
+    accepted_answers: Sequence[AcceptedAnswers] = (),
+) -> str:
+    """`mod judged`, not yet formatted.
+
+    An exam's `check` cannot run in Rust. Where it has accepted this solution's own answers
+    (`Judgement.accepted_answers`), the tests hold the solution to those.
+    """
+    interface = shapes.interface_of(problem)
+    writer = _Writer(interface)
+    accepted = {compact(each.args): each.answers for each in accepted_answers}
+    tests, left_out = [], []
+    for name, case in _named_cases(problem, counterexamples):
+        if case.kind == "max":
+            left_out.append((name, "which tests time and memory and has no expected answer"))
+        elif len(case.line) + len(compact(case.expected)) > MAX_CASE_CHARACTERS:
+            left_out.append((name, "which is too large to be read here"))
+        else:
+            expectation = _expectation(problem, case, accepted.get(case.line, []))
+            tests.append({"name": name, "statements": list(writer.test(case.args, expectation))})
+    return render(
+        "tests",
+        names=sorted([interface.type_name, *shapes.node_types(interface)]),
+        tests=tests,
+        left_out=left_out,
+        assertions=list(writer.assertions.values()),
+        helpers=writer.rust.helpers,
+        tolerance=TOLERANCE,
+    )
+
+
+def _named_cases(
+    problem: Problem, counterexamples: Sequence[Counterexample]
+) -> Iterator[tuple[str, Case]]:
+    for number, case in enumerate(example_cases(problem), start=1):
+        yield f"example_{number}", case
+    for number, case in enumerate(earlier_cases(counterexamples), start=1):
+        yield f"counterexample_{number}", case
+
+
+def _expectation(problem: Problem, case: Case, accepted: list[Any]) -> _Expectation:
+    """The strictest comparison that all the accepted answers pass."""
+    by_rule = problem.answer_rule.unordered_depths
+    for depths in (by_rule, (0,), EVERY_DEPTH):
+        for pinned in (case.expected, *accepted[:1]):
+            if all(same(pinned, answer, depths) for answer in accepted):
+                return _Expectation([pinned], depths)
+    return _Expectation(accepted, by_rule)
+
+
+@dataclass
+class _Writer:
+    interface: Interface
+    rust: Expressions = field(default_factory=Expressions)
+    assertions: dict[tuple[str, str], _Assertion] = field(default_factory=dict)
+
+    def test(self, args: list[Any], expectation: _Expectation) -> Iterator[str]:
+        if len(expectation.answers) > 1:
+            yield "// The answer varies from run to run, and only the exam's `check` can judge it."
+        if self.interface.constructor:
+            yield from self._design(args, expectation)
+        else:
+            yield from self._function(args, expectation)
+
+    def _function(self, args: list[Any], expectation: _Expectation) -> Iterator[str]:
+        method, in_place = self.interface.methods[0], self.interface.in_place
+        arguments = yield from self._arguments(method, args)
+        call = f"{self.interface.type_name}::{method.name}({arguments})"
+        if in_place:
+            got = shapes.variable(in_place.parameter)
+            yield f"let length = {call};" if in_place.first_k else f"{call};"
+            if in_place.first_k:
+                got = f"{got}[..length as usize].to_vec()"
+        else:
+            got = "answer"
+            yield f"let answer = {call};"
+        if len(expectation.answers) == 1 and (answer_type := self.interface.answer_type):
+            depths = expectation.unordered_depths
+            yield self._assert("answer", got, expectation.answers[0], answer_type, depths, 0)
+
+    def _design(self, args: list[Any], expectation: _Expectation) -> Iterator[str]:
+        constructor, *methods = called_methods(args[0], self.interface) or []
+        arguments = yield from self._arguments(constructor, args[1][0])
+        yield f"let mut object = {self.interface.type_name}::new({arguments});"
+        for place, method in enumerate(methods, start=1):
+            arguments = yield from self._arguments(method, args[1][place])
+            call = f"object.{method.name}({arguments})"
+            first, *others = (answer[place] for answer in expectation.answers)
+            if method.returns is None or others:
+                yield f"{call};"
+            else:
+                subject, depths = method.name.removeprefix("r#"), expectation.unordered_depths
+                yield self._assert(subject, call, first, method.returns, depths, 1)
+
+    def _arguments(self, method: Method, args: list[Any]) -> Generator[str, None, str]:
+        """Yields the variables that a call needs, and returns its list of arguments."""
+        pairs = list(enumerate(zip(method.parameters, args, strict=True)))
+        if all(each.passing == "value" and each.type.kind != "node" for each in method.parameters):
+            return ", ".join(self.rust.literal(value, each.type) for _, (each, value) in pairs)
+        for index, (each, value) in sorted(pairs, key=lambda pair: pair[1][0].type.kind == "node"):
+            if each.type.kind == "node":
+                root = f"&{shapes.variable(shapes.first_tree(method))}"
+                built = self.rust.call("find_node", root, str(value))
+            else:
+                built = self.rust.literal(value, each.type)
+            binding = "let mut" if each.passing == "mut_ref" else "let"
+            yield f"{binding} {shapes.variable(index)}: {shapes.rust_type(each.type)} = {built};"
+        return shapes.passed(method)
+
+    def _assert(
+        self,
+        subject: str,
+        got: str,
+        expected: Any,
+        answer_type: ValueType,
+        unordered_depths: Container[int],
+        depth: int,
+    ) -> str:
+        comparable_got, comparable_expected = (
+            self.rust.comparable(name, answer_type, unordered_depths, depth)
+            for name in ("got", "expected")
+        )
+        is_node, spelled = answer_type.kind == "node", shapes.rust_type(answer_type)
+        variants = sum(known == subject for known, _ in self.assertions)
+        assertion = self.assertions.setdefault(
+            (subject, comparable_got),
+            _Assertion(
+                name=f"assert_{subject}" + (f"_{variants + 1}" if variants else ""),
+                got_type=spelled,
+                expected_type="Option<i32>" if is_node else spelled,
+                got=comparable_got,
+                expected="expected" if is_node else comparable_expected,
+                tolerant=shapes.innermost(answer_type) == "f64",
+            ),
+        )
+        return f"{assertion.name}({got}, {self.rust.literal(expected, answer_type)});"

@@ -1,0 +1,128 @@
+"""One compiled solution's way through its cases, to a judgement."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from solver_dagster.config.judge import JudgeSettings
+from solver_dagster.judge.execution import Allowance, Program, Stop
+from solver_dagster.judge.marking import Mark, Marker
+from solver_dagster.judge.paper import Case
+from solver_dagster.judge.preview import compact, preview, printable
+from solver_dagster.judge.results import AcceptedAnswers, Judgement, Verdict
+
+# All compared inputs together get this many times the limit for one. It is not a verdict to use
+# it up: a solution may build a large table on every call, and LeetCode makes far fewer calls.
+_COMPARED_BUDGET = 10
+_REPEATS = 16
+
+
+@dataclass
+class Trial:
+    program: Program
+    marker: Marker
+    settings: JudgeSettings
+    cases_run: int = 0
+    marks: Counter[Mark] = field(default_factory=Counter)
+    not_checked: list[str] = field(default_factory=list)
+
+    def compare(self, cases: Sequence[Case]) -> Judgement | None:
+        """The first failure, which is the smallest where the cases come in order of size."""
+        run = self.program.run([case.line for case in cases], "answer", self._compared_allowance)
+        marks = self.marker.mark(cases, run.answers)
+        first_wrong = marks.index("wrong") if "wrong" in marks else len(marks)
+        self._count(cases, run.answers, marks[:first_wrong])
+        if first_wrong < len(marks):
+            return self._wrong(cases[first_wrong], run.answers[first_wrong])
+        if run.stop is None:
+            return None
+        stopped_at = cases[len(marks)]
+        if not run.stop.over_total or stopped_at.kind == "example":
+            return self._stopped(stopped_at, run.stop)
+        self.not_checked.append(
+            f"The {len(cases) - len(marks)} largest inputs with an expected answer were not run: "
+            f"the others {run.stop.message}."
+        )
+        return None
+
+    def strain(self, cases: Sequence[Case]) -> Judgement | None:
+        """Runs `max` inputs for crashes, time and memory."""
+        settings = self.settings
+        allowance = Allowance(
+            settings.max_input_seconds, settings.max_total_seconds, settings.memory_mb
+        )
+        run = self.program.run([case.line for case in cases], "time", allowance)
+        self.cases_run += len(run.answers)
+        if run.stop is None:
+            self.not_checked.append(
+                f"Answers on the {len(cases)} `max` inputs were not compared; those inputs test "
+                "only for crashes, time and memory."
+            )
+            return None
+        if run.stop.over_total and run.seconds:
+            slowest = run.seconds.index(max(run.seconds))
+            message = (
+                f"took {run.seconds[slowest]:.2f} s, and with {len(run.seconds)} others like it "
+                f"{run.stop.message}"
+            )
+            return self._stopped(cases[slowest], Stop(run.stop.verdict, message))
+        return self._stopped(cases[len(run.answers)], run.stop)
+
+    def accepted_answers(self, cases: Sequence[Case]) -> list[AcceptedAnswers]:
+        """Each case is repeated, because an answer can follow a hash table's order."""
+        repeated = [*cases] * _REPEATS
+        run = self.program.run([case.line for case in repeated], "answer", self._compared_allowance)
+        seen: dict[str, dict[str, Any]] = {case.line: {} for case in cases}
+        marks = self.marker.mark(repeated, run.answers)
+        for case, answer, mark in zip(repeated, run.answers, marks, strict=False):
+            if mark == "right":
+                seen[case.line][compact(answer)] = answer
+        return [
+            AcceptedAnswers(args=case.args, answers=list(seen[case.line].values()))
+            for case in cases
+        ]
+
+    @property
+    def _compared_allowance(self) -> Allowance:
+        seconds = self.settings.input_seconds
+        return Allowance(seconds, seconds * _COMPARED_BUDGET, self.settings.memory_mb)
+
+    def _count(self, cases: Sequence[Case], answers: Sequence[Any], marks: list[Mark]) -> None:
+        self.cases_run += len(marks)
+        self.marks.update(marks)
+        if "undecided" in marks:
+            first = marks.index("undecided")
+            self.not_checked.append(
+                f"On {marks.count('undecided')} of {len(marks)} inputs the answer differs from the "
+                "expected one. Several may be right, and it takes an exam's `check` to tell. "
+                f"The first: input {preview(cases[first].args, 200)}, expected "
+                f"{preview(cases[first].expected, 200)}, got {preview(answers[first], 200)}."
+            )
+        if "dropped" in marks:
+            self.not_checked.append(
+                f"The exam's `check` hung on {marks.count('dropped')} answers, which were dropped."
+            )
+
+    def _wrong(self, case: Case, got: Any) -> Judgement:
+        return self._failed("wrong_answer", case, "gave a wrong answer", got)
+
+    def _stopped(self, case: Case, stop: Stop) -> Judgement:
+        return self._failed(stop.verdict, case, stop.message, None)
+
+    def _failed(self, verdict: Verdict, case: Case, what: str, got: Any) -> Judgement:
+        self.cases_run += 1
+        counterexample = case.counterexample(got)
+        origin = "an example" if case.kind == "example" else f"a `{case.kind}` input"
+        lines = [f"On {origin}, the solution {printable(what)}."]
+        lines.append(f"Input:    {preview(counterexample.args)}")
+        if case.kind != "max":
+            lines.append(f"Expected: {preview(case.expected)}")
+        if verdict == "wrong_answer":
+            lines.append(f"Got:      {preview(got)}")
+        return Judgement(
+            verdict=verdict,
+            counterexample=counterexample,
+            failed_on="examples" if case.kind == "example" else "exam",
+            diagnostics="\n".join(lines),
+        )
