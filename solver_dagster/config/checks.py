@@ -1,8 +1,10 @@
 """The sandbox and the quality gates."""
 
-from pydantic import Field
+from typing import Self
 
-from solver_dagster.config.section import Section
+from pydantic import Field, model_validator
+
+from solver_dagster.config.section import Address, Section, Text
 
 
 class SandboxSettings(Section):
@@ -11,8 +13,24 @@ class SandboxSettings(Section):
 
 class QualitySettings(Section):
     min_coverage: float = Field(default=80, ge=0, le=100)
+    test_seconds: float = Field(default=20, gt=0, le=3600)
 
 
 class SonarSettings(Section):
-    organization: str | None = None
-    project_key: str | None = None
+    organization: Text | None = None
+    project_key: Text | None = None
+    host_url: Address = "https://sonarcloud.io"
+    scanner: tuple[Text, ...] = Field(default=("sonar-scanner",), min_length=1)
+    scan_timeout_seconds: float = Field(default=600, gt=0, le=86400)
+    gate_timeout_seconds: float = Field(default=300, gt=0, le=86400)
+    poll_seconds: float = Field(default=5, gt=0, le=60)
+
+    @property
+    def configured(self) -> bool:
+        return self.project_key is not None
+
+    @model_validator(mode="after")
+    def _names_a_project(self) -> Self:
+        if self.organization and not self.project_key:
+            raise ValueError("needs project_key as well as organization, or Sonar would be skipped")
+        return self

@@ -44,7 +44,7 @@ def _scan(source: str) -> list[_Finding]:
 
 
 def _keywords(tokens: Tokens) -> Iterator[_Finding]:
-    for at, (text, line) in enumerate(tokens):
+    for at, (text, line, _) in enumerate(tokens):
         following = tokens[at + 1].text
         if text == "unsafe" and following in _AFTER_UNSAFE:
             yield _Finding(line, "`unsafe`", True)
@@ -77,7 +77,7 @@ class _Paths:
         groups = [""]
         reached = ""  # The path that ends at the last name, if it is one to follow.
         in_use = False
-        for at, (text, _) in enumerate(self._tokens):
+        for at, (text, _, _) in enumerate(self._tokens):
             before = self._tokens[at - 1].text
             parent = reached if before == "::" else groups[-1] if before in ("{", ",") else ""
             if text == "use" or text == ";":
@@ -132,6 +132,8 @@ def _is_macro_call(tokens: Tokens, at: int) -> bool:
 def _macros(tokens: Tokens) -> Iterator[_Finding]:
     own = {tokens[at + 2].name for at, token in enumerate(tokens) if token.text == "macro_rules"}
     for at, token in enumerate(tokens):
+        if token.text == "macro_rules" and tokens[at + 2].name in MACROS.allowed:
+            yield _Finding(token.line, f"redefining `{tokens[at + 2].name}!`", False)
         if not _is_macro_call(tokens, at) or token.name in MACROS.allowed:
             continue
         if token.name in MACROS.forbidden or token.name not in own:
@@ -140,9 +142,9 @@ def _macros(tokens: Tokens) -> Iterator[_Finding]:
 
 def _attributes(tokens: Tokens) -> Iterator[_Finding]:
     read_to = 0
-    for at, (text, line) in enumerate(tokens):
-        opening = at + 1 + (tokens[at + 1].text == "!")
-        if text != "#" or tokens[opening].text != "[":
+    for at, (_, line, _) in enumerate(tokens):
+        opening = tokens.attribute_opening(at)
+        if opening is None:
             continue
         name = tokens[opening + 1].name
         if name in ATTRIBUTES.allowed or tokens.texts(opening + 1, 4) == ["cfg", "(", "test", ")"]:

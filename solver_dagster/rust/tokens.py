@@ -18,6 +18,7 @@ _SPACES = " \t\n\r\v\f\x85\u200e\u200f\u2028\u2029\ufeff"
 class Token(NamedTuple):
     text: str
     line: int
+    offset: int
 
     @property
     def name(self) -> str:
@@ -35,10 +36,15 @@ class Tokens:
         return iter(self._tokens)
 
     def __getitem__(self, index: int) -> Token:
-        return self._tokens[index] if 0 <= index < len(self._tokens) else Token("", 0)
+        return self._tokens[index] if 0 <= index < len(self._tokens) else Token("", 0, 0)
 
     def texts(self, start: int, count: int) -> list[str]:
         return [token.text for token in self._tokens[start : start + count]]
+
+    def attribute_opening(self, at: int) -> int | None:
+        """The index of the `[`, if an attribute begins here."""
+        opening = at + 1 + (self[at + 1].text == "!")
+        return opening if self[at].text == "#" and self[opening].text == "[" else None
 
     def end_of_group(self, opening: int) -> int:
         """The index of the bracket that closes this one, or the end if none does."""
@@ -52,7 +58,7 @@ class Tokens:
 
 def _leaves(root: Node) -> Iterator[Token]:
     source, offset = root.text or b"", root.start_byte
-    read_to = 0
+    read_to = offset
     pending = [root]
     while pending:
         node = pending.pop()
@@ -61,9 +67,9 @@ def _leaves(root: Node) -> Iterator[Token]:
             continue
         line = node.start_point[0] + 1
         # The separator of a macro's repetition is in no leaf.
-        yield Token(source[read_to : node.start_byte - offset].decode().strip(_SPACES), line)
-        read_to = node.end_byte - offset
-        if node.type in _LITERALS:
-            yield Token('""', line)
-        elif node.type not in _COMMENTS:
-            yield Token(syntax.text(node).strip(_SPACES), line)
+        gap = source[read_to - offset : node.start_byte - offset]
+        yield Token(gap.decode().strip(_SPACES), line, read_to)
+        read_to = node.end_byte
+        if node.type not in _COMMENTS:
+            text = '""' if node.type in _LITERALS else syntax.text(node).strip(_SPACES)
+            yield Token(text, line, node.start_byte)

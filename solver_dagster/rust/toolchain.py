@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from solver_dagster.errors import ToolMissing
 from solver_dagster.sandbox import GIB, MIB, Finished, Limits, Sandbox, temporary_scratch
@@ -51,6 +51,12 @@ class Toolchain:
                 f"Cannot create {folder} ({error.strerror}); point XDG_CACHE_HOME elsewhere"
             ) from None
         return folder
+
+    def check_complete(self) -> None:
+        """Raises `ToolMissing` unless every gate can run."""
+        self.sandbox.probe()
+        for tool in get_args(Tool):
+            self.path(tool)
 
     def path(self, tool: Tool) -> Path:
         """Raises `ToolMissing`, with the mend, for a tool that is absent or does not fit."""

@@ -1,0 +1,47 @@
+"""A crate of one module, with the destination's rules, for the tools to work on."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from solver_dagster.rust.crate import CrateRules
+from solver_dagster.rust.toolchain import Tool, Toolchain
+from solver_dagster.sandbox import Finished, temporary_scratch
+
+MODULE_PATH = "src/problems/solution.rs"
+LIBRARY_PATH = "src/lib.rs"
+MODULE_PREFIX = "problems::solution::"
+
+
+@dataclass(frozen=True)
+class Bench:
+    toolchain: Toolchain
+    rules: CrateRules
+
+    @contextmanager
+    def crate(self, module: str) -> Iterator[Path]:
+        """A fresh folder each time: what one run leaves behind never meets another."""
+        library = ["//! One solution.", *self.rules.crate_attributes, "pub mod problems;"]
+        files = {
+            LIBRARY_PATH: "\n".join(library),
+            "src/problems/mod.rs": "//! One solution.\n#[forbid(unsafe_code)]\npub mod solution;",
+            MODULE_PATH: module,
+            "rustfmt.toml": self.rules.rustfmt_toml or "",
+            "clippy.toml": self.rules.clippy_toml or "",
+        }
+        with temporary_scratch() as folder:
+            (folder / MODULE_PATH).parent.mkdir(parents=True)
+            for path, text in files.items():
+                (folder / path).write_bytes(text.encode())
+            yield folder
+
+    def compile(self, tool: Tool, folder: Path, flags: Sequence[str]) -> Finished:
+        crate = [LIBRARY_PATH, "--crate-name=solutions", f"--edition={self.rules.edition}"]
+        return self.toolchain.run(tool, [*crate, *flags], scratch=folder)
+
+
+def complaint(program: str, finished: Finished) -> str:
+    """Why a run did not succeed, in the program's own words if it has any."""
+    said = finished.stderr.strip()
+    return said if said and not finished.limit else f"{program} {finished.ending}.\n{said}"

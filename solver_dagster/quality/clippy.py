@@ -1,0 +1,86 @@
+"""One Clippy run, as `cargo clippy --all-targets` would make it, and what it found."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from solver_dagster.quality.bench import LIBRARY_PATH, MODULE_PATH, Bench
+from solver_dagster.rust.items import Edit
+from solver_dagster.rust.toolchain import Toolchain
+from solver_dagster.sandbox import temporary_scratch
+
+_TARGETS = ("--crate-type=lib", "--test")
+_CARGO_CFGS = "--check-cfg=cfg(docsrs,test)"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`lint` is None for a compile error. `offset` is None outside the module."""
+
+    lint: str | None
+    rendered: str
+    offset: int | None = None
+    fix: tuple[Edit, ...] = ()
+    as_cargo_reports_it: str = ""
+
+
+def run_clippy(bench: Bench, module: str) -> list[Finding]:
+    with ThreadPoolExecutor() as pool:
+        runs = pool.map(partial(_run_target, bench, module), _TARGETS)
+        found = [finding for run in runs for finding in run]
+    return list({(finding.lint, finding.offset): finding for finding in found[::-1]}.values())[::-1]
+
+
+def _run_target(bench: Bench, module: str, target: str) -> list[Finding]:
+    flags = [target, "--emit=metadata", "--error-format=json", _CARGO_CFGS]
+    with bench.crate(module) as folder:
+        finished = bench.compile("clippy-driver", folder, [*flags, *bench.rules.lint_flags])
+    if finished.limit or finished.exit_code > 1:
+        return [Finding(None, f"Clippy {finished.ending}")]
+    messages = [json.loads(line) for line in finished.stderr.split("\n") if line.startswith("{")]
+    findings = [_finding(message) for message in messages if _is_about_the_module(message)]
+    if finished.succeeded or findings:
+        return findings
+    return [Finding(None, "".join(message["rendered"] for message in messages) or finished.stderr)]
+
+
+def _is_about_the_module(message: dict[str, Any]) -> bool:
+    """Not "2 warnings emitted", and not a remark on the destination's own attributes."""
+    return any(
+        span["is_primary"] and span["file_name"] != LIBRARY_PATH for span in message["spans"]
+    )
+
+
+def _finding(message: dict[str, Any]) -> Finding:
+    code = message["code"]["code"] if message["code"] else ""
+    offsets = [span["byte_start"] for span in _in_module(message) if span["is_primary"]]
+    return Finding(
+        lint=code if code.islower() else None,
+        rendered=message["rendered"],
+        offset=min(offsets, default=None),
+        fix=tuple(
+            Edit(span["byte_start"], span["byte_end"], span["suggested_replacement"])
+            for span in next(filter(None, map(_machine_applicable, message["children"])), [])
+        ),
+        as_cargo_reports_it=json.dumps({"reason": "compiler-message", "message": message}),
+    )
+
+
+def _in_module(message: dict[str, Any]) -> list[dict[str, Any]]:
+    return [span for span in message["spans"] if span["file_name"] == MODULE_PATH]
+
+
+def _machine_applicable(advice: dict[str, Any]) -> list[dict[str, Any]]:
+    spans = _in_module(advice)
+    return [span for span in spans if span["suggestion_applicability"] == "MachineApplicable"]
+
+
+@cache
+def lints_in(toolchain: Toolchain, groups: tuple[str, ...]) -> frozenset[str]:
+    """The members of lint groups such as `clippy::style`, as this Clippy has them."""
+    with temporary_scratch() as scratch:
+        listing = toolchain.run("clippy-driver", ["-Whelp"], scratch=scratch).stdout
+    rows = [line.replace("-", "_").replace(",", "").split() for line in listing.splitlines()]
+    return frozenset(lint for row in rows if row and row[0] in groups for lint in row[1:])

@@ -1,0 +1,82 @@
+"""Builds the module's tests once, with coverage counters, and runs them."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+from pathlib import Path
+
+from solver_dagster.config.checks import QualitySettings
+from solver_dagster.quality.bench import MODULE_PREFIX, Bench, complaint
+from solver_dagster.quality.coverage import PROFILE, TEST_PROGRAM, Coverage, measure
+from solver_dagster.quality.gate import Gate
+from solver_dagster.quality.tidying import PRODUCT_TESTS
+from solver_dagster.sandbox import Finished, Limits
+
+# Unoptimised and with overflow checks, as under `cargo test`. Linking dynamically saves time.
+_BUILD = ("--test", "--cap-lints=allow", "-Cinstrument-coverage", "-Cprefer-dynamic")
+# With one thread the tests would run on the main stack, four times what `cargo test` gives them.
+_THREADS = "--test-threads=2"
+_WALL_PER_CPU_SECOND = 6
+
+
+@dataclass(frozen=True)
+class Tested:
+    gate: Gate
+    coverage: Coverage | None = None
+
+
+def run_tests(
+    bench: Bench,
+    module: str,
+    settings: QualitySettings,
+    *,
+    needs_own_tests: bool,
+    uncounted_lines: Set[int] = frozenset(),
+) -> Tested:
+    with bench.crate(module) as folder:
+        built = bench.compile("rustc", folder, [*_BUILD, "-o", TEST_PROGRAM])
+        if not built.succeeded:
+            detail = f"The tests do not compile.\n{complaint('rustc', built)}"
+            return Tested(Gate.failed("tests", detail))
+        listed = _run(bench, folder, settings, "--list").stdout.splitlines()
+        names = {line.removesuffix(": test") for line in listed if line.endswith(": test")}
+        gate = _judge(names, _run(bench, folder, settings, _THREADS), needs_own_tests)
+        if gate.status == "failed":
+            return Tested(gate)
+        return Tested(gate, measure(bench.toolchain, folder, module, uncounted_lines))
+
+
+def _run(bench: Bench, folder: Path, settings: QualitySettings, flag: str) -> Finished:
+    toolchain, seconds = bench.toolchain, settings.test_seconds
+    libraries = toolchain.sysroot / "lib"
+    search = f"{libraries / 'rustlib' / toolchain.host / 'lib'}:{libraries}"
+    return toolchain.sandbox.run(
+        [f"./{TEST_PROGRAM}", flag],
+        scratch=folder,
+        limits=Limits(cpu_seconds=seconds, wall_seconds=seconds * _WALL_PER_CPU_SECOND),
+        readable=[libraries],
+        env={"LD_LIBRARY_PATH": search, "LLVM_PROFILE_FILE": PROFILE},
+    )
+
+
+def _judge(names: set[str], finished: Finished, needs_own_tests: bool) -> Gate:
+    """Exit status 0 is not enough: every test that the program lists has to report back."""
+    output = f"{finished.stdout.strip()}\n{finished.stderr.strip()}"
+    if not finished.succeeded:
+        return Gate.failed("tests", f"The unit tests {finished.ending}.\n{output}")
+    results = dict(_result(line) for line in finished.stdout.splitlines() if " ... " in line)
+    passed = {name for name in names if results.get(name, "").endswith("ok")}
+    ignored = {name for name in names if results.get(name, "").startswith("ignored")}
+    if unfinished := sorted(names - passed - ignored):
+        return Gate.failed(
+            "tests", f"These tests did not run to their end: {', '.join(unfinished)}"
+        )
+    own = [name for name in passed if not name.startswith(f"{MODULE_PREFIX}{PRODUCT_TESTS}::")]
+    if not (own if needs_own_tests else passed):
+        return Gate.failed("tests", "No unit test ran. Add a `#[test]` that is not ignored.")
+    return Gate.passed("tests", f"{len(passed)} passed, {len(own)} of them the solution's own")
+
+
+def _result(line: str) -> tuple[str, str]:
+    """From `test a::b - should panic ... ok`, which a test's own output may precede."""
+    test, _, result = line.rpartition("test " + MODULE_PREFIX)[2].partition(" ... ")
+    return MODULE_PREFIX + test.partition(" ")[0], result

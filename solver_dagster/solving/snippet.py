@@ -1,0 +1,53 @@
+"""What a user pastes into LeetCode: the module without what LeetCode defines, or its tests."""
+
+from collections.abc import Iterator
+
+from solver_dagster.judge.prelude import missing_definitions, provided_names
+from solver_dagster.judge.shapes import interface_of
+from solver_dagster.problems.problem import Problem
+from solver_dagster.quality.bench import Bench, complaint
+from solver_dagster.quality.formatting import format_module
+from solver_dagster.quality.gate import Gate
+from solver_dagster.rust import syntax
+from solver_dagster.rust.items import COMMENTS, Edit, Item, apply_edits, items, test_only_items
+
+
+def make_snippet(bench: Bench, problem: Problem, module: str) -> tuple[str, Gate]:
+    root = syntax.parse(module)
+    removals = [item.removal for item in [*test_only_items(root), *provided_items(problem, module)]]
+    # LeetCode puts its own code above the snippet, where an inner attribute may not follow.
+    removals += [
+        Edit(node.start_byte, node.end_byte)
+        for node in root.children
+        if node.type == "inner_attribute_item"
+        or (node.type in COMMENTS and node.child_by_field_name("inner"))
+    ]
+    snippet, _ = format_module(bench, apply_edits(module, removals).lstrip())
+    return snippet, _prove(bench, problem, snippet)
+
+
+def provided_items(problem: Problem, module: str) -> Iterator[Item]:
+    """The module's copies of LeetCode's own types and of their constructors."""
+    names = provided_names(problem)
+    for item in items(syntax.parse(module)):
+        if item.name not in names:
+            continue
+        if item.node.type in ("struct_item", "enum_item"):
+            yield item
+        elif item.is_inherent_impl and item.name != interface_of(problem).type_name:
+            constructors = [member for member in item.members if member.name == "new"]
+            yield from [item] if constructors == item.members else constructors
+
+
+def _prove(bench: Bench, problem: Problem, snippet: str) -> Gate:
+    with bench.crate(f"{snippet}\n{missing_definitions(problem, snippet)}") as folder:
+        flags = ["--crate-type=lib", "--emit=metadata", "--cap-lints=allow"]
+        finished = bench.compile("rustc", folder, flags)
+    if finished.succeeded:
+        return Gate.passed("snippet", "compiles against LeetCode's definitions")
+    return Gate.failed(
+        "snippet",
+        "The solution does not compile with LeetCode's own definitions in place of the module's. "
+        "Do not rely on fields or derived traits that the stub does not show.\n"
+        + complaint("rustc", finished),
+    )
