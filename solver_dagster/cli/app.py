@@ -15,6 +15,7 @@ from solver_dagster.errors import SolverError, Unavailable
 
 # Each module is imported only for its own commands, so that `solver status` starts at once.
 COMMANDS = {
+    "problem": ("problem",),
     "up": ("up",),
 }
 

@@ -14,6 +14,7 @@ from solver_dagster.problems.interface import Interface, ValueType
 from solver_dagster.problems.notation import Unreadable, read_value
 from solver_dagster.problems.problem import AnswerRule, Example
 from solver_dagster.problems.prose import Prose, matching
+from solver_dagster.problems.values import INTEGER_RANGES
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -57,10 +58,13 @@ _NAMES_AN_ORDER = _any_of(
 )
 
 _ANY_ANSWER = _any_of(
-    r"\b(?:return|output|print) (?:any|either|an arbitrary)\b(?! (?:arbitrary )?order)",
+    r"\b(?:returns?|output|print) (?:any|either|an arbitrary)\b(?! (?:arbitrary )?order)",
     r"\breturn (?:the|an?) (?:\w+ ){1,3}(?:to|of|representing) any (?:such|of the|matrix|array)\b",
-    r"\bany\b.*\b(?:will|would|is|are) (?:also )?(?:be )?(?:accepted|considered correct|judged)\b",
-    rf"\b(?:multiple|several|many|more than one) (?:\w+ ){{0,2}}{_ANSWER}\b.*\b(?:any|either)\b",
+    r"\breturns? (?:just )?one of (?:the|them)\b(?! (?:following|two|three))",
+    r"^(?!.*\b(?:error|within|differs)\b)"
+    r".*?\bany\b.*\b(?:will be|would be|is|are) (?:accepted|considered correct|judged)\b",
+    r"\b(?:multiple|several|many|more than one) (?:\w+ ){0,2}(?:answer|solution|output)s?\b"
+    r".*\b(?:any|either)\b",
 )
 _FINDS_ANY = re.compile(r"(?:^|, |\bto )(?:find|construct|build|generate) any\b")
 _ASKS_FOR_RESULT_OF_STEPS = re.compile(r"\b(?:same result|unique|final|after)\b")
@@ -69,7 +73,7 @@ _OTHER_ANSWER = _any_of(
     rf"\balso (?:be )?(?:an? )?(?:valid|correct|right|possible) (?:{_ANSWER}|permutations)\b",
     r"\b(?:is|are|be) also correct\b",
     r"\b(?:would|will) (?:still )?be accepted\b",
-    rf"\b(?:other|another) (?:valid|correct|accepted) (?:{_ANSWER}|tree)\b",
+    r"\b(?:other|another) (?:valid|correct|accepted) (?:answer|output|tree)s?\b",
     rf"\bboth (?:acceptable|valid|correct) {_ANSWER}\b",
 )
 _ONE_OF_MANY = re.compile(rf"\bone (?:possible|valid) {_ANSWER}\b")
@@ -132,6 +136,9 @@ def _remarks_show_another(
     prose: Prose, answer: ValueType, examples: Sequence[Example], *, reordering_is_free: bool
 ) -> bool:
     remarks = matching(_OTHER_ANSWER, prose.remarks)
+    if answer.kind in INTEGER_RANGES:
+        # Beside a count, "another valid answer" is mostly another way to reach the same count.
+        remarks = [remark for remark in remarks if "[" not in remark and "accept" in remark]
     if answer.kind == "tree":
         remarks += matching(_ONE_OF_MANY, prose.remarks)
     if not reordering_is_free:

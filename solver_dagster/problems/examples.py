@@ -117,7 +117,7 @@ def _given(text: str, method: Method) -> list[Any]:
     return [value for _, value in named]
 
 
-def _arguments(text: str, interface: Interface) -> list[Any]:
+def _arguments(text: str, interface: Interface) -> Any:
     if interface.constructor is None:
         return _typed_call(_given(text, interface.methods[0]), interface.methods[0])
     parts = [value for _, value in read_named_values(text)]

@@ -51,7 +51,7 @@ def read_reply(data: dict[str, Any]) -> Problem:
         stub=visible_text(stubs[0]).strip() if stubs else "",
     )
     if question.is_paid_only:
-        unsupported = Unsupported(code="paid-only", detail="it is for paying subscribers only")
+        unsupported = Unsupported(code="paid-only", detail="it is only for paid accounts")
     elif not stubs:
         unsupported = Unsupported(code="no-rust", detail="it has no Rust stub")
     else:

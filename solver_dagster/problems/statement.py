@@ -12,8 +12,10 @@ from solver_dagster.problems.visibility import drop_invisible, visible_text
 
 MAX_STATEMENT_CHARACTERS = 200_000
 MAX_HTML_DEPTH = 100
+MAX_HTML_TAGS = 10_000
 
 _BLOCKS = frozenset({"p", "div", "pre", "br", "li", "tr", "blockquote", "h1", "h2", "h3", "h4"})
+_MARKED = frozenset({"strong", "b", "code", "s", "del"})
 _SCRIPT_MARKS = {"sup": "^", "sub": "_"}
 
 
@@ -37,7 +39,8 @@ def read_statement(html: str) -> Statement:
         bullets="-",
         escape_underscores=False,
         table_infer_header=True,
-        strip_pre=None,
+        # Statements open and close italics mid-phrase, which Markdown cannot express.
+        strip=["em", "i"],
     )
     markdown = re.sub(r"(?m)^ +$", "", visible_text(converter.convert_soup(page)))
     return Statement(re.sub(r"\n{3,}", "\n\n", markdown).strip(), visible_text(_plain(page)))
@@ -46,6 +49,8 @@ def read_statement(html: str) -> Statement:
 def _parse(html: str) -> BeautifulSoup:
     if len(html) > MAX_STATEMENT_CHARACTERS:
         raise _refusal(f"is longer than the limit of {MAX_STATEMENT_CHARACTERS:,} characters")
+    if html.count("<") > MAX_HTML_TAGS:
+        raise _refusal(f"has more than the limit of {MAX_HTML_TAGS:,} tags")
     # Before parsing, so that emphasis ends at a word and not at a space that Markdown cannot see.
     html = visible_text(re.sub("&(?:nbsp|#160);", " ", html))
     try:
@@ -76,6 +81,8 @@ def _spell_out(tag: Tag) -> None:
         if script and (runs_on or not re.fullmatch(r"-?\w+", script)):
             script = f"({script})"
         tag.replace_with((mark + script if script else "") + after)
+    elif tag.name in _MARKED and not tag.get_text().strip():
+        tag.name = "span"  # Else markdownify drops the space with its marks, and joins two words.
     elif "example-io" in tag.get_attribute_list("class"):
         tag.name = "code"
 

@@ -95,7 +95,9 @@ def _misfit_of_call(args: Any, method: Method) -> str | None:
     for parameter, value in pairs:
         if not fits(value, parameter.type):
             return f"`{parameter.name}` does not fit {parameter.rust_type}: {reprlib.repr(value)}"
-    tree = next((value for parameter, value in pairs if parameter.type.kind == "tree"), [])
+    tree: list[Any] = next(
+        (value for parameter, value in pairs if parameter.type.kind == "tree"), []
+    )
     for parameter, value in pairs:
         if parameter.type.kind == "node" and value is not None and value not in tree:
             return f"`{parameter.name}` is {value}, but no node of the tree has that value"
