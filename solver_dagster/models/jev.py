@@ -12,7 +12,7 @@ from solver_dagster.config.models import JevSettings
 from solver_dagster.config.secrets import read_secret
 from solver_dagster.errors import BadKey, SolverError, Unavailable
 from solver_dagster.models.messages import Usage
-from solver_dagster.network import Transient, excerpt, with_retries
+from solver_dagster.network import BoundedClient, Transient, excerpt, with_retries
 
 KEY_VARIABLE = "TYPESAFE_API_KEY"
 
@@ -99,6 +99,8 @@ class Jev:
             else typesafe.Choice(instructions=question.instructions, criteria=question.options)
             for name, question in questions.items()
         }
+        # The SDK asks for a client of httpx2, httpx's twin; its own has no overall deadline.
+        http: Any = BoundedClient("Jev", timeout_seconds=self._settings.timeout_seconds)
         try:
             with typesafe.TypeSafeClient(
                 api_key=key,
@@ -107,6 +109,7 @@ class Jev:
                 timeout=self._settings.timeout_seconds,
                 retry=typesafe.RetryPolicy(max_retries=0),
                 compression=False,
+                http_client=http,
             ) as client:
                 return client.system_one(dict(state), asked)
         except typesafe.TypeSafeError as error:
@@ -121,7 +124,7 @@ def _explain(error: typesafe.TypeSafeError) -> SolverError:
         case typesafe.TypeSafeRateLimitError(retry_after_ms=wait):
             message = f"Jev is limiting requests ({said})"
             return Transient(message, reason="rate_limited", wait_seconds=(wait or 0) / 1000)
-        case typesafe.TypeSafeInternalServerError() | typesafe.TypeSafeAPIConnectionError():
+        case typesafe.TypeSafeInternalServerError():
             return Transient(f"Jev is unavailable ({said})", reason="jev_unavailable")
         case typesafe.TypeSafeAPIResponseValidationError():
             return Unavailable(f"Jev's reply cannot be read ({said})", reason="jev_bad_answer")

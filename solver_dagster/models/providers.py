@@ -56,6 +56,8 @@ class Provider:
 
     def daily_limit(self, model: str) -> int | None:
         """Requests in a quota day; None for no limit."""
+        if self.kind == "replay":
+            return None
         for name in (model, EVERY_MODEL):
             if name in self.settings.daily_requests:
                 return self.settings.daily_requests[name]

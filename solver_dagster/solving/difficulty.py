@@ -7,7 +7,6 @@ from pydantic import BaseModel
 from solver_dagster import clock
 from solver_dagster.config.models import JevSettings
 from solver_dagster.errors import SolverError
-from solver_dagster.models.jev import Jev, ScoreQuestion
 from solver_dagster.models.messages import Usage
 from solver_dagster.problems.problem import Problem
 
@@ -102,6 +101,9 @@ class Assessment(BaseModel, frozen=True):
 
 def assess(problem: Problem, settings: JevSettings) -> Assessment:
     """Never raises: with no key, or Jev down, the assessment says so."""
+    # Imported here so that reading a stored assessment does not load the SDK.
+    from solver_dagster.models.jev import Jev, ScoreQuestion
+
     blank = Assessment(
         problem_id=problem.id,
         leetcode_difficulty=problem.difficulty,

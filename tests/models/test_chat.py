@@ -1,0 +1,156 @@
+import pytest
+from pydantic import BaseModel
+
+from solver_dagster.errors import BadKey, Unavailable
+from solver_dagster.models.messages import (
+    MalformedReply,
+    Tool,
+    ToolResult,
+    ToolResults,
+    Usage,
+    UserMessage,
+)
+from tests.servers import chat as faults
+from tests.servers import gemini as gemini_faults
+from tests.servers.chat import MODELS, ChatServer, Turn, call
+from tests.servers.loopback import DROP, Response
+
+FLASH, PRO = MODELS
+READ = Tool("read", "Reads a file.", {"type": "object", "properties": {"path": {"type": "string"}}})
+
+
+class Exam(BaseModel):
+    python_source: str
+
+
+def converse(desk):
+    messages = [UserMessage("Hello")]
+    while (reply := desk.ask(*messages, tools=[READ])).tool_calls:
+        results = [ToolResult(made, f"read {made.arguments}") for made in reply.tool_calls]
+        messages += [reply, ToolResults(results)]
+    return reply
+
+
+def test_a_structured_reply_after_blank_lines(desk, chat):
+    chat.script({"python_source": "pass"})
+    chat.blank_lines = 50
+
+    reply = desk(chat.config + "max_output_tokens = 9000").ask(schema=Exam, request_id="r-1")
+
+    assert reply.parse(Exam).python_source == "pass"
+    assert reply.usage == Usage(input=1000, output=300, thinking=200, total=1500)
+    [asked] = chat.asked
+    assert (asked.fields, asked.body["max_tokens"]) == (["python_source"], 9000)
+    assert asked.headers["X-Request-Id"] == "r-1"
+
+
+def test_only_what_was_asked_for_is_sent(desk, chat):
+    chat.script("Hi.")
+    desk(chat.config).ask()
+    assert set(chat.asked[0].body) == {"model", "messages"}
+
+
+def test_tool_calls_go_back_with_their_reasoning(desk, chat):
+    chat.script(Turn(calls=[("read", {"path": "a"}), ("read", '{"path": ')]), "Done.")
+
+    assert converse(desk(chat.config)).text == "Done."
+
+    assert chat.asked[1].tool_results == ["read {'path': 'a'}", "read {}"]
+    assert chat.asked[1].body["messages"][2]["reasoning_content"] == faults.REASONING
+
+
+def test_a_conversation_can_pass_between_providers_and_back(desk, gemini, chat):
+    gemini.script(call("read", path="a"), gemini_faults.OVERLOADED, "Done.")
+    chat.script(call("read", path="b"), faults.OVERLOADED)
+    config = f'{gemini.config}retries = 0\nfallbacks = ["{FLASH}"]\n'
+
+    assert converse(desk(f"{config}{chat.provider_config}retries = 0")).text == "Done."
+
+    both = ["read {'path': 'a'}", "read {'path': 'b'}"]
+    assert chat.asked[-1].tool_results == gemini.asked[-1].tool_results == both
+
+
+def test_a_named_model_goes_to_its_provider_while_the_day_stays_on_gemini(desk, gemini, chat):
+    gemini.script("from Gemini")
+    chat.script("from DeepSeek")
+    here = desk(gemini.config + chat.provider_config)
+    assert (here.ask(model=PRO).provider, here.ask().provider) == ("deepseek", "gemini")
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [faults.RATE_LIMITED, faults.OVERLOADED, DROP, Response(200, "<html>"), Response(200, {})],
+)
+def test_a_passing_fault_is_retried(desk, chat, fault):
+    chat.script(fault, "done")
+    assert desk(chat.config).ask().text == "done"
+
+
+def test_geminis_fallbacks_do_not_apply(desk, chat):
+    chat.responder = lambda _: faults.OVERLOADED
+    with pytest.raises(Unavailable):
+        desk(chat.config).ask()
+    assert chat.asked_models == [FLASH] * 3
+
+
+def test_an_interrupted_reply_is_retried_and_its_tokens_count(desk, chat):
+    chat.script(faults.INTERRUPTED, "done")
+    here = desk(chat.config)
+    assert here.ask().text == "done"
+    [spent] = here.gateway.spending()
+    assert (spent.requests, spent.unanswered, spent.tokens.total) == (2, 1, 3000)
+
+
+def test_endless_blank_lines_meet_the_deadline(desk, chat):
+    chat.script(chat.endless_blank_lines())
+    with pytest.raises(Unavailable) as failure:
+        desk(chat.config + "timeout_seconds = 0.2\nretries = 0").ask()
+    assert failure.value.reason == "timeout"
+
+
+@pytest.mark.parametrize(
+    ("answer", "finish"),
+    [
+        (faults.EMPTY, "empty"),
+        (faults.CUT_SHORT, "cut_short"),
+        (Turn(calls=[("read", '{"pa')], finish="length"), "cut_short"),
+        (Turn(finish="content_filter"), "blocked"),
+    ],
+)
+def test_an_unfinished_reply_can_be_repaired(desk, chat, answer, finish):
+    chat.script(answer, "repaired")
+    here = desk(chat.config)
+    reply = here.ask(schema=Exam)
+    assert (reply.finish, reply.tool_calls) == (finish, ())
+    with pytest.raises(MalformedReply):
+        reply.parse(Exam)
+    assert here.ask(UserMessage("Hello"), reply, UserMessage("Again")).text == "repaired"
+
+
+def test_no_balance_is_neither_retried_nor_passed_to_a_fallback(desk, chat):
+    chat.script(faults.NO_BALANCE)
+    with pytest.raises(Unavailable, match="top it up") as failure:
+        desk(f'{chat.config}fallbacks = ["{PRO}"]').ask()
+    assert (failure.value.reason, len(chat.asked)) == ("no_balance", 1)
+
+
+def test_an_unknown_model_gives_way_to_its_fallback(desk, chat):
+    here = desk(f'{chat.config}fallbacks = ["{PRO}"]')
+    chat.models.remove(FLASH)
+    chat.script("done")
+    assert here.ask().model == PRO
+    assert here.gateway.budget_of(FLASH).refusal == "model_retired"
+
+
+def test_a_refused_key_is_named_and_not_shown(desk, chat, monkeypatch):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "a-wrong-key-0123")
+    with pytest.raises(BadKey, match=r"\[secret\].*check DEEPSEEK_API_KEY"):
+        desk(chat.config).ask()
+
+
+def test_a_local_server_needs_no_key(desk):
+    with ChatServer("done", key=None) as local:
+        here = desk(local.config)
+        assert here.ask().text == "done"
+        assert here.gateway.listed_models()[0].models == MODELS
+    assert "Authorization" not in local.requests[0].headers
