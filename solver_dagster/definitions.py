@@ -3,10 +3,16 @@
 import dagster as dg
 
 from solver_dagster.config.workspace import Workspace
+from solver_dagster.defs.daily import definitions as daily
 from solver_dagster.defs.resources import WorkspaceResource
+from solver_dagster.defs.submissions import definitions as submissions
 from solver_dagster.defs.upkeep import definitions as upkeep
 
-CONCEPTS = (upkeep,)
+CONCEPTS = (
+    daily,
+    submissions,
+    upkeep,
+)
 
 
 def build_definitions(workspace: Workspace) -> dg.Definitions:

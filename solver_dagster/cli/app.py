@@ -15,6 +15,14 @@ from solver_dagster.errors import SolverError, Unavailable
 
 # Each module is imported only for its own commands, so that `solver status` starts at once.
 COMMANDS = {
+    "init": ("init",),
+    "demo": ("demo",),
+    "doctor": ("doctor",),
+    "run": ("run", "backfill"),
+    "status": ("status",),
+    "show": ("show",),
+    "queue": ("add", "submit"),
+    "judge": ("judge",),
     "problem": ("problem",),
     "up": ("up",),
 }

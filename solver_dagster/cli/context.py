@@ -1,5 +1,6 @@
 """What a command needs to start: its workspace and, to run work, Dagster."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
     from solver_dagster.defs.launch import Launcher
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Verify, and leave the remote untouched.")]
+ExamFile = Annotated[Path | None, typer.Option(metavar="FILE.py", help="An exam of your own.")]
 
 
 def open_workspace(context: typer.Context) -> Workspace:

@@ -1,11 +1,12 @@
 """The problems this workspace knows: queued, claimed by a day, failed or skipped."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, func, or_, select
 
+from solver_dagster import clock
 from solver_dagster.ledger.database import Database
 from solver_dagster.ledger.tables import problems
 
@@ -23,6 +24,7 @@ class Entry:
     tries: int
     failed_days: list[str] | None
     skipped: str | None
+    published_at: datetime | None
 
 
 class Backlog:
@@ -56,13 +58,10 @@ class Backlog:
             position = self.remember(problem_id).queue_position or last + 1
             self.remember(problem_id, queue_position=position, failed_days=None, skipped=None)
 
-    def claim(self, problem_id: str, day: date) -> Entry | None:
-        """Starts a new try at the problem. None if another day has it."""
-        with self._database.atomic():
-            entry = self.remember(problem_id)
-            if entry.claimed_by is not None:
-                return None
-            return self.remember(problem_id, claimed_by=day, tries=entry.tries + 1)
+    def claim(self, problem_id: str, day: date) -> Entry:
+        """Starts a new try. Call it inside `atomic`, having seen that the problem is free."""
+        tries = self.remember(problem_id).tries + 1
+        return self.remember(problem_id, claimed_by=day, tries=tries)
 
     def release(self, day: date) -> None:
         released = problems.update().values(claimed_by=None)
@@ -70,7 +69,8 @@ class Backlog:
 
     def finish(self, problem_id: str) -> None:
         """It is published, so it waits for nothing any more."""
-        self.remember(problem_id, queue_position=None, claimed_by=None, failed_days=None)
+        waiting = dict.fromkeys(("queue_position", "claimed_by", "failed_days"))
+        self.remember(problem_id, published_at=clock.now(), **waiting)
 
     def claim_of(self, day: date) -> Entry | None:
         return next(iter(self._where(problems.c.claimed_by == day)), None)

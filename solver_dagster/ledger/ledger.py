@@ -25,6 +25,7 @@ class Ledger:
     def __init__(self, database: Database) -> None:
         schema.prepare(database)
         self._database = database
+        self.name = str(database.name)
         self.work = WorkLog(database, Leases(database))
         self.records = Records(database)
         self.backlog = Backlog(database)

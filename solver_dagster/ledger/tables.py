@@ -62,6 +62,7 @@ problems = Table(
     Column("tries", Integer, nullable=False),
     Column("failed_days", Json),
     Column("skipped", Text, index=True),
+    Column("published_at", Moment),
 )
 
 inbox = Table(

@@ -1,0 +1,60 @@
+"""Days as a calendar."""
+
+import calendar
+from collections.abc import Sequence
+from datetime import date
+
+from rich.columns import Columns
+from rich.text import Text
+
+from solver_dagster.cli.output import console
+from solver_dagster.daily.days import DayRecord
+
+MONTHS_SHOWN = 3
+
+# A mark as well as a colour, so that a log or a colour-blind reader loses nothing.
+MARKS = {
+    "published": ("✓", "green"),
+    "proposed": ("p", "cyan"),
+    "verified": ("v", "blue"),
+    "failed": ("✗", "red"),
+    "deferred": ("d", "yellow"),
+    "running": (">", "bold"),
+    "interrupted": ("!", "yellow"),
+    "waiting": ("·", "default"),
+    "missed": ("-", "magenta"),
+}
+
+
+def state_of(record: DayRecord) -> str:
+    return record.outcome or record.reason or ""
+
+
+def style_of(record: DayRecord) -> str:
+    return MARKS.get(state_of(record), ("", "default"))[1]
+
+
+def print_calendar(records: Sequence[DayRecord]) -> None:
+    states = {record.day: state_of(record) for record in records}
+    months = sorted({(day.year, day.month) for day in states})[-MONTHS_SHOWN:]
+    present = {state for day, state in states.items() if (day.year, day.month) in months}
+    legend = [
+        Text(f"{mark} {state}", style) for state, (mark, style) in MARKS.items() if state in present
+    ]
+    screen = console()
+    screen.print(Columns([_month(*month, states) for month in months], padding=(0, 3)))
+    screen.print(Text("   ").join(legend))
+
+
+def _month(year: int, month: int, states: dict[date, str]) -> Text:
+    lines = [
+        Text(f"{calendar.month_name[month]} {year}", "bold"),
+        Text("  ".join(name[:2] for name in calendar.day_abbr), "dim"),
+    ]
+    for week in calendar.Calendar().monthdatescalendar(year, month):
+        cells = []
+        for day in week:
+            mark, style = MARKS.get(states.get(day, ""), (" ", "dim"))
+            cells.append(Text(f"{day.day:>2}{mark}", style) if day.month == month else Text("   "))
+        lines.append(Text(" ").join(cells))
+    return Text("\n").join(lines)

@@ -1,0 +1,51 @@
+"""`solver init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from solver_dagster.cli.output import say, warn
+from solver_dagster.config.workspace import CONFIG_NAME, Workspace, locate
+from solver_dagster.daily import setup
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    context: typer.Context,
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
+    remote: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The solutions repository. By default, a local one."),
+    ] = None,
+    github_actions: Annotated[
+        bool, typer.Option("--github-actions", help="Also write a workflow that runs the day.")
+    ] = False,
+) -> None:
+    """Write solver.toml, and report what the repository holds."""
+    root = locate(folder or context.obj)
+    only_workflow = github_actions and remote is None and (root / CONFIG_NAME).exists()
+    if not only_workflow:
+        survey = setup.create_workspace(root, remote)
+        say(f"Wrote {root / CONFIG_NAME}.")
+        for line in survey.findings():
+            say(line)
+        if Workspace.open(root).settings.sonar.configured:
+            say("Adopted its Sonar settings: a day now needs SONAR_TOKEN and the scanner.")
+        for line in survey.warnings():
+            warn(line)
+    if github_actions:
+        _add_workflow(Workspace.open(root))
+    else:
+        say("Set GEMINI_API_KEY, then `solver run` runs today and `solver up` runs every day.")
+
+
+def _add_workflow(workspace: Workspace) -> None:
+    say(f"Wrote {setup.write_workflow(workspace)}.")
+    say(
+        f"Commit it with {CONFIG_NAME}; set the secret GEMINI_API_KEY and the variable SOLVER_SOURCE."
+    )
+    if not setup.is_reachable_from_actions(workspace):
+        warn("a runner can only push to an https address on GitHub; change `remote` to one")

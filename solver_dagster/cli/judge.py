@@ -1,0 +1,99 @@
+"""`solver judge`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from solver_dagster.cli.context import AsJson, ExamFile, optional_workspace
+from solver_dagster.cli.output import finish, print_error, print_json, say, warn
+from solver_dagster.cli.progress import showing_progress
+from solver_dagster.config.files import read_text
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.daily.exam_choice import choose_exam
+from solver_dagster.daily.library import find_problem
+from solver_dagster.daily.queue import require_supported
+from solver_dagster.errors import BadInput, Unavailable
+from solver_dagster.judge.judge import Judge
+from solver_dagster.judge.paper import Paper
+from solver_dagster.judge.results import Judgement
+from solver_dagster.rust.toolchain import Toolchain
+from solver_dagster.sandbox import Sandbox
+from solver_dagster.solving.exams import Examiner
+
+app = typer.Typer()
+
+
+@app.command()
+def judge(
+    context: typer.Context,
+    reference: Annotated[str, typer.Argument(metavar="PROBLEM")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE.rs...")],
+    exam: ExamFile = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Replay a verdict's inputs.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Judge solutions, also plain LeetCode snippets, on the examples and an exam."""
+    workspace = optional_workspace(context)
+    problem = find_problem(workspace, reference)
+    require_supported(problem)
+    supplied = read_text(exam) if exam else None
+    toolchain = Toolchain.find(Sandbox(workspace.settings.sandbox))
+    examiner = Examiner(Judge(toolchain, workspace.settings.judge), problem)
+    with showing_progress(len(files)) as advance:
+        paper, statuses = _paper(workspace, examiner, supplied, seed), []
+        for file in files:
+            try:
+                judgement = examiner.judge.judge(problem, read_text(file), paper)
+            except BadInput as error:
+                print_error(error)
+                statuses.append(error.exit_status)
+            else:
+                (_print_fields if as_json else _print_report)(file, judgement)
+                statuses.append(0 if judgement.verdict == "accepted" else 1)
+            advance()
+    finish(statuses)
+
+
+def _paper(
+    workspace: Workspace, examiner: Examiner, supplied: str | None, seed: int | None
+) -> Paper | None:
+    try:
+        with _with_state(workspace) as stateful:
+            exam = choose_exam(stateful, examiner, supplied, seed)
+    except Unavailable as error:
+        if error.reason != "no_replayed_reply":
+            raise
+        return None
+    if exam and not exam.trusted:
+        warn(f"the model's exam cannot be trusted, so it is not used: {exam.faults[0]}")
+    return examiner.paper(exam) if exam and exam.trusted else None
+
+
+@contextmanager
+def _with_state(workspace: Workspace) -> Iterator[Workspace]:
+    """With no workspace, nothing is left behind in the current folder."""
+    with TemporaryDirectory(prefix="solver-judge-") as folder:
+        yield workspace if workspace.exists else replace(workspace, root=Path(folder))
+
+
+def _print_fields(file: Path, judgement: Judgement) -> None:
+    hidden = {"accepted_answers": True, "counterexample": {"kind"}}
+    print_json({"file": str(file), **judgement.model_dump(exclude=hidden)})  # type: ignore[arg-type]
+
+
+def _print_report(file: Path, judgement: Judgement) -> None:
+    seed = "" if judgement.seed is None else f", seed {judgement.seed}"
+    style = (
+        "yellow" if judgement.undecided else "green" if judgement.verdict == "accepted" else "red"
+    )
+    say(f"{file}: {judgement.verdict} ({judgement.cases_run} cases{seed})", style=style)
+    if judgement.diagnostics:
+        say(indent(judgement.diagnostics, "  "))
+    for line in judgement.not_checked:
+        say(f"  Not checked: {line}", style="dim")

@@ -1,0 +1,62 @@
+"""`solver run` and `solver backfill`."""
+
+from typing import Annotated
+
+import typer
+
+from solver_dagster import clock
+from solver_dagster.cli.context import AsJson, DryRun, open_workspace
+from solver_dagster.cli.dates import parse_day
+from solver_dagster.cli.output import finish
+from solver_dagster.cli.progress import showing_progress
+from solver_dagster.cli.running import DayRunner
+from solver_dagster.daily.due import check_in_range, days_between
+from solver_dagster.errors import BadInput
+
+app = typer.Typer()
+
+Retry = Annotated[bool, typer.Option("--retry", help="Try a failed day again.")]
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    day: Annotated[str, typer.Option(metavar="D", help="As 2026-12-25, in UTC.")] = "today",
+    dry_run: DryRun = False,
+    retry: Retry = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run one day: claim a problem, solve it, verify the solution and publish it."""
+    workspace, wanted = open_workspace(context), parse_day(day)
+    check_in_range(workspace.settings.schedule, wanted)
+    with showing_progress(), DayRunner(workspace, as_json=as_json) as runner:
+        status = runner.run(wanted, dry_run=dry_run, retry=retry)
+    finish([status])
+
+
+@app.command()
+def backfill(
+    context: typer.Context,
+    first: Annotated[
+        str | None, typer.Option("--from", metavar="D", help="By default, the first day.")
+    ] = None,
+    last: Annotated[str, typer.Option("--to", metavar="D", help="Included.")] = "today",
+    dry_run: DryRun = False,
+    retry: Retry = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run each day in a range, oldest first."""
+    workspace = open_workspace(context)
+    schedule = workspace.settings.schedule
+    start = parse_day(first) if first else min(schedule.start, clock.today())
+    end = parse_day(last)
+    for day in (start, end):
+        check_in_range(schedule, day)
+    if start > end:
+        raise BadInput(f"--from {start} is after --to {end}", reason="day_out_of_range")
+    days, statuses = list(days_between(start, end)), []
+    with showing_progress(len(days)) as advance, DayRunner(workspace, as_json=as_json) as runner:
+        for day in days:
+            statuses.append(runner.run(day, dry_run=dry_run, retry=retry))
+            advance()
+    finish(statuses)

@@ -1,0 +1,110 @@
+"""`solver show`."""
+
+from textwrap import indent
+from typing import Annotated, Any
+
+import typer
+
+from solver_dagster import clock
+from solver_dagster.cli.calendar_view import state_of, style_of
+from solver_dagster.cli.context import AsJson, open_workspace
+from solver_dagster.cli.dates import parse_day
+from solver_dagster.cli.output import print_json, say
+from solver_dagster.cli.status import open_overview
+from solver_dagster.daily.days import DayRecord
+from solver_dagster.daily.dossier import Dossier
+from solver_dagster.daily.due import check_in_range
+from solver_dagster.ledger import Ledger
+from solver_dagster.quality.gate import Gate
+from solver_dagster.solving.results import CheckedCandidate, Exam
+
+app = typer.Typer()
+
+_GATE_STYLES = {"passed": "green", "failed": "red", "skipped": "dim"}
+
+
+@app.command()
+def show(
+    context: typer.Context,
+    day: Annotated[str, typer.Argument(metavar="DAY", help="As 2026-12-25, in UTC.")],
+    code: Annotated[bool, typer.Option("--code", help="Print each attempt's code too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show one day's attempts and evidence."""
+    workspace, wanted = open_workspace(context), parse_day(day)
+    record = open_overview(workspace).record(wanted)
+    if record.outcome is None:
+        check_in_range(workspace.settings.schedule, wanted)
+    dossier = Dossier(Ledger.open(workspace), record.dossier) if record.dossier else None
+    if as_json:
+        print_json(record.summary() | {"evidence": _evidence(dossier) if dossier else None})
+        return
+    _print_record(record)
+    if dossier:
+        _print_dossier(dossier, code)
+    elif record.problem:
+        say("This day was recovered from the remote; its attempts are not in this ledger.")
+
+
+def _evidence(dossier: Dossier) -> dict[str, Any]:
+    return {name: dossier.get(name) for name in ("assessment", "exam", "solution", "report")}
+
+
+def _print_record(record: DayRecord) -> None:
+    say(f"{record.day}  {state_of(record)}  {record.problem or ''}", style=style_of(record))
+    say(f"{record.reason}: {record.detail}")
+    if record.url:
+        say(record.url)
+    if record.not_before:
+        say(f"The sensor tries again after {clock.stamp(record.not_before)}.")
+
+
+def _print_dossier(dossier: Dossier, with_code: bool) -> None:
+    problem, assessment = dossier.problem, dossier.assessment()
+    say(f"\n{problem.title} ({problem.difficulty})", style="bold")
+    if assessment and assessment.level:
+        opinion = f"{assessment.score:.2f} of 4, confidence {assessment.confidence:.2f}"
+        say(f"Jev: {assessment.level.name} ({opinion})")
+    elif assessment:
+        say(f"Jev: not assessed ({assessment.why_not})")
+    sitting, solution, report = dossier.sitting(), dossier.solution(), dossier.report()
+    for exam in sitting.exams if sitting else ():
+        _print_exam("Exam", exam)
+    if solution and solution.second_exam:
+        _print_exam(f"Second exam ({solution.second_opinion})", solution.second_exam)
+    for made in solution.attempts if solution else ():
+        _print_attempt(made, with_code)
+    if report:
+        say(f"\nReport on digest {report.digest[:12]}", style="bold")
+        _print_gate(report.gate("sonar"))
+    if solution and solution.accepted and (explanation := solution.accepted.candidate.explanation):
+        say(f"\n{explanation.strip()}")
+
+
+def _print_exam(name: str, exam: Exam) -> None:
+    counts = exam.counts.model_dump(exclude={"examples", "earlier"})
+    inputs = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+    say(f"{name}: trusted ({inputs})" if exam.trusted else f"{name}: not trusted")
+    for fault in exam.faults:
+        say(indent(fault, "  "))
+
+
+def _print_attempt(made: CheckedCandidate, with_code: bool) -> None:
+    author, checked = made.candidate.author, made.verification
+    by = f", by {author.model} ({author.usage.total:,} tokens)" if author else ""
+    seed = checked.judgement.seed if checked.judgement else None
+    say(f"\nAttempt {made.number}{by}{'' if seed is None else f', seed {seed}'}", style="bold")
+    for gate in checked.gates:
+        if gate.status != "skipped":
+            _print_gate(gate)
+    for line in checked.judgement.not_checked if checked.judgement else ():
+        say(f"  Not checked: {line}", style="dim")
+    if with_code:
+        say(f"\n{checked.shown_source or made.candidate.source}")
+
+
+def _print_gate(gate: Gate) -> None:
+    first, _, rest = gate.detail.partition("\n")
+    say(f"  {gate.name:<9}{gate.status:<8}{first}", style=_GATE_STYLES[gate.status])
+    if rest:
+        say(indent(rest, "    "))

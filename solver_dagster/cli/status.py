@@ -1,0 +1,129 @@
+"""`solver status`."""
+
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+from solver_dagster import clock
+from solver_dagster.cli.calendar_view import MARKS, print_calendar, state_of, style_of
+from solver_dagster.cli.context import AsJson, open_workspace
+from solver_dagster.cli.output import print_json, print_table, say, warn
+from solver_dagster.cli.running import headline
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.daily import days, setbacks
+from solver_dagster.daily.overview import Overview
+from solver_dagster.errors import SolverError
+from solver_dagster.ledger import Ledger
+from solver_dagster.models.gateway import Gateway
+
+app = typer.Typer()
+
+_LINES_SHOWN = 7
+
+
+@app.command()
+def status(
+    context: typer.Context,
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="First read what others did on the remote.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the calendar of days, what is waiting, and today's request budget."""
+    workspace = open_workspace(context)
+    overview = open_overview(workspace, fetch=fetch)
+    if as_json:
+        for record in overview.records:
+            print_json(record.summary())
+        return
+    print_days(overview)
+    _print_latest(overview)
+    ledger = Ledger.open(workspace)
+    _print_waiting(ledger)
+    _print_models(Gateway(workspace, ledger))
+
+
+def open_overview(workspace: Workspace, *, fetch: bool = False) -> Overview:
+    """A new ledger, as after `.solver/` was deleted, first learns what the remote knows."""
+    ledger = Ledger.open(workspace)
+    if fetch or ledger.records.get(days.REMOTE, "read_at") is None:
+        from solver_dagster.daily.recovery import read_remote
+        from solver_dagster.daily.services import Services
+
+        try:
+            read_remote(Services(workspace))
+        except SolverError as error:
+            warn(f"showing the ledger alone, as the remote could not be read: {error}")
+    return Overview(workspace.settings.schedule, days.Days(ledger))
+
+
+def print_days(overview: Overview) -> None:
+    if not overview.records:
+        say(f"The first day is {overview.schedule.start}.")
+        return
+    print_calendar(overview.records)
+    counts = Counter(map(state_of, overview.records))
+    totals = ", ".join(f"{counts[state]} {state}" for state in MARKS if counts[state])
+    say(f"\nStreak: {overview.streak}. In all: {totals or 'no days'}.")
+
+
+def _print_latest(overview: Overview) -> None:
+    if ended := [record for record in overview.records if record.outcome]:
+        say("\nLatest days", style="bold")
+        for record in ended[-_LINES_SHOWN:]:
+            say(headline(record), style=style_of(record))
+
+
+def _print_waiting(ledger: Ledger) -> None:
+    lines = [
+        f"{work.kind} {work.key} until {clock.stamp(work.not_before)} ({work.reason or 'not due'})"
+        for work in ledger.work.waiting()
+        if work.not_before
+    ]
+    if len(lines) > _LINES_SHOWN:
+        lines[_LINES_SHOWN:] = [f"and {len(lines) - _LINES_SHOWN} more"]
+    unclaimed = [
+        e for e in (*ledger.backlog.queued(), *ledger.backlog.failed()) if not e.claimed_by
+    ]
+    if upcoming := list({e.id: e for e in unclaimed if not setbacks.is_set_aside(e)}):
+        more = f" and {len(upcoming) - 3} more" if len(upcoming) > 3 else ""
+        lines.append(f"for a day of their own: {', '.join(upcoming[:3])}{more}")
+    if items := ledger.inbox.waiting():
+        lines.append(f"on you: {len(items)} in `solver inbox`")
+    say("\nWaiting" if lines else "\nNothing is waiting.", style="bold")
+    for line in lines:
+        say(line)
+
+
+def _print_models(gateway: Gateway) -> None:
+    if budgets := gateway.budget():
+        say()
+        print_table(
+            ["Request budget today", "used", "limit", "kept for the schedule", "resets", ""],
+            (
+                [
+                    each.model,
+                    each.used,
+                    "none" if each.limit is None else each.limit,
+                    each.reserved,
+                    clock.stamp(each.resets_at),
+                    each.refusal,
+                ]
+                for each in budgets
+            ),
+        )
+    if spending := gateway.spending():
+        say()
+        print_table(
+            ["Spent in all", "requests", "tokens", "cost"],
+            (
+                [
+                    each.model,
+                    each.requests,
+                    f"{each.tokens.total:,}",
+                    "no price set" if each.cost is None else f"{each.cost:.4f}",
+                ]
+                for each in spending
+            ),
+        )

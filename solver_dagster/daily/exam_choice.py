@@ -1,0 +1,39 @@
+"""The exam for a person's solution: their own, else the stored one, else a new one."""
+
+from uuid import uuid4
+
+from solver_dagster.config.secrets import read_secret
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.daily.dossier import KIND
+from solver_dagster.daily.library import Library
+from solver_dagster.errors import BadInput
+from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.models.gateway import Gateway
+from solver_dagster.models.providers import configured_providers
+from solver_dagster.solving.asking import Asker
+from solver_dagster.solving.exams import Examiner, new_seed
+from solver_dagster.solving.results import Exam
+
+
+def choose_exam(
+    workspace: Workspace, examiner: Examiner, supplied: str | None, seed: int | None = None
+) -> Exam | None:
+    """None if there is no exam and no key to ask for one. One from a model may be untrusted."""
+    problem, seed = examiner.problem, new_seed() if seed is None else seed
+    if supplied is not None:
+        if not (exam := examiner.try_exam(supplied, seed)).trusted:
+            faults = "\n".join(exam.faults)
+            raise BadInput(f"the exam cannot be trusted:\n{faults}", reason="exam_untrusted")
+        return exam
+    ledger = Ledger.open(workspace)
+    library, gateway = Library(ledger), Gateway(workspace, ledger)
+    if (stored := library.exam(problem)) and (exam := examiner.try_exam(stored, seed)).trusted:
+        return exam
+    provider = configured_providers(workspace.settings)[0]
+    if provider.needs_key and not read_secret(provider.key_variable):
+        return None
+    work = WorkKey(KIND, f"{problem.id}/exam-{uuid4().hex[:8]}")
+    exam = examiner.ask_for_exam(Asker(gateway, work, problem), seed)[-1]
+    if exam.trusted:
+        library.keep_exam(problem, exam.source)
+    return exam

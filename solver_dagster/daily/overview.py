@@ -1,0 +1,69 @@
+"""Every day at a glance, those that never ran included."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+from solver_dagster import clock
+from solver_dagster.config.settings import ScheduleSettings
+from solver_dagster.daily import due
+from solver_dagster.daily.days import DayRecord, Days
+
+_WITHOUT_OUTCOME = {
+    "running": "it is running now",
+    "interrupted": "its run was cut short; running it again goes on where it stopped",
+    "waiting": "it has not run yet",
+    "missed": "it never ran, and is older than the look-back; `solver backfill` runs it",
+    "not_scheduled": "the schedule has no turn on this day",
+}
+
+
+@dataclass(frozen=True)
+class Overview:
+    schedule: ScheduleSettings
+    days: Days
+
+    @cached_property
+    def records(self) -> list[DayRecord]:
+        """From the first day to today. A day with no outcome has a reason that says why."""
+        stored = {record.day: record for record in self.days.since()}
+        listed = {*due.days_between(self.schedule.start, clock.today()), *stored}
+        return [self._explained(stored.get(day) or DayRecord(day=day)) for day in sorted(listed)]
+
+    def record(self, day: date) -> DayRecord:
+        return self._explained(self.days.get(day))
+
+    @property
+    def streak(self) -> int:
+        """Published days in a row. Today does not break it while it can still be published."""
+        streak, expected = 0, clock.today()
+        for record in reversed(self.records):
+            is_open = record.day == clock.today() and record.outcome != "failed"
+            if record.day != expected:
+                break
+            if record.outcome == "published":
+                streak += 1
+            elif not (is_open or record.reason == "not_scheduled"):
+                break
+            expected -= timedelta(days=1)
+        return streak
+
+    @cached_property
+    def _running(self) -> set[date]:
+        return self.days.running()
+
+    def _explained(self, record: DayRecord) -> DayRecord:
+        if record.outcome is not None:
+            return record
+        reason = self._why_no_outcome(record)
+        return record.model_copy(update={"reason": reason, "detail": _WITHOUT_OUTCOME[reason]})
+
+    def _why_no_outcome(self, record: DayRecord) -> str:
+        if record.day in self._running:
+            return "running"
+        if record.problem:
+            return "interrupted"
+        if due.turn_on(self.schedule, record.day) is None:
+            return "not_scheduled"
+        is_old = record.day < due.look_back_start(self.schedule, clock.now())
+        return "missed" if is_old else "waiting"

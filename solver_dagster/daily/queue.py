@@ -1,0 +1,39 @@
+"""`solver add`: problems that go ahead of the sequence."""
+
+from collections.abc import Sequence
+
+from solver_dagster.daily import setbacks
+from solver_dagster.daily.services import Services
+from solver_dagster.errors import BadInput, SolverError
+from solver_dagster.problems.problem import Problem
+
+
+def require_supported(problem: Problem) -> None:
+    if problem.unsupported:
+        raise BadInput(
+            f"{problem.id} is not supported: {problem.unsupported.detail}",
+            reason="unsupported_problem",
+        )
+
+
+def enqueue(services: Services, problems: Sequence[Problem]) -> None:
+    """All of them or none."""
+    for problem in problems:
+        require_supported(problem)
+    ledger = services.ledger
+    with ledger.atomic():
+        for problem in problems:
+            services.library.keep_problem(problem)
+            ledger.backlog.enqueue(problem.id)
+            ledger.inbox.close(setbacks.SET_ASIDE, problem.id)
+
+
+def split_published(
+    services: Services, problems: Sequence[Problem]
+) -> tuple[list[Problem], list[Problem]]:
+    """Those on the remote, and the rest. With the remote out of reach, a day finds out later."""
+    try:
+        published = [problem for problem in problems if services.is_published(problem)]
+    except SolverError:
+        published = []
+    return published, [problem for problem in problems if problem not in published]

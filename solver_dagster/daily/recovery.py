@@ -1,0 +1,131 @@
+"""The remote decides what is published: this brings the ledger into line with it."""
+
+import logging
+from datetime import date
+
+from solver_dagster import clock
+from solver_dagster.daily import endings, evidence, setbacks
+from solver_dagster.daily.days import REMOTE, DayRecord
+from solver_dagster.daily.services import Services
+from solver_dagster.errors import SolverError, WorkFailed
+from solver_dagster.solutions.publication import FailedDay, Proposal
+
+logger = logging.getLogger(__name__)
+
+
+def synchronise(services: Services, *, own_day: date | None = None) -> None:
+    """`read_remote`, and also delivers what the remote is owed."""
+    read_remote(services, own_day=own_day)
+    seen = services.snapshot
+    settle_proposals(services)
+    if services.snapshot is not seen:
+        read_remote(services, own_day=own_day)
+    report_failures(services)
+
+
+def read_remote(services: Services, *, own_day: date | None = None) -> None:
+    """Learns of the days on the remote, and changes nothing there.
+
+    A day that another process is running is left to that process.
+    """
+    ledger, snapshot = services.ledger, services.snapshot
+    published = snapshot.published_days()
+    failures = snapshot.failed_days()
+    proposed = snapshot.proposed()
+    with ledger.atomic():
+        busy = services.days.running() - {own_day}
+        for day in sorted(published.keys() - services.days.with_outcome("published") - busy):
+            found = published[day]
+            url = services.repository.commit_url(found.commit)
+            endings.published(ledger, day, found.problem_id, found.commit, url)
+        known = services.days.with_outcome("failed") | busy
+        for failure in failures:
+            if failure.day not in known and _is_blank(services.days.get(failure.day)):
+                _adopt_failure(services, failure)
+        for problem_id, claimant in proposed:
+            if claimant and claimant not in busy and _is_open(services.days.get(claimant)):
+                endings.proposed(ledger, claimant, problem_id, None)
+        for entry in ledger.backlog.failed():
+            if snapshot.has(entry.id):
+                endings.solved(ledger, entry.id)
+        ledger.records.put(REMOTE, "read_at", clock.stamp(clock.now()))
+
+
+def settle_proposals(services: Services) -> None:
+    """A merged pull request publishes its day, and a closed one fails it."""
+    repository = services.repository
+    proposals = _proposals(services)
+    for proposal in proposals:
+        _settle(services, proposal)
+    if proposals:
+        services.snapshot = repository.fetch()
+    if services.snapshot.unindexed:
+        logger.info("Updating the repository's index")
+        services.snapshot = repository.reindex(evidence.skipped(services))
+
+
+def has_news(services: Services) -> bool:
+    """Whether `settle_proposals` would find a pull request merged or closed."""
+    return any(proposal.state != "open" for proposal in _proposals(services))
+
+
+def report_failures(services: Services) -> None:
+    """A runner that keeps no state learns of failed days from the remote alone."""
+    for record in services.days.since(outcome="failed"):
+        if record.owed_to_remote and record.problem:
+            entry = services.ledger.backlog.remember(record.problem)
+            failure = FailedDay(
+                day=record.day,
+                problem_id=record.problem,
+                number=entry.number,
+                reason=record.reason or "failed",
+                detail=record.detail,
+                attempts=record.attempts,
+                failures=len(entry.failed_days or ()) or 1,
+            )
+            try:
+                services.repository.record_failure(failure)
+            except SolverError as error:
+                logger.warning("The next run will tell the remote of %s: %s", record.day, error)
+                return
+            services.days.update(record.day, owed_to_remote=False)
+
+
+def _proposals(services: Services) -> list[Proposal]:
+    waiting = {record.problem for record in services.days.since(outcome="proposed")}
+    waiting |= {problem_id for problem_id, _ in services.snapshot.proposed()}
+    states = map(services.repository.proposal_state, sorted(filter(None, waiting)))
+    return list(filter(None, states))
+
+
+def _is_blank(record: DayRecord) -> bool:
+    return record.outcome in (None, "deferred") and record.problem is None
+
+
+def _is_open(record: DayRecord) -> bool:
+    return not record.is_delivered and record.outcome != "failed"
+
+
+def _adopt_failure(services: Services, failure: FailedDay) -> None:
+    services.ledger.backlog.remember(failure.problem_id, number=failure.number)
+    services.days.update(failure.day, problem=failure.problem_id, attempts=failure.attempts)
+    error = WorkFailed(failure.detail, reason=failure.reason)
+    endings.failed(
+        services.ledger, failure.day, error, tell_remote=False, failures=failure.failures
+    )
+
+
+def _settle(services: Services, proposal: Proposal) -> None:
+    day = proposal.day or services.ledger.backlog.remember(proposal.problem_id).claimed_by
+    is_proposed = day is not None and services.days.get(day).outcome == "proposed"
+    if proposal.state == "open" and day and is_proposed:
+        endings.proposed(services.ledger, day, proposal.problem_id, proposal.url)
+    elif proposal.state == "closed":
+        if day and is_proposed:
+            closed = WorkFailed(f"{proposal.url} was closed", reason="pull_request_closed")
+            at_once = setbacks.DAYS_PER_PROBLEM
+            endings.failed(services.ledger, day, closed, tell_remote=True, failures=at_once)
+        report_failures(services)
+        # The branch is the only other record of this day, so it goes last.
+        if not (day and services.days.get(day).owed_to_remote):
+            services.repository.withdraw(proposal.problem_id)

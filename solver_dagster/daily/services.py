@@ -1,0 +1,74 @@
+"""The tools and services of one run, each set up when it is first needed."""
+
+import hashlib
+from functools import cached_property
+
+from solver_dagster import clock
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.daily.days import Days
+from solver_dagster.daily.library import Library
+from solver_dagster.judge.judge import Judge
+from solver_dagster.ledger import Ledger
+from solver_dagster.models.gateway import Gateway
+from solver_dagster.problems.leetcode import LeetCode
+from solver_dagster.problems.problem import Problem
+from solver_dagster.rust.toolchain import Toolchain
+from solver_dagster.sandbox import Sandbox
+from solver_dagster.solutions.repository import SolutionsRepository
+from solver_dagster.solutions.snapshot import Snapshot
+from solver_dagster.solving.exams import Examiner
+from solver_dagster.solving.verify import Verifier
+
+
+class Services:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.settings = workspace.settings
+        self.ledger = Ledger.open(workspace)
+        self.days = Days(self.ledger)
+        self.library = Library(self.ledger)
+        self.started_at = clock.now()
+        self._examiner: Examiner | None = None
+
+    @cached_property
+    def gateway(self) -> Gateway:
+        return Gateway(self.workspace, self.ledger)
+
+    @cached_property
+    def leetcode(self) -> LeetCode:
+        return LeetCode(self.settings.leetcode)
+
+    @cached_property
+    def repository(self) -> SolutionsRepository:
+        return SolutionsRepository(self.workspace)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.repository.fetch()
+
+    @cached_property
+    def toolchain(self) -> Toolchain:
+        return Toolchain.find(Sandbox(self.settings.sandbox))
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.toolchain, self.settings.judge)
+
+    @cached_property
+    def verifier(self) -> Verifier:
+        return Verifier(self.toolchain, self.judge, self.settings.quality, self.snapshot.rules)
+
+    @cached_property
+    def standard(self) -> str:
+        """A fingerprint of what the gates demand. A pass under another standard does not count."""
+        settings = self.settings
+        demands = repr((settings.judge, settings.quality, self.snapshot.rules))
+        return hashlib.sha256(demands.encode()).hexdigest()
+
+    def is_published(self, problem: Problem) -> bool:
+        return self.snapshot.has(problem.id, problem.number if problem.from_leetcode else None)
+
+    def examiner(self, problem: Problem) -> Examiner:
+        if self._examiner is None or self._examiner.problem != problem:
+            self._examiner = Examiner(self.judge, problem)
+        return self._examiner

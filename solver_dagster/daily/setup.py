@@ -1,0 +1,85 @@
+"""Making a workspace."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import jinja2
+import tomlkit
+import tzlocal
+
+from solver_dagster import clock
+from solver_dagster.config.files import replace_file, validate
+from solver_dagster.config.repository import LOCAL_REMOTE
+from solver_dagster.config.settings import Settings
+from solver_dagster.config.workspace import CONFIG_NAME, Workspace
+from solver_dagster.daily.recovery import read_remote
+from solver_dagster.daily.services import Services
+from solver_dagster.delivery.remote import Remote
+from solver_dagster.errors import BadInput
+from solver_dagster.solutions.repository import SolutionsRepository
+from solver_dagster.solutions.survey import Survey
+
+WORKFLOW = Path(".github/workflows/solver.yml")
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def create_workspace(root: Path, remote: str | None) -> Survey:
+    """Looks at the remote first, so that one that cannot be used leaves nothing behind."""
+    if (root / CONFIG_NAME).exists():
+        raise BadInput(f"{root} already has a {CONFIG_NAME}; edit that file to change it")
+    address, sonar = LOCAL_REMOTE, {}
+    if remote is not None:
+        address, sonar = _look_at(remote)
+    replace_file(root / CONFIG_NAME, _settings_text(address, sonar))
+    services = Services(Workspace.open(root))
+    replace_file(services.workspace.state / ".gitignore", "*\n")
+    read_remote(services)
+    return services.snapshot.survey()
+
+
+def write_workflow(workspace: Workspace) -> Path:
+    path = workspace.root / WORKFLOW
+    text = (_TEMPLATES / "workflow.yml").read_text()
+    text = text.replace(Settings().schedule.cron, workspace.settings.schedule.cron)
+    if path.exists() and path.read_text(errors="replace") != text:
+        raise BadInput(f"{path} exists and differs; move it away to have it written again")
+    replace_file(path, text)
+    return path
+
+
+def is_reachable_from_actions(workspace: Workspace) -> bool:
+    return Remote.of(workspace, workspace.settings.repository.remote).takes_token
+
+
+def _look_at(remote: str) -> tuple[str, dict[str, str]]:
+    """A path that the user typed is relative to where they are, not to the new workspace."""
+    settings = validate(Settings, {"repository": {"remote": remote}}, origin="--remote")
+    address = Remote.of(Workspace(Path.cwd(), settings), settings.repository.remote).address
+    repository = settings.repository.model_copy(update={"remote": address})
+    with TemporaryDirectory(prefix="solver-init-") as folder:
+        visitor = Workspace(Path(folder), settings.model_copy(update={"repository": repository}))
+        return address, SolutionsRepository(visitor).fetch().survey().sonar
+
+
+def _settings_text(remote: str, sonar: dict[str, str]) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    templates.filters["toml"] = lambda value: tomlkit.item(value).as_string()
+    return templates.get_template("solver.toml.jinja").render(
+        start=clock.today(),
+        timezone=_machine_zone(),
+        remote=remote,
+        model=Settings().model,
+        sonar=sonar if "project_key" in sonar else {},
+    )
+
+
+def _machine_zone() -> str:
+    try:
+        return tzlocal.get_localzone_name() or "UTC"
+    except LookupError:  # `TZ` holds a rule such as `EST5` and not a name.
+        return "UTC"

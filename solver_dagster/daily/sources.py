@@ -1,0 +1,95 @@
+"""Where a day's problem comes from, in order. Each source is asked only when its turn comes."""
+
+import json
+import logging
+from collections.abc import Iterator
+from datetime import date
+from itertools import count
+from pathlib import PurePosixPath
+
+from solver_dagster.daily import setbacks
+from solver_dagster.daily.services import Services
+from solver_dagster.errors import BadInput
+from solver_dagster.problems.challenge import leetcode_slug, read_challenge
+from solver_dagster.problems.identity import problem_id, split_id
+from solver_dagster.problems.problem import Problem
+
+logger = logging.getLogger(__name__)
+
+
+def offers(services: Services, day: date) -> Iterator[Problem]:
+    """Problems that no day had claimed when they were looked at, the most deserving first."""
+    source, backlog = services.settings.leetcode.source, services.ledger.backlog
+    for entry in backlog.queued():
+        yield from named(services, entry.id, day)
+    for path in services.snapshot.pending():
+        if is_free(services, PurePosixPath(path).stem, day):
+            yield _challenge(services, path)
+    if source == "daily":
+        yield services.leetcode.daily(day)
+    for entry in backlog.failed():
+        yield from named(services, entry.id, day)
+    if source != "queue":
+        yield from _sequence(services)
+
+
+def named(services: Services, name: str, day: date, *, forgive: bool = False) -> Iterator[Problem]:
+    """A problem that only the remote's record of failures knows is fetched again."""
+    if not is_free(services, name, day, forgive=forgive):
+        return
+    if (path := f"challenges/{name}.json") in services.snapshot.tree:
+        yield services.library.problem(name) or _challenge(services, path)
+    elif stored := services.library.problem(name):
+        yield stored
+    elif services.settings.leetcode.source != "queue":
+        try:
+            yield services.leetcode.question(split_id(name)[1])
+        except BadInput as error:
+            logger.warning("Passing over %s: %s", name, error)
+
+
+def is_free(services: Services, name: str, day: date, *, forgive: bool = False) -> bool:
+    """A problem that failed gets one later day. `forgive` is for a person's own retry."""
+    snapshot = services.snapshot
+    if snapshot.has(name) or snapshot.proposed_evidence(name):
+        return False
+    entry = services.ledger.backlog.get(name)
+    if entry is None:
+        return True
+    if entry.claimed_by or entry.skipped:
+        return False
+    if entry.published_at and entry.published_at >= services.started_at:
+        return False  # A day beside this one published it after our fetch.
+    failed_since = any(failed >= day.isoformat() for failed in entry.failed_days or ())
+    return forgive or not (failed_since or setbacks.is_set_aside(entry))
+
+
+def skip(services: Services, name: str, number: int | None, code: str) -> None:
+    logger.info("Skipping %s: %s", name, code)
+    services.ledger.backlog.remember(name, number=number, skipped=code, queue_position=None)
+
+
+def _challenge(services: Services, path: str) -> Problem:
+    def read(wanted: str) -> str:
+        if (text := services.snapshot.read(wanted)) is None:
+            raise BadInput(f"{wanted} is not in the repository", reason="broken_challenge")
+        return text
+
+    if slug := leetcode_slug(json.loads(read(path))):
+        # Its stored text may have lost its exponents.
+        return services.leetcode.question(slug).model_copy(update={"id": PurePosixPath(path).stem})
+    return read_challenge(path, read)
+
+
+def _sequence(services: Services) -> Iterator[Problem]:
+    backlog = services.ledger.backlog
+    spoken_for = (*backlog.claimed(), *backlog.failed(), *backlog.skipped())
+    taken = services.snapshot.taken_numbers | {entry.number for entry in spoken_for}
+    first = next(number for number in count(1) if number not in taken)
+    for listed in services.leetcode.listing(first):
+        if listed.number in taken:
+            continue
+        if listed.paid:
+            skip(services, problem_id(listed.number, listed.slug), listed.number, "paid-only")
+        else:
+            yield services.leetcode.question(listed.slug)

@@ -1,0 +1,1 @@
+"""The day: its assets, checks, schedule and sensors."""

@@ -1,0 +1,33 @@
+"""The day's definitions, around one partitions definition."""
+
+import warnings
+
+import dagster as dg
+
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.defs.daily import pull_requests, triggers
+from solver_dagster.defs.daily.assets import build_assets
+from solver_dagster.defs.daily.resources import JOB, DayResource
+from solver_dagster.defs.resources import WorkspaceResource
+
+# A preview API, which is why Dagster's version is pinned.
+warnings.filterwarnings("ignore", "Specifying a partitions_def on an Asset", dg.PreviewWarning)
+
+
+def build(workspace: Workspace) -> dg.Definitions:
+    settings = workspace.settings
+    days = dg.DailyPartitionsDefinition(
+        start_date=settings.schedule.start.isoformat(), timezone="UTC", end_offset=1
+    )
+    job = dg.define_asset_job(
+        JOB,
+        dg.AssetSelection.groups("prepare", "solve", "publish"),
+        description="One day: claim a problem, solve it, verify the solution and publish it.",
+    )
+    return dg.Definitions(
+        assets=build_assets(days, sonar=settings.sonar.configured),
+        jobs=[job, pull_requests.settle_pull_requests],
+        schedules=[triggers.build_schedule(workspace)],
+        sensors=[triggers.build_catch_up(workspace), pull_requests.build_sensor(workspace)],
+        resources={"day": DayResource(workspace=WorkspaceResource(root=str(workspace.root)))},
+    )

@@ -1,0 +1,44 @@
+"""Following up the pull requests that days have opened."""
+
+import dagster as dg
+
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.daily.recovery import has_news, synchronise
+from solver_dagster.daily.services import Services
+from solver_dagster.defs.failures import failing_the_step
+from solver_dagster.defs.resources import WorkspaceResource, sensor_options
+from solver_dagster.errors import SolverError
+
+
+@dg.op
+def settle(workspace: WorkspaceResource) -> None:
+    with failing_the_step():
+        synchronise(Services(workspace.open()))
+
+
+@dg.job
+def settle_pull_requests() -> None:
+    """Publishes the days whose pull request was merged, and fails those whose was closed."""
+    settle()
+
+
+def build_sensor(workspace: Workspace) -> dg.SensorDefinition:
+    configured = workspace.settings.repository.delivery == "pull_request"
+    options = sensor_options(workspace, configured=configured)
+    options["minimum_interval_seconds"] *= 4  # Each tick asks GitHub about every open one.
+
+    @dg.sensor(job=settle_pull_requests, **options)
+    def pull_requests(
+        context: dg.SensorEvaluationContext, workspace: WorkspaceResource
+    ) -> dg.RunRequest | dg.SkipReason:
+        """Watches for a day's pull request to be merged or closed."""
+        latest = context.instance.get_runs(dg.RunsFilter(job_name=settle_pull_requests.name), 1)
+        if latest and not latest[0].is_finished:
+            return dg.SkipReason("They are being settled.")
+        try:
+            news = has_news(Services(workspace.open()))
+        except SolverError as error:
+            return dg.SkipReason(f"Could not look: {error}")
+        return dg.RunRequest() if news else dg.SkipReason("Nothing was merged or closed.")
+
+    return pull_requests

@@ -1,0 +1,46 @@
+"""The day that a run works on."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date
+from typing import Any, Self
+
+import dagster as dg
+from pydantic import Field, PrivateAttr
+
+from solver_dagster.daily.day import Day
+from solver_dagster.defs.failures import failing_the_step
+from solver_dagster.defs.resources import WorkspaceResource
+
+JOB = "daily"
+
+
+class DayResource(dg.ConfigurableResource["DayResource"]):
+    """Holds the day's lease from the run's first step to its last."""
+
+    workspace: WorkspaceResource
+    dry_run: bool = Field(default=False, description="Verify, and leave the remote untouched.")
+    retry: bool = Field(default=True, description="Try a failed day again.")
+
+    _held: ExitStack = PrivateAttr()
+    _day: Day | None = PrivateAttr(default=None)
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        with ExitStack() as self._held:
+            yield self
+
+    def open(self, partition: str) -> Day:
+        if self._day is None:
+            day = date.fromisoformat(partition)
+            with failing_the_step():
+                opening = Day.open(
+                    self.workspace.open(), day, dry_run=self.dry_run, retry=self.retry
+                )
+                self._day = self._held.enter_context(opening)
+        return self._day
+
+
+def day_config(*, dry_run: bool = False, retry: bool = False) -> dict[str, Any]:
+    """Run config for everything but the UI, where materialising a failed day means a retry."""
+    return {"resources": {"day": {"config": {"dry_run": dry_run, "retry": retry}}}}

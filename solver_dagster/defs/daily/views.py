@@ -1,0 +1,124 @@
+"""What the UI shows of each asset. Numbers are plotted over time."""
+
+from typing import Any
+
+import dagster as dg
+
+from solver_dagster.daily.days import DayRecord
+from solver_dagster.daily.dossier import Dossier
+from solver_dagster.delivery.text import block
+from solver_dagster.judge.preview import preview
+from solver_dagster.judge.results import Counterexample
+from solver_dagster.solving.results import CheckedCandidate
+
+Metadata = dict[str, Any]
+
+RECOVERED = "This day was recovered from the remote, which holds its solution and evidence."
+
+
+def code(text: str, language: str = "text") -> dg.MetadataValue[str]:
+    return dg.MetadataValue.md(block(text, language))
+
+
+def problem(dossier: Dossier) -> Metadata:
+    shown = dossier.problem
+    link = {"link": dg.MetadataValue.url(shown.url)} if _is_web_address(shown.url) else {}
+    return {
+        "title": shown.title,
+        "leetcode_difficulty": shown.difficulty,
+        "examples": len(shown.examples),
+        "statement": dg.MetadataValue.md(shown.statement),
+        "stub": code(shown.stub, "rust"),
+        **link,
+    }
+
+
+def assessment(dossier: Dossier) -> Metadata:
+    found = dossier.assessment()
+    label = {"leetcode_difficulty": dossier.problem.difficulty}
+    if found is None or found.level is None:
+        return {"not_assessed": found.why_not if found else "Jev was not asked.", **label}
+    return {
+        "score": found.score,
+        "level": found.level.name,
+        "confidence": found.confidence,
+        "probabilities": dg.MetadataValue.json(found.probabilities),
+        "model": found.model,
+        **label,
+    }
+
+
+def exam(dossier: Dossier) -> Metadata:
+    sitting = dossier.sitting()
+    if sitting is None:
+        return {}
+    last, authors = sitting.exams[-1], [each.author for each in sitting.exams if each.author]
+    counts = last.counts
+    return {
+        "inputs": counts.tiny + counts.wide + counts.medium + counts.max,
+        "inputs_by_kind": dg.MetadataValue.json(counts.model_dump(exclude={"earlier"})),
+        "seed": str(last.seed),
+        "requests": len(sitting.exams),
+        "tokens": sum(author.usage.total for author in authors),
+        "model": authors[-1].model,
+        "source": code(last.source, "python"),
+        **({"faults": code("\n".join(last.faults))} if last.faults else {}),
+    }
+
+
+def solution(dossier: Dossier) -> Metadata:
+    found = dossier.solution()
+    if found is None or found.accepted is None:
+        return {}
+    candidate, verification = found.accepted.candidate, found.accepted.verification
+    return {
+        "attempts": len(found.attempts),
+        "tokens": found.usage.total,
+        "model": candidate.author.model if candidate.author else None,
+        "second_opinion": found.second_opinion or "not needed",
+        "explanation": code(candidate.explanation),
+        "code": code(verification.module, "rust"),
+        "leetcode_snippet": code(verification.snippet, "rust"),
+    }
+
+
+def attempt(made: CheckedCandidate) -> Metadata:
+    author, checked = made.candidate.author, made.verification
+    judgement = checked.judgement
+    return {
+        "attempt": f"{made.number}",
+        "result": f"failed at {checked.failed_gate.name}" if checked.failed_gate else "passed",
+        "model": author.model if author else None,
+        "attempt_tokens": author.usage.total if author else 0,
+        "attempt_code": code(checked.shown_source or made.candidate.source, "rust"),
+        **({"diagnostics": code(checked.diagnostics)} if checked.diagnostics else {}),
+        **counterexample(judgement.counterexample if judgement else None),
+    }
+
+
+def counterexample(case: Counterexample | None) -> Metadata:
+    if case is None:
+        return {}
+    return {
+        "input": preview(case.args),
+        "expected": preview(case.expected),
+        "got": preview(case.got),
+    }
+
+
+def report(dossier: Dossier) -> Metadata:
+    found = dossier.report()
+    if found is None:
+        return {}
+    gates = {f"gate_{gate.name}": f"{gate.status}: {gate.detail}" for gate in found.gates}
+    return {"coverage": found.coverage, "digest": found.digest, **gates}
+
+
+def delivery(record: DayRecord) -> Metadata:
+    shown = {"problem": record.problem, "outcome": record.outcome, "detail": record.detail}
+    link = {"link": dg.MetadataValue.url(record.url)} if record.url else {}
+    return {**shown, **({"commit": record.commit} if record.commit else {}), **link}
+
+
+def _is_web_address(url: str | None) -> bool:
+    return url is not None and url.lower().startswith(("https://", "http://"))

@@ -1,0 +1,41 @@
+"""Asking the model about one problem, with the prompts in `prompts/`."""
+
+import json
+from dataclasses import dataclass
+
+import jinja2
+from pydantic import BaseModel
+
+from solver_dagster.ledger import WorkKey
+from solver_dagster.models.gateway import Gateway
+from solver_dagster.models.messages import Reply, Request, UserMessage
+from solver_dagster.problems.problem import Problem
+
+_prompts = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "prompts"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+_prompts.filters["json"] = lambda value: json.dumps(value, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Replies are stored under `work`, so asking for the same step again is free."""
+
+    gateway: Gateway
+    work: WorkKey
+    problem: Problem
+    model: str | None = None
+    may_use_reserve: bool = False
+
+    def ask(self, step: str, prompt: str, schema: type[BaseModel], **values: object) -> Reply:
+        system, user = (
+            _prompts.get_template(name).render(problem=self.problem, **values)
+            for name in (f"{prompt}_system.jinja", f"{prompt}.jinja")
+        )
+        request = Request(
+            system, [UserMessage(user)], schema, model=self.model, topic=self.problem.slug
+        )
+        return self.gateway.ask(request, self.work, step, may_use_reserve=self.may_use_reserve)

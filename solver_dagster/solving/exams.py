@@ -1,0 +1,87 @@
+"""Getting an exam from the model, which never sees a candidate, and papers from the exam."""
+
+import logging
+import secrets
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from solver_dagster.attempts import Attempt, Ruling, attempt
+from solver_dagster.errors import WorkFailed
+from solver_dagster.judge.judge import Judge
+from solver_dagster.judge.paper import Paper
+from solver_dagster.models.messages import MalformedReply, Reply
+from solver_dagster.problems.problem import Problem
+from solver_dagster.solving.asking import Asker
+from solver_dagster.solving.results import Author, Exam
+
+EXAM_ATTEMPTS = 2
+_SEEDS_TRIED = 3
+
+logger = logging.getLogger(__name__)
+
+
+class ExamReply(BaseModel):
+    python_source: str
+
+
+def new_seed() -> int:
+    return secrets.randbelow(2**31)
+
+
+class Examiner:
+    """Making a paper is the costly part, so each exam and seed is prepared once."""
+
+    def __init__(self, judge: Judge, problem: Problem) -> None:
+        self.judge = judge
+        self.problem = problem
+        self._papers: dict[tuple[str, int], Paper] = {}
+
+    def ask_for_exam(self, asker: Asker, seed: int) -> list[Exam]:
+        """The first exam and, if that cannot be trusted, its one repair."""
+
+        def propose(earlier: Sequence[Attempt[Reply, Exam]]) -> Reply:
+            logger.info("Asking for %s", "the exam's repair" if earlier else "an exam")
+            rejected = earlier[-1].finding if earlier else None
+            step = f"exam-{len(earlier) + 1}"
+            return asker.ask(step, "exam", ExamReply, rejected=rejected, second_opinion=False)
+
+        def check(_number: int, reply: Reply) -> tuple[Ruling, Exam]:
+            exam = self._read(reply, seed)
+            return "accept" if exam.trusted else "repair", exam
+
+        return [made.finding for made in attempt(propose, check, limit=EXAM_ATTEMPTS).made]
+
+    def ask_for_second_exam(self, asker: Asker, seed: int) -> Exam:
+        logger.info("Asking for a second exam")
+        reply = asker.ask("second-exam", "exam", ExamReply, rejected=None, second_opinion=True)
+        return self._read(reply, seed)
+
+    def try_exam(self, source: str, seed: int, author: Author | None = None) -> Exam:
+        logger.info("Trying the exam on the examples and making its inputs")
+        paper = self._prepare(source, seed)
+        return Exam(
+            source=source, seed=seed, faults=paper.faults, counts=paper.counts, author=author
+        )
+
+    def paper(self, exam: Exam, attempt_number: int = 1) -> Paper:
+        """Fresh inputs for each attempt. A seed that gives too few of them is passed over."""
+        first = exam.seed + (attempt_number - 1) * _SEEDS_TRIED
+        for seed in range(first, first + _SEEDS_TRIED):
+            if (paper := self._prepare(exam.source, seed)).trusted:
+                return paper
+        raise WorkFailed(
+            f"the exam was trusted but now gives no usable inputs: {'; '.join(paper.faults)}",
+            reason="no_usable_exam",
+        )
+
+    def _read(self, reply: Reply, seed: int) -> Exam:
+        try:
+            return self.try_exam(reply.parse(ExamReply).python_source, seed, Author.of(reply))
+        except MalformedReply as error:
+            return Exam(source="", seed=seed, faults=[str(error)], author=Author.of(reply))
+
+    def _prepare(self, source: str, seed: int) -> Paper:
+        if (source, seed) not in self._papers:
+            self._papers[source, seed] = self.judge.prepare(self.problem, source, seed)
+        return self._papers[source, seed]
