@@ -8,6 +8,7 @@ overruns, wherever it is stuck and whatever it catches, and a new one goes on wi
 import json
 import os
 import random
+import resource
 import signal
 import sys
 import time
@@ -22,6 +23,7 @@ FUNCTIONS = ("reference", "valid", "generate", "check")
 LOAD_SECONDS = 10
 WALL_PER_CPU_SECOND = 15
 MAX_HANGS = 3
+MEMORY_BYTES = 1 << 30  # Below the sandbox's limit, so that one greedy job fails alone.
 
 Record = dict[str, Any]
 exam = sys.modules["exam"] = ModuleType("exam")
@@ -135,6 +137,7 @@ def load() -> Record:
 
 
 def main() -> None:
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     sys.setrecursionlimit(250_000)
     sys.set_int_max_str_digits(0)
     for stream in (sys.stdout, sys.stderr):

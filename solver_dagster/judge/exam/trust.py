@@ -76,7 +76,7 @@ def generator_faults(
             f"besides the examples; at least {MIN_INPUTS} are needed."
             f"{_why_dropped(found, 'tiny', 'wide', 'medium')}"
         )
-    elif len(answered) >= MIN_INPUTS and _answers_differ(examples) > _answers_differ(answered):
+    elif len(answered) > 1 and _answers_differ(examples) and not _answers_differ(answered):
         yield (
             f"Every generated input has the answer {preview(answered[0].expected, 200)}, though "
             "the examples' answers differ. `generate` has to reach other answers too."

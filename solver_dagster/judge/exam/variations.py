@@ -20,13 +20,17 @@ def _changed(value: Any) -> Iterator[Any]:
 
 
 def _shortened(value: Any) -> Iterator[Any]:
-    if isinstance(value, list | str) and value:
+    if _has_elements(value):
         yield from (value[1:], value[:-1], value[:0])
 
 
 def _lengthened(value: Any) -> Iterator[Any]:
-    if isinstance(value, list | str) and value:
+    if _has_elements(value):
         yield from (value + value[-1:], value[:1] + value)
+
+
+def _has_elements(value: Any) -> bool:
+    return isinstance(value, list | str) and len(value) > 0
 
 
 ALTERATIONS: dict[str, Callable[[Any], Iterator[Any]]] = {

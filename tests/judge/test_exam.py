@@ -1,0 +1,135 @@
+"""Solutions that pass the examples, under a trusted exam."""
+
+import pytest
+
+from solver_dagster.config.judge import JudgeSettings
+from solver_dagster.judge.judge import Judge
+from solver_dagster.judge.results import Counterexample, Opinion
+from solver_dagster.problems import samples
+from tests.judge.made_up import count_calm, count_lit, snippet
+
+LAMPS, LAMPS_EXAM = samples.problem("count-lit-lamps"), samples.exam("count-lit-lamps")
+BERTHS, BERTHS_EXAM = samples.problem("pick-a-free-berth"), samples.exam("pick-a-free-berth")
+CAPPED = count_lit("lamps.iter().sum::<i32>().min(2)")
+
+
+@pytest.fixture(scope="module")
+def paper(judge):
+    return judge.prepare(LAMPS, LAMPS_EXAM, seed=7)
+
+
+def free_berth(body):
+    return snippet("free_berth(berths: i32, booked: Vec<i32>) -> i32", body)
+
+
+@pytest.mark.parametrize("name", samples.names())
+def test_each_sample_passes_its_own_exam(judge, name):
+    problem = samples.problem(name)
+    judgement = judge.judge(
+        problem, samples.solution(name), judge.prepare(problem, samples.exam(name), seed=3)
+    )
+    assert (judgement.verdict, judgement.undecided, judgement.seed) == ("accepted", False, 3)
+    assert judgement.cases_run == sum(judgement.counts.model_dump(exclude={"dropped"}).values())
+    assert judgement.cases_run > 200
+    assert ["were not compared" in line for line in judgement.not_checked] == [True]
+
+
+def test_the_smallest_failing_input_is_reported(judge, paper):
+    judgement = judge.judge(LAMPS, CAPPED, paper)
+    assert (judgement.verdict, judgement.failed_on) == ("wrong_answer", "exam")
+    found = judgement.counterexample
+    assert (found.args, found.expected, found.got) == ([[1, 1, 1]], 3, 2)
+
+
+def test_an_earlier_counterexample_comes_before_fresh_ones(judge, paper):
+    earlier = Counterexample(args=[[1, 0, 1, 1, 1]], expected=4, got=0, kind="wide")
+    judgement = judge.judge(LAMPS, CAPPED, paper, earlier=[earlier])
+    assert judgement.counterexample == earlier.model_copy(update={"got": 2})
+    assert judgement.counts.earlier == 1
+
+
+def test_a_crash_on_the_largest_inputs_is_found(judge, paper):
+    source = count_lit("let mut copy = [0; 1000]; copy[lamps.len()] = 1; lamps.iter().sum()")
+    judgement = judge.judge(LAMPS, source, paper)
+    assert judgement.verdict == "runtime_error"
+    assert (judgement.counterexample.kind, judgement.counterexample.expected) == ("max", None)
+    assert len(judgement.counterexample.args[0]) == 10_000
+    assert len(judgement.diagnostics) < 3000
+
+
+def test_a_quadratic_solution_is_too_slow(judge):
+    name = "count-calm-stretches"
+    source = count_calm(
+        """let calm = |pair: &&[i32]| std::hint::black_box((pair[0] - pair[1]).abs() <= limit);
+        let starting_at = |at| 1 + levels[at..].windows(2).take_while(calm).count() as i64;
+        (0..levels.len()).map(starting_at).sum()"""
+    )
+    paper = judge.prepare(samples.problem(name), samples.exam(name), seed=1)
+    judgement = judge.judge(samples.problem(name), source, paper)
+    assert (judgement.verdict, judgement.counterexample.kind) == ("time_limit", "max")
+
+
+def test_the_largest_inputs_also_share_one_budget(toolchain, paper):
+    source = count_lit(
+        """if lamps.len() > 1000 { (0..100_000_000).for_each(|n| { std::hint::black_box(n); }); }
+        lamps.iter().sum()"""
+    )
+    settings = JudgeSettings(max_input_seconds=60, max_total_seconds=0.005)
+    judgement = Judge(toolchain, settings).judge(LAMPS, source, paper)
+    assert judgement.verdict == "time_limit"
+    assert "in all" in judgement.diagnostics
+
+
+def test_with_several_right_answers_only_a_check_can_decide(judge):
+    right = samples.solution("pick-a-free-berth")
+    wrong = free_berth("if booked.len() >= berths as usize { -1 } else { berths + 1 }")
+    unaided = judge.judge(BERTHS, wrong)
+    assert (unaided.verdict, unaided.undecided, unaided.counterexample) == ("accepted", True, None)
+    assert "Several may be right" in unaided.not_checked[1]
+
+    paper = judge.prepare(BERTHS, BERTHS_EXAM, seed=1)
+    assert judge.judge(BERTHS, wrong, paper).verdict == "wrong_answer"
+    pinned = judge.judge(BERTHS, right, paper).accepted_answers
+    assert [each.args for each in pinned] == [example.args for example in BERTHS.examples]
+    berths, booked = pinned[0].args
+    assert pinned[0].answers == [min(set(range(1, berths + 1)) - set(booked))]
+
+
+def test_an_answer_that_makes_check_raise_is_wrong(judge):
+    exam = f"""{BERTHS_EXAM}\nlenient = check
+def check(args, got): return 1 / got and lenient(args, got)"""
+    paper = judge.prepare(BERTHS, exam, seed=1)
+    assert judge.judge(BERTHS, free_berth("0"), paper).verdict == "wrong_answer"
+
+
+def test_an_answer_that_check_never_returns_from_is_dropped(judge):
+    exam = f"""{BERTHS_EXAM}\nimport os\nlenient = check
+def check(args, got): return os._exit(1) if args == [2, []] and got == 1 else lenient(args, got)"""
+    paper = judge.prepare(BERTHS, exam, seed=1)
+    judgement = judge.judge(BERTHS, samples.solution("pick-a-free-berth"), paper)
+    assert (judgement.verdict, judgement.counts.dropped) == ("accepted", paper.counts.dropped + 1)
+    assert "hung on 1" in judgement.not_checked[0]
+
+
+def test_consulting_an_exam_about_a_disputed_input(judge):
+    assert judge.consult(LAMPS, LAMPS_EXAM, [[1, 1]], [2, 1, None]) == Opinion(
+        valid=True, expected=2, accepts=[True, False, False]
+    )
+    assert not judge.consult(LAMPS, LAMPS_EXAM, [[5]], []).valid
+    assert judge.consult(BERTHS, BERTHS_EXAM, [3, [2]], [1, 2, 3]).accepts == [True, False, True]
+    assert judge.consult(LAMPS, "raise Exception", [[1]], [1]) == Opinion(
+        valid=False, expected=None, accepts=[False]
+    )
+
+
+def test_recomputing_keeps_what_still_fails_under_another_exam(judge):
+    still_wrong = Counterexample(args=[[1, 1]], expected=7, got=0, kind="tiny")
+    was_right = Counterexample(args=[[1]], expected=7, got=1, kind="tiny")
+    invalid = Counterexample(args=[[5]], expected=7, got=1, kind="wide")
+    too_slow = Counterexample(args=[[1] * 10_000], expected=None, got=None, kind="max")
+    too_large = too_slow.model_copy(update={"args": [[1] * 10_001]})
+    earlier = [still_wrong, was_right, invalid, too_slow, too_large]
+    assert judge.recompute(LAMPS, LAMPS_EXAM, earlier) == [
+        still_wrong.model_copy(update={"expected": 2}),
+        too_slow,
+    ]
