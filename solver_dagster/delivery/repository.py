@@ -53,10 +53,10 @@ class GitRepository:
         A named branch that does not exist yet starts from one of the other two.
         """
         for branch in (named, _MAIN):
-            if branch in heads:
+            if branch and branch in heads:
                 return named or _MAIN, heads[branch]
         default = self._cache.ask_remote_head() if heads else None
-        if default in heads and not default.startswith(BRANCH_PREFIX):
+        if default and default in heads and not default.startswith(BRANCH_PREFIX):
             return named or default, heads[default]
         return named or _MAIN, None
 
@@ -79,11 +79,23 @@ class GitRepository:
         )
         return written.decode().strip()
 
-    def diff(self, old: str, new: str) -> str:
-        return self._cache.read("diff-tree", "--patch", old, new).decode(errors="replace")
+    def diff(self, base: str, head: str) -> str:
+        """What a pull request from `head` into `base` shows."""
+        patch = self._cache.read("diff-tree", "--patch", "--merge-base", base, head)
+        return patch.decode(errors="replace")
 
     def contains(self, head: str, commit: str) -> bool:
-        return not self._cache.read("rev-list", "--max-count=1", commit, f"^{head}")
+        try:
+            with self._cache.locked():
+                self._cache.git("merge-base", "--is-ancestor", commit, head)
+        except GitFailed:
+            return False
+        return True
+
+    def mentions(self, head: str, words: str) -> bool:
+        """Whether the message of any commit up to `head` holds `words`."""
+        search = ("--max-count=1", "--fixed-strings", f"--grep={words}")
+        return bool(self._cache.read("rev-list", *search, head))
 
     def deliver(self, plan: Callable[[Heads], Push | None]) -> Push | None:
         """Fetch, and push what `plan` writes on what is there; it returns None for nothing to do.

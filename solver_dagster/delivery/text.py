@@ -15,7 +15,7 @@ _TRIGGERS = re.compile(
 
 def one_line(text: str, limit: int = 200) -> str:
     """Printable characters on one line, with no secret in them."""
-    line = " ".join(_printable(text).split())
+    line = _flatten(redact(text))
     return line if len(line) <= limit else f"{line[: limit - 3].rstrip()}..."
 
 
@@ -25,8 +25,8 @@ def title(text: str) -> str:
 
 
 def inline(text: str) -> str:
-    """For a place in a line of Markdown, such as a table's cell."""
-    return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", title(text))
+    """For a Markdown table's cell. A table can have thousands, so it does not look for secrets."""
+    return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", _defuse(_flatten(text)))
 
 
 def block(text: str, language: str = "text", *, limit: int = 20_000) -> str:
@@ -34,15 +34,18 @@ def block(text: str, language: str = "text", *, limit: int = 20_000) -> str:
 
     The fence is enough on the page, but a squash may copy the body into a commit message.
     """
-    shown = _printable(text).strip("\n")
+    shown = _printable(redact(text)).strip("\n")
     if len(shown) > limit:
         shown = f"{shown[:limit]}\n... cut at {limit:,} of {len(shown):,} characters"
     shown = re.sub("```(?=`)", "```" + _BREAK, _defuse(shown))
     return f"````{language}\n{shown}\n````"
 
 
+def _flatten(text: str) -> str:
+    return " ".join(_printable(text).split())
+
+
 def _printable(text: str) -> str:
-    text = redact(text)
     if text.isprintable():
         return text
     return "".join(

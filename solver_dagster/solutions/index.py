@@ -38,7 +38,7 @@ def record_changes(
     """The progress file and the README, with `new` and whatever they lack."""
     added = [*snapshot.unindexed, *new]
     progress = snapshot.progress.adding(added, skipped)
-    entries = (
+    entries: dict[str, Entry] = (
         {name: {} for name in snapshot.modules}
         | snapshot.progress.completed
         | {entry["id"]: entry for entry in added}

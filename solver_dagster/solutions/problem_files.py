@@ -15,7 +15,7 @@ def problem_files(publication: Publication, snapshot: Snapshot) -> dict[str, str
     problem = publication.problem
     if not layout.is_id(problem.id):
         raise BadInput(f"the id {problem.id!r} must be lowercase words joined by hyphens")
-    files = {}
+    files: dict[str, str] = {}
     if not snapshot.has_challenge(problem.id):
         files |= challenge_files(problem, publication.day or clock.today())
     if publication.assessment is not None:
