@@ -7,11 +7,9 @@ import typer
 
 from solver_dagster.cli.context import AsJson, optional_workspace
 from solver_dagster.cli.output import finish, print_error, print_json, say
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.daily.library import find_problem
 from solver_dagster.errors import SolverError
-from solver_dagster.problems.leetcode import LeetCode
 from solver_dagster.problems.problem import AnswerRule, Problem
-from solver_dagster.problems.reference import resolve
 from solver_dagster.problems.stub import signature
 
 app = typer.Typer()
@@ -34,7 +32,7 @@ def problem(
     statuses = []
     for name in problems:
         try:
-            found = find_problem(name, workspace)
+            found = find_problem(workspace, name)
         except SolverError as error:
             print_error(error)
             statuses.append(error.exit_status)
@@ -44,20 +42,6 @@ def problem(
         else:
             _show(found)
     finish(statuses)
-
-
-def find_problem(name: str, workspace: Workspace) -> Problem:
-    """A PROBLEM argument. One that the workspace has stored needs no network."""
-
-    def stored(key: str | int) -> Problem | None:
-        if not workspace.exists:
-            return None
-        from solver_dagster.ledger import Ledger  # Slow to import, and files do not need it.
-
-        document = Ledger.open(workspace).backlog.document(key)
-        return Problem.model_validate(document) if document else None
-
-    return resolve(name, LeetCode(workspace.settings.leetcode), stored)
 
 
 def _fields(problem: Problem) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from solver_dagster.problems.interface import Interface, ValueType
@@ -35,6 +36,7 @@ _FREE_ORDER = _any_of(
     rf"\border (?:of|in|within) (?:\w+ ){{0,4}}(?:{_ANSWER}|returned)\b.*{_IS_IRRELEVANT}",
     rf"\b{_ANSWER} order {_IS_IRRELEVANT}",
 )
+_MAY_COME_IN_ANY_ORDER = re.compile(rf"\b(?:may|can) (?:be|appear|come) (?:\w+ )?in {_ANY_ORDER}")
 _FREE_ORDER_OF_ELEMENTS = re.compile(rf"\border of (?:the )?elements {_IS_IRRELEVANT}")
 _ORDER_WITH_A_CONDITION = re.compile(rf"{_ANY_ORDER},? (?:that|which|such that|as long as|so long)")
 _ORDER_OF_SCALARS = _any_of(
@@ -106,6 +108,8 @@ def _unordered_depths(prose: Prose, depth: int, *, in_place: bool) -> tuple[int,
     if depth == 0 or matching(_ORDER_WITH_A_CONDITION, prose.task):
         return ()
     said = matching(_FREE_ORDER, prose.task + prose.remarks)
+    about_the_answer = [now for before, now in pairwise(prose.task) if before.startswith("return")]
+    said += matching(_MAY_COME_IN_ANY_ORDER, about_the_answer)
     if in_place:
         said += matching(_FREE_ORDER_OF_ELEMENTS, prose.task)
     # Whoever asks for "all" of something and names no order has asked for a set.
@@ -114,9 +118,9 @@ def _unordered_depths(prose: Prose, depth: int, *, in_place: bool) -> tuple[int,
         return ()
     if depth == 1:
         return (0,)
-    if matching(_ORDER_AT_TWO_LEVELS, tuple(said)) or matching(_SETS, prose.task):
+    if matching(_ORDER_AT_TWO_LEVELS, said) or matching(_SETS, prose.task):
         return (0, 1)
-    inner = matching(_ORDER_OF_SCALARS, tuple(said))
+    inner = matching(_ORDER_OF_SCALARS, said)
     outer = (0,) if len(inner) < len(said) or not said else ()
     return (*outer, depth - 1) if inner else outer
 

@@ -21,6 +21,7 @@ from solver_dagster.problems.problem import Example, Problem, Unsupported
 from solver_dagster.problems.stub import NoDriver, read_stub, signature
 from solver_dagster.problems.understanding import understand
 from solver_dagster.problems.visibility import visible_text
+from solver_dagster.rust import syntax
 
 BODY_TIMEOUT_SECONDS = 30
 
@@ -93,9 +94,9 @@ def _read_challenge(manifest_path: str, read: Callable[[str], str]) -> Problem:
     origin, body_fields = _find_body(manifest, read) or (manifest_path, fields)
     body = validate(Body, body_fields, origin=origin)
     stub = _stub(manifest, body, manifest_path)
-    answers_with_text = _answers_with_text(stub)
-    shown = [each for example in body.examples for each in example.shown(answers_with_text)]
-    statement = _statement(body, answers_with_text)
+    interface = _declared_interface(stub, manifest_path)
+    shown = [each for example in body.examples for each in example.shown(interface)]
+    statement = _statement(body, interface)
     problem = problem.model_copy(update={"statement": statement, "stub": stub})
     problem, faults = understand(problem, shown)
     # An author would want to know. LeetCode's examples were cut from a page by another tool.
@@ -142,15 +143,16 @@ def _stub(manifest: Manifest, body: Body, origin: str) -> str:
     return f"impl Solution {{\n    {declared} {{\n\n    }}\n}}"
 
 
-def _answers_with_text(stub: str) -> bool:
+def _declared_interface(stub: str, origin: str) -> Interface | None:
+    if syntax.parse(stub).has_error:
+        raise BadInput(f"{origin}: its `rust_signature` or `rust_stub` is not valid Rust")
     try:
-        answer = read_stub(stub).answer_type
+        return read_stub(stub)
     except NoDriver:
-        return False
-    return answer is not None and answer.kind in ("string", "char")
+        return None
 
 
-def _statement(body: Body, answers_with_text: bool) -> str:
+def _statement(body: Body, interface: Interface | None) -> str:
     """The description, with the examples and constraints unless it has its own."""
     description = visible_text(body.description).strip()
     has_examples = bool(find_examples(description.replace("*", "")))
@@ -160,7 +162,7 @@ def _statement(body: Body, answers_with_text: bool) -> str:
     for place, example in enumerate(body.examples, start=1):
         lines = [example.example or ""]
         if example.is_pair:
-            (shown,) = example.shown(answers_with_text)
+            (shown,) = example.shown(interface)
             lines = [f"Input: {shown.input}", f"Output: {shown.output}"]
         if example.explanation:
             lines.append(f"Explanation: {example.explanation}")

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 from solver_dagster.config.section import Choice, Text
 from solver_dagster.problems.examples import Shown, find_examples
 from solver_dagster.problems.identity import Slug
+from solver_dagster.problems.interface import Interface
 from solver_dagster.problems.visibility import visible_text
 
 MAX_EXAMPLES = 20
@@ -81,20 +82,33 @@ class WrittenExample(_Fields, frozen=True):
     def is_pair(self) -> bool:
         return self.input is not None and "output" in self.model_fields_set
 
-    def shown(self, answers_with_text: bool) -> list[Shown]:
-        """With `answers_with_text`, an output string needs no quotation marks of its own."""
+    def shown(self, interface: Interface | None) -> list[Shown]:
+        """As a statement would write it. The interface settles what JSON leaves open."""
         if not self.is_pair:
             return find_examples(visible_text(self.example or ""))
-        output = self.output
-        is_written = isinstance(output, str) and (
-            not answers_with_text or (isinstance(self.input, str) and _is_quoted(output))
-        )
-        return [Shown(self._input_text(), visible_text(output) if is_written else _json(output))]
+        return [Shown(self._input_text(interface), self._output_text(interface))]
 
-    def _input_text(self) -> str:
-        if isinstance(self.input, dict):
-            return ", ".join(f"{name} = {_json(value)}" for name, value in self.input.items())
-        return visible_text(self.input) if isinstance(self.input, str) else _json(self.input)
+    def _input_text(self, interface: Interface | None) -> str:
+        given = self.input
+        if isinstance(given, str):
+            return visible_text(given).strip()
+        if isinstance(given, dict):
+            return ", ".join(f"{name} = {_json(value)}" for name, value in given.items())
+        takes_one = (
+            interface and interface.answer_type and len(interface.methods[0].parameters) == 1
+        )
+        return ", ".join(
+            map(_json, given if isinstance(given, list) and not takes_one else [given])
+        )
+
+    def _output_text(self, interface: Interface | None) -> str:
+        if not isinstance(self.output, str):
+            return _json(self.output)
+        written = visible_text(self.output).strip()
+        answer = interface.answer_type if interface else None
+        is_quoted = isinstance(self.input, str) and written.startswith(('"', "“", "'"))
+        is_bare_text = answer and answer.kind in ("string", "char") and not is_quoted
+        return _json(self.output) if is_bare_text else written
 
 
 class Body(_Fields, frozen=True):
@@ -108,10 +122,6 @@ class Body(_Fields, frozen=True):
     @classmethod
     def _one_needs_no_list(cls, constraints: object) -> object:
         return [constraints] if isinstance(constraints, str) else constraints
-
-
-def _is_quoted(text: str) -> bool:
-    return visible_text(text).lstrip().startswith(('"', "“", "'"))
 
 
 def _json(value: Any) -> str:

@@ -7,11 +7,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from solver_dagster.problems.interface import InPlace, Interface, Method, ValueType
-from solver_dagster.problems.notation import Digits, Unreadable, read_named_values, read_value
+from solver_dagster.problems.notation import (
+    Digits,
+    Unreadable,
+    read_named_values,
+    read_only_value,
+    read_value,
+)
 from solver_dagster.problems.problem import Example
 from solver_dagster.problems.values import INTEGER_RANGES, answer_fits, called_methods, misfit
 
 _LABEL = re.compile(
+    r'(?P<quoted>(?<!\\)"(?:[^"\\\n]|\\.)*")|'
     r"(?:^[ \t]*(?=\w+[ \t]*(?::|$))|\b(?=(?:Output|Explanation):))"
     r"(?P<label>(?i:input|output|explanation|constraints|note))\b[ \t]*:?"
     r"|^[ \t]*Example[ \t]*\d*[ \t]*:",
@@ -30,7 +37,7 @@ class Shown:
 
 def find_examples(plain_text: str) -> list[Shown]:
     """Each input with the output that follows it. Both page layouts read alike as plain text."""
-    labels = list(_LABEL.finditer(plain_text))
+    labels = [found for found in _LABEL.finditer(plain_text) if not found["quoted"]]
     ends = [label.start() for label in labels[1:]] + [len(plain_text)]
     sections = [
         ((label["label"] or "").lower(), plain_text[label.end() : end].strip())
@@ -144,7 +151,7 @@ def _expected(text: str, args: list[Any], interface: Interface) -> Any:
         kept = read_value(text, max(text.find("["), 0))[0]
         kept = kept[: int(length[0])] if length and isinstance(kept, list) else kept
         return _typed(kept, interface.answer_type)
-    value = read_value(text)[0]
+    value = read_only_value(text)
     if interface.constructor is None:
         return _typed(value, interface.answer_type)
     methods = called_methods(args[0], interface) or []

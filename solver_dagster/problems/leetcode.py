@@ -90,7 +90,8 @@ class LeetCode:
             raise _changed(str(error)) from error
         if problem.slug != slug:
             raise _changed(f"asked for `{slug}`, it sent `{problem.slug}`")
-        if not problem.statement and problem.stub:
+        is_paid = problem.unsupported is not None and problem.unsupported.code == "paid-only"
+        if not problem.statement and not is_paid:
             raise _changed(f"`{slug}` came with no statement")
         return problem
 

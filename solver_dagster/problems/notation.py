@@ -9,11 +9,12 @@ MAX_VALUE_DEPTH = 32
 _TOKEN = re.compile(
     r"""\s*(?:(?P<mark>[\[\],])
     |(?P<text>"(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”)
-    |(?P<number>[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)(?![\w^])
+    |(?P<number>(?>[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?))(?![\w^])
     |(?P<word>(?i:true|false|null|none)\b|_(?!\w)))""",
     re.VERBOSE | re.DOTALL,
 )
 _NAME = re.compile(r"[\s,;]*(?:([A-Za-z_]\w*)\s*[=:]\s*)?")
+_MORE_OF_A_VALUE = re.compile(r'[ \t]*(?:[-+*/,:][ \t]*)?[\d\["]')
 _WORDS = {"true": True, "false": False, "null": None, "none": None, "_": None}
 
 
@@ -45,6 +46,14 @@ def read_value(text: str, start: int = 0) -> tuple[Any, int]:
                 return value, position
             open_lists[-1].append(value)
     raise Unreadable(f"{text[start : start + 40].strip()!r} is not a whole value")
+
+
+def read_only_value(text: str) -> Any:
+    """The value that `text` starts with. A remark may follow, but `1,000` must not read as 1."""
+    value, end = read_value(text)
+    if _MORE_OF_A_VALUE.match(text, end):
+        raise Unreadable(f"{text[:40]!r} is not one JSON value")
+    return value
 
 
 def read_named_values(text: str) -> list[tuple[str | None, Any]]:

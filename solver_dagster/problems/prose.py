@@ -1,6 +1,7 @@
 """A Markdown statement as plain sentences, for the rules that read its wording."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 MAX_SENTENCE_CHARACTERS = 500
@@ -26,7 +27,7 @@ class Prose:
         return cls(_sentences(task), _sentences(remarks))
 
 
-def matching(pattern: re.Pattern[str], sentences: tuple[str, ...]) -> list[str]:
+def matching(pattern: re.Pattern[str], sentences: Iterable[str]) -> list[str]:
     return [sentence for sentence in sentences if pattern.search(sentence)]
 
 

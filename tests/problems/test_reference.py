@@ -1,0 +1,96 @@
+import json
+from datetime import date
+
+import pytest
+
+from solver_dagster.errors import BadInput
+from solver_dagster.problems import samples
+from solver_dagster.problems.challenge import challenge_files
+from solver_dagster.problems.reference import resolve
+from tests.servers.leetcode import variant
+
+CALM = "count-calm-stretches"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3",
+        " 003 ",
+        "#3",
+        CALM,
+        CALM.title(),
+        f"003-{CALM}",
+        f"https://leetcode.com/problems/{CALM}",
+        f"https://www.leetcode.com/problems/{CALM}/description/?envType=daily-question#top",
+        f"HTTP://LeetCode.cn/problems/{CALM}/solutions/12/quick/",
+        f"<https://leetcode.com/contest/weekly-contest-1/problems/{CALM}/>",
+        f"leetcode.com/problems/{CALM}/",
+    ],
+)
+def test_every_way_to_name_a_problem(leetcode, text):
+    assert resolve(text, leetcode).id == f"003-{CALM}"
+
+
+def test_a_slug_may_start_with_digits(server, leetcode):
+    server.replies.append(variant(samples.reply(CALM), titleSlug=f"101-{CALM}"))
+    assert resolve(f"101-{CALM}", leetcode).slug == f"101-{CALM}"
+
+
+@pytest.mark.parametrize("text", ["3", CALM, f"leetcode.com/problems/{CALM}"])
+def test_a_stored_problem_needs_no_network(server, leetcode, text):
+    problem = samples.problem(CALM)
+    assert resolve(text, leetcode, {3: problem, CALM: problem}.get) is problem
+    assert not server.requests
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "99", "no-such", f"004-{CALM}", "missing.json", "x" * 5000, "https://example.invalid/a"],
+    ids=lambda text: text[:20],
+)
+def test_what_names_no_problem_is_refused(leetcode, text):
+    with pytest.raises(BadInput) as refusal:
+        resolve(text, leetcode)
+    assert refusal.value.reason == "unknown_problem"
+
+
+def test_a_saved_reply_may_have_a_byte_order_mark_and_windows_lines(leetcode, tmp_path):
+    saved = tmp_path / "my problem.JSON"
+    saved.write_text(samples.path(CALM).read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert resolve(str(saved), leetcode) == samples.problem(CALM)
+
+
+@pytest.mark.parametrize(
+    ("document", "message"),
+    [
+        ({"data": {"question": None}}, "no `data.question`"),
+        (variant(samples.reply(CALM), titleSlug="../up"), "titleSlug"),
+        (variant(samples.reply(CALM), questionFrontendId="three"), "questionFrontendId"),
+    ],
+)
+def test_a_broken_reply_names_its_file(leetcode, tmp_path, document, message):
+    (tmp_path / "saved.json").write_text(json.dumps(document))
+    with pytest.raises(BadInput, match=rf"saved\.json: .*{message}"):
+        resolve(str(tmp_path / "saved.json"), leetcode)
+
+
+@pytest.fixture
+def manifest(tmp_path):
+    files = challenge_files(samples.problem(CALM), date(2026, 12, 1))
+    (tmp_path / "repository/challenges/bodies").mkdir(parents=True)
+    for path, text in files.items():
+        (tmp_path / "repository" / path).write_text(text)
+    return tmp_path / f"repository/challenges/003-{CALM}.json"
+
+
+def test_a_challenge_finds_its_body_from_any_folder(leetcode, manifest, monkeypatch):
+    monkeypatch.chdir(manifest.parent / "bodies")
+    assert resolve(f"../{manifest.name}", leetcode) == samples.problem(CALM)
+
+
+def test_a_link_cannot_lead_a_body_out_of_the_repository(leetcode, manifest, tmp_path):
+    body = manifest.parent / "bodies" / manifest.name
+    body.symlink_to(body.rename(tmp_path / "outside.json"))
+    with pytest.raises(BadInput, match="is not a file inside"):
+        resolve(str(manifest), leetcode)
