@@ -86,11 +86,14 @@ install_programs() {
 }
 
 install_actionlint() {
-    has actionlint || from_conda_forge actionlint && return
     local module=github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
-    has go && say "installing actionlint into .tools/" && GOBIN="$PWD/.tools/bin" go install $module ||
-        fail "the tests need actionlint. Install Go or micromamba and run make again, or run:" \
-            $'\n'"  GOBIN=\"$PWD/.tools/bin\" go install $module"
+    if has actionlint || from_conda_forge actionlint; then
+        return
+    fi
+    has go || fail "the tests need actionlint. Install Go, then run make again or:" \
+        $'\n'"  GOBIN=\"$PWD/.tools/bin\" go install $module"
+    say "installing actionlint into .tools/"
+    GOBIN="$PWD/.tools/bin" go install $module
 }
 
 # Python
@@ -179,25 +182,30 @@ install_rust() {
     install_wanted
 }
 
+# Wants the distribution's LLVM that is nearest to Rust's own, if it has one near enough.
+want_llvm() {
+    local version
+    has apt-get || { want "" llvm; return; }
+    refresh_apt
+    for version in "$1" $(($1 + 1)) $(($1 - 1)) $(($1 - 2)) $(($1 - 3)); do
+        [[ -z $(apt_version "llvm-$version") ]] || { want "llvm-$version" ""; return; }
+    done
+}
+
 install_coverage_tools() {
-    local llvm version
+    local llvm
     llvm=$(product 'print(rust().llvm_major)')
+    if has_rights; then
+        want_llvm "$llvm"
+        install_wanted
+        has_coverage_tools && return
+    fi
     if has rustup; then
         say "installing LLVM's coverage tools with rustup"
-        timeout 120 rustup component add llvm-tools &>/dev/null && has_coverage_tools && return
-        say "rustup could not provide them"
+        timeout 300 rustup component add llvm-tools && has_coverage_tools && return
     fi
-    has_rights || { from_conda_forge "llvm-tools=$llvm" && has_coverage_tools && return; }
-    refresh_apt
-    if has apt-get; then
-        for version in "$llvm" $((llvm + 1)) $((llvm - 1)) $((llvm - 2)) $((llvm - 3)); do
-            [[ -n $(apt_version "llvm-$version") ]] && want "llvm-$version" "" && break
-        done
-    else
-        want "" llvm
-    fi
-    install_wanted
-    has_coverage_tools || from_conda_forge "llvm-tools=$llvm" || true
+    from_conda_forge "llvm-tools=$llvm" && has_coverage_tools && return
+    has_rights || { want_llvm "$llvm"; install_wanted; }
 }
 
 install_toolchain() {

@@ -1,5 +1,6 @@
 """A crate of one module, with the destination's rules, for the tools to work on."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,6 @@ from solver_dagster.sandbox import Finished, temporary_scratch
 
 MODULE_PATH = "src/problems/solution.rs"
 LIBRARY_PATH = "src/lib.rs"
-MODULE_PREFIX = "problems::solution::"
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,12 @@ class Bench:
     def crate(self, module: str) -> Iterator[Path]:
         """A fresh folder each time: what one run leaves behind never meets another."""
         library = ["//! One solution.", *self.rules.crate_attributes, "pub mod problems;"]
+        # Its published name will differ, so the module must not be able to rely on this one.
+        name = f"_{zlib.crc32(module.encode()):08x}"
+        index = f'#[forbid(unsafe_code)]\n#[path = "solution.rs"]\npub mod {name};'
         files = {
             LIBRARY_PATH: "\n".join(library),
-            "src/problems/mod.rs": "//! One solution.\n#[forbid(unsafe_code)]\npub mod solution;",
+            "src/problems/mod.rs": f"//! One solution.\n{index}",
             MODULE_PATH: module,
             "rustfmt.toml": self.rules.rustfmt_toml or "",
             "clippy.toml": self.rules.clippy_toml or "",

@@ -30,7 +30,8 @@ def run_clippy(bench: Bench, module: str) -> list[Finding]:
     with ThreadPoolExecutor() as pool:
         runs = pool.map(partial(_run_target, bench, module), _TARGETS)
         found = [finding for run in runs for finding in run]
-    return list({(finding.lint, finding.offset): finding for finding in found[::-1]}.values())[::-1]
+    # Both targets report what lies outside the tests.
+    return list({(finding.lint, finding.offset): finding for finding in found}.values())
 
 
 def _run_target(bench: Bench, module: str, target: str) -> list[Finding]:

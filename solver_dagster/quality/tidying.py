@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
+from solver_dagster.errors import BadInput
 from solver_dagster.quality.bench import Bench
 from solver_dagster.quality.clippy import Finding, lints_in, run_clippy
 from solver_dagster.quality.formatting import format_module
@@ -60,6 +62,8 @@ class Tidied:
 def tidy(bench: Bench, module: str, is_acceptable: Callable[[str], bool]) -> Tidied:
     """Fixes are dropped if the module then does not compile, or is no longer acceptable."""
     current, may_fix = _inspect(bench, module), True
+    if current.format.status == "failed" or not current.compiles:
+        _check_rules(bench)
     for number in range(_ROUNDS):
         may_fix = may_fix and number < _ROUNDS_OF_FIXES
         edits = list(_mends(bench, current, may_fix)) if current.compiles else []
@@ -83,6 +87,18 @@ def product_tests(module: str) -> Item | None:
 def _inspect(bench: Bench, module: str) -> Tidied:
     module, formatted = format_module(bench, module)
     return Tidied(module, formatted, run_clippy(bench, module))
+
+
+@cache
+def _check_rules(bench: Bench) -> None:
+    """A fault that an empty module has too is the destination's, and no repair would help."""
+    empty = _inspect(bench, "//! Empty.\n")
+    if empty.format.status == "failed" or not empty.compiles:
+        said = empty.clippy.detail if empty.format.status == "passed" else empty.format.detail
+        raise BadInput(
+            f"Mend the rustfmt, Clippy or lint settings of the solutions repository:\n{said}",
+            reason="bad_repository",
+        )
 
 
 def _mends(bench: Bench, current: Tidied, may_fix: bool) -> Iterator[Edit]:

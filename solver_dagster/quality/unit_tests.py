@@ -1,11 +1,12 @@
 """Builds the module's tests once, with coverage counters, and runs them."""
 
+import re
 from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
 
 from solver_dagster.config.checks import QualitySettings
-from solver_dagster.quality.bench import MODULE_PREFIX, Bench, complaint
+from solver_dagster.quality.bench import Bench, complaint
 from solver_dagster.quality.coverage import PROFILE, TEST_PROGRAM, Coverage, measure
 from solver_dagster.quality.gate import Gate
 from solver_dagster.quality.tidying import PRODUCT_TESTS
@@ -16,6 +17,7 @@ _BUILD = ("--test", "--cap-lints=allow", "-Cinstrument-coverage", "-Cprefer-dyna
 # With one thread the tests would run on the main stack, four times what `cargo test` gives them.
 _THREADS = "--test-threads=2"
 _WALL_PER_CPU_SECOND = 6
+_RESULT = re.compile(r"test (problems::\S+)(?: - should panic)? \.\.\. (ok|ignored)")
 
 
 @dataclass(frozen=True)
@@ -63,20 +65,13 @@ def _judge(names: set[str], finished: Finished, needs_own_tests: bool) -> Gate:
     output = f"{finished.stdout.strip()}\n{finished.stderr.strip()}"
     if not finished.succeeded:
         return Gate.failed("tests", f"The unit tests {finished.ending}.\n{output}")
-    results = dict(_result(line) for line in finished.stdout.splitlines() if " ... " in line)
-    passed = {name for name in names if results.get(name, "").endswith("ok")}
-    ignored = {name for name in names if results.get(name, "").startswith("ignored")}
-    if unfinished := sorted(names - passed - ignored):
+    results = dict(_RESULT.findall(finished.stdout))
+    passed = {name for name in names if results.get(name) == "ok"}
+    if unfinished := sorted(names - results.keys()):
         return Gate.failed(
             "tests", f"These tests did not run to their end: {', '.join(unfinished)}"
         )
-    own = [name for name in passed if not name.startswith(f"{MODULE_PREFIX}{PRODUCT_TESTS}::")]
+    own = [name for name in passed if name.split("::")[2] != PRODUCT_TESTS]
     if not (own if needs_own_tests else passed):
         return Gate.failed("tests", "No unit test ran. Add a `#[test]` that is not ignored.")
     return Gate.passed("tests", f"{len(passed)} passed, {len(own)} of them the solution's own")
-
-
-def _result(line: str) -> tuple[str, str]:
-    """From `test a::b - should panic ... ok`, which a test's own output may precede."""
-    test, _, result = line.rpartition("test " + MODULE_PREFIX)[2].partition(" ... ")
-    return MODULE_PREFIX + test.partition(" ")[0], result

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from solver_dagster.rust import syntax
+from solver_dagster.rust.items import COMMENTS
 
 OPENING = frozenset("([{")
 CLOSING = frozenset(")]}")
 
-_COMMENTS = ("line_comment", "block_comment")
 _LITERALS = ("string_literal", "raw_string_literal", "char_literal")
 _SPACES = " \t\n\r\v\f\x85\u200e\u200f\u2028\u2029\ufeff"
 
@@ -62,7 +62,7 @@ def _leaves(root: Node) -> Iterator[Token]:
     pending = [root]
     while pending:
         node = pending.pop()
-        if node.child_count and node.type not in _COMMENTS + _LITERALS:
+        if node.child_count and node.type not in COMMENTS + _LITERALS:
             pending.extend(reversed(node.children))
             continue
         line = node.start_point[0] + 1
@@ -70,6 +70,9 @@ def _leaves(root: Node) -> Iterator[Token]:
         gap = source[read_to - offset : node.start_byte - offset]
         yield Token(gap.decode().strip(_SPACES), line, read_to)
         read_to = node.end_byte
-        if node.type not in _COMMENTS:
+        if node.type == "macro_rules!":  # One leaf here, but two inside another macro.
+            yield Token("macro_rules", line, node.start_byte)
+            yield Token("!", line, node.end_byte - 1)
+        elif node.type not in COMMENTS:
             text = '""' if node.type in _LITERALS else syntax.text(node).strip(_SPACES)
             yield Token(text, line, node.start_byte)

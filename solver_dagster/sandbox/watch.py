@@ -118,9 +118,10 @@ class Watch:
         )
 
     def _record(self, final: resource.struct_rusage) -> None:
-        # A child inherits its parent's peak, so the kernel's figure tells only when above ours.
-        is_its_own = final.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        self._note(Usage(final.ru_utime + final.ru_stime, final.ru_maxrss * 1024 * is_its_own))
+        # A child starts with its parent's peak, so its own shows only when clearly above ours.
+        ours = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        peak_bytes = final.ru_maxrss * 1024 if final.ru_maxrss > 1.25 * ours else 0
+        self._note(Usage(final.ru_utime + final.ru_stime, peak_bytes))
 
     def _exceeded(self) -> Limit | None:
         if self._peak.threads - _OWN_PROCESSES > self._limits.processes:

@@ -1,0 +1,26 @@
+import pytest
+
+from solver_dagster.config.checks import SandboxSettings
+from solver_dagster.sandbox import Limits, Sandbox
+
+
+@pytest.fixture
+def sandbox():
+    return Sandbox(SandboxSettings())
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    folder = tmp_path / "workspace" / "scratch"
+    folder.mkdir(parents=True)
+    return folder
+
+
+@pytest.fixture
+def shell(sandbox, scratch):
+    def run(command, read_only=(), hidden=(), **limits):
+        return sandbox.shell(
+            command, scratch=scratch, limits=Limits(**limits), read_only=read_only, hidden=hidden
+        )
+
+    return run
