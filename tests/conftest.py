@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.world import make_world
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -24,3 +26,9 @@ def no_real_keys():
             if name.startswith((*OUTSIDE_SETTINGS, "DEEPSEEK_", "SOLVER_", "DAGSTER_")):
                 patch.delenv(name)
         yield
+
+
+@pytest.fixture
+def world(tmp_path):
+    with make_world(tmp_path) as made:
+        yield made

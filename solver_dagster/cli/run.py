@@ -7,11 +7,13 @@ import typer
 from solver_dagster import clock
 from solver_dagster.cli.context import AsJson, DryRun, open_workspace
 from solver_dagster.cli.dates import parse_day
-from solver_dagster.cli.output import finish
+from solver_dagster.cli.day_views import print_day
+from solver_dagster.cli.output import finish, print_error, print_json, warn
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.cli.running import DayRunner
+from solver_dagster.daily.days import DayRecord
 from solver_dagster.daily.due import check_in_range, days_between
-from solver_dagster.errors import BadInput
+from solver_dagster.errors import BadInput, SolverError
 
 app = typer.Typer()
 
@@ -29,9 +31,9 @@ def run(
     """Run one day: claim a problem, solve it, verify the solution and publish it."""
     workspace, wanted = open_workspace(context), parse_day(day)
     check_in_range(workspace.settings.schedule, wanted)
-    with showing_progress(), DayRunner(workspace, as_json=as_json) as runner:
-        status = runner.run(wanted, dry_run=dry_run, retry=retry)
-    finish([status])
+    with showing_progress(), DayRunner(workspace) as runner:
+        record, error = runner.run(wanted, dry_run=dry_run, retry=retry)
+    finish([_report(record, error, as_json)])
 
 
 @app.command()
@@ -55,8 +57,26 @@ def backfill(
     if start > end:
         raise BadInput(f"--from {start} is after --to {end}", reason="day_out_of_range")
     days, statuses = list(days_between(start, end)), []
-    with showing_progress(len(days)) as advance, DayRunner(workspace, as_json=as_json) as runner:
+    with showing_progress(len(days)) as advance, DayRunner(workspace) as runner:
         for day in days:
-            statuses.append(runner.run(day, dry_run=dry_run, retry=retry))
+            statuses.append(_report(*runner.run(day, dry_run=dry_run, retry=retry), as_json))
             advance()
     finish(statuses)
+
+
+def _report(record: DayRecord, error: SolverError | None, as_json: bool) -> int:
+    """Prints the day, and returns its exit status."""
+    if as_json:
+        print_json(record.summary())
+    else:
+        print_day(record)
+    if record.exit_status == 0:
+        if error:
+            warn(error)
+        return 0
+    if record.outcome == "failed" and (error is None or error.reason == record.reason):
+        mend = f"`solver show {record.day}` has the evidence, and --retry tries again"
+        error = SolverError(f"{record.detail}\n{mend}")
+    if error:
+        print_error(error)
+    return error.exit_status if error else record.exit_status

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from solver_dagster import clock
-from solver_dagster.cli.calendar_view import state_of, style_of
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.dates import parse_day
+from solver_dagster.cli.day_views import state_of, style_of
 from solver_dagster.cli.output import print_json, say
 from solver_dagster.cli.status import open_overview
 from solver_dagster.daily.days import DayRecord

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from solver_dagster import clock
-from solver_dagster.cli.calendar_view import MARKS, print_calendar, state_of, style_of
 from solver_dagster.cli.context import AsJson, open_workspace
+from solver_dagster.cli.day_views import MARKS, print_calendar, print_day, state_of
 from solver_dagster.cli.output import print_json, print_table, say, warn
-from solver_dagster.cli.running import headline
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.daily import days, setbacks
 from solver_dagster.daily.overview import Overview
@@ -72,7 +71,7 @@ def _print_latest(overview: Overview) -> None:
     if ended := [record for record in overview.records if record.outcome]:
         say("\nLatest days", style="bold")
         for record in ended[-_LINES_SHOWN:]:
-            say(headline(record), style=style_of(record))
+            print_day(record)
 
 
 def _print_waiting(ledger: Ledger) -> None:

@@ -26,7 +26,7 @@ class NotReady(WorkFailed):
 
 
 def write_report(services: Services, dossier: Dossier, day: date | None) -> Report:
-    """Reuses the accepted attempt's results, which have to be those of its bytes, and adds Sonar."""
+    """Reuses the accepted attempt's results, if they are those of its bytes, and adds Sonar."""
     solution, accepted = _accepted(dossier)
     verification = accepted.verification
     if _digest(dossier, solution, accepted) != verification.digest:

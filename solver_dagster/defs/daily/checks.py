@@ -41,7 +41,7 @@ def output_contract(_services: Services, dossier: Dossier) -> dg.AssetCheckResul
 
 
 def judge_accepted(_services: Services, dossier: Dossier) -> dg.AssetCheckResult:
-    """The product's own driver ran the examples and the exam's inputs, and every answer is right."""
+    """The product's own driver found no fault on the examples or the exam's inputs."""
     return _gates_of_attempt(dossier, "judge")
 
 

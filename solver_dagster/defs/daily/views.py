@@ -82,6 +82,11 @@ def solution(dossier: Dossier) -> Metadata:
     }
 
 
+def attempts(dossier: Dossier | None) -> list[Metadata]:
+    found = dossier.solution() if dossier else None
+    return [attempt(made) for made in found.attempts] if found else []
+
+
 def attempt(made: CheckedCandidate) -> Metadata:
     author, checked = made.candidate.author, made.verification
     judgement = checked.judgement

@@ -1,11 +1,16 @@
 """Sensors that start no runs: they end orphaned ones and tell the webhook."""
 
+import warnings
+
 import dagster as dg
 
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.defs.orphans import fail_orphans
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.webhook import announce_failed_run, send_notices
+
+# Dagster's own failure sensor passes this parameter, and then warns about it.
+warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)
 
 
 def build(workspace: Workspace) -> dg.Definitions:

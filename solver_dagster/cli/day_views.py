@@ -1,4 +1,4 @@
-"""Days as a calendar."""
+"""Days as a line each, and as a calendar."""
 
 import calendar
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from datetime import date
 from rich.columns import Columns
 from rich.text import Text
 
-from solver_dagster.cli.output import console
+from solver_dagster.cli.output import console, say
 from solver_dagster.daily.days import DayRecord
 
 MONTHS_SHOWN = 3
@@ -32,6 +32,14 @@ def state_of(record: DayRecord) -> str:
 
 def style_of(record: DayRecord) -> str:
     return MARKS.get(state_of(record), ("", "default"))[1]
+
+
+def print_day(record: DayRecord) -> None:
+    attempts = f"{record.attempts} attempt{'s' * (record.attempts != 1)}" if record.attempts else ""
+    ending = record.reason if record.exit_status else record.detail
+    facts = ", ".join(filter(None, [attempts, ending]))
+    words = [str(record.day), f"{record.outcome or 'unfinished':<9}", record.problem]
+    say("  ".join(filter(None, [*words, facts and f"({facts})"])), style=style_of(record))
 
 
 def print_calendar(records: Sequence[DayRecord]) -> None:

@@ -1,0 +1,22 @@
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: demo test lint test-cluster
+
+demo:
+	@scripts/setup.sh demo
+	@$(BIN)/solver demo
+
+test: lint
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+lint:
+	@scripts/setup.sh test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+test-cluster:
+	@scripts/setup.sh cluster
+	$(BIN)/pytest -m cluster

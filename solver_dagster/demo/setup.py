@@ -1,0 +1,65 @@
+"""The demo's workspace."""
+
+import logging
+from datetime import timedelta
+from pathlib import Path
+
+from solver_dagster import clock
+from solver_dagster.config.checks import SandboxSettings
+from solver_dagster.config.files import replace_file
+from solver_dagster.config.workspace import CONFIG_NAME, Workspace
+from solver_dagster.daily.queue import enqueue
+from solver_dagster.daily.services import Services
+from solver_dagster.demo.week import WEEK
+from solver_dagster.errors import BadInput, ToolMissing
+from solver_dagster.problems import samples
+from solver_dagster.rust.toolchain import Toolchain
+from solver_dagster.sandbox import Sandbox
+
+_SETTINGS = """\
+# The demo: no key, no network. Its model replies are replayed from replies/.
+
+[schedule]
+start = {start}
+
+[leetcode]
+source = "queue"
+
+[model]
+provider = "replay"
+
+[sandbox]
+enabled = {sandboxed}
+"""
+
+logger = logging.getLogger(__name__)
+
+
+def prepare(root: Path) -> Workspace:
+    """A demo that is already in `root` is kept, and goes on where it stopped."""
+    config = root / CONFIG_NAME
+    if not config.exists():
+        sandbox = _sandbox_settings()
+        Toolchain.find(Sandbox(sandbox)).check_complete()
+        start = clock.today() - timedelta(days=len(WEEK) - 1)
+        sandboxed = str(sandbox.enabled).lower()
+        replace_file(config, _SETTINGS.format(start=start, sandboxed=sandboxed))
+    workspace = Workspace.open(root)
+    if workspace.settings.model.provider != "replay":
+        raise BadInput(f"{root} is a workspace of your own; give the demo another folder")
+    for day in WEEK:
+        day.write_replies(workspace.resolve(workspace.settings.model.replies))
+    services = Services(workspace)
+    problems = [samples.problem(day.slug) for day in WEEK]
+    enqueue(services, [each for each in problems if not services.ledger.backlog.get(each.id)])
+    return workspace
+
+
+def _sandbox_settings() -> SandboxSettings:
+    """The bundled replies are known to be harmless, so the demo alone can do without."""
+    try:
+        Sandbox(SandboxSettings()).probe()
+    except ToolMissing as error:
+        logger.warning("The demo will run without the sandbox, which a live model needs: %s", error)
+        return SandboxSettings(enabled=False)
+    return SandboxSettings()
