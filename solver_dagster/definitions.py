@@ -3,14 +3,22 @@
 import dagster as dg
 
 from solver_dagster.config.workspace import Workspace
+from solver_dagster.defs.automations import definitions as automations
 from solver_dagster.defs.daily import definitions as daily
+from solver_dagster.defs.duties import definitions as duties
+from solver_dagster.defs.inbox import definitions as inbox
+from solver_dagster.defs.maintenance import definitions as maintenance
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.submissions import definitions as submissions
 from solver_dagster.defs.upkeep import definitions as upkeep
 
 CONCEPTS = (
+    automations,
+    duties,
+    inbox,
     daily,
     submissions,
+    maintenance,
     upkeep,
 )
 

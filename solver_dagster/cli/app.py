@@ -24,7 +24,12 @@ COMMANDS = {
     "queue": ("add", "submit"),
     "judge": ("judge",),
     "problem": ("problem",),
+    "models": ("check-models", "maintain-models"),
     "up": ("up",),
+    "inbox": ("inbox", "answer", "allow"),
+    "duty": ("duty",),
+    "automation": ("automation",),
+    "employee": ("employee",),
 }
 
 

@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, field_validator, model_validator
 from solver_dagster.config.duration import Duration
 from solver_dagster.config.section import Choice, Section, ZoneName
 
-Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+_DayName = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEKDAYS: tuple[_DayName, ...] = get_args(_DayName)
 
 PRESETS = {
     # DeepSeek's price page in December 2026: 01:00-04:00 and 06:00-10:00 UTC.
@@ -46,12 +46,15 @@ def _shorten_day(value: object) -> object:
     return value.strip().lower()[:3] if isinstance(value, str) else value
 
 
+Weekday = Annotated[_DayName, BeforeValidator(_shorten_day)]
+
+
 class OffPeak(Section):
     """All hours are off-peak but the `peak` windows of the `peak_days` that are not holidays."""
 
     timezone: ZoneName = "UTC"
     peak: tuple[Annotated[Window, BeforeValidator(_parse_window)], ...]
-    peak_days: tuple[Annotated[Weekday, BeforeValidator(_shorten_day)], ...] = WEEKDAYS
+    peak_days: tuple[Weekday, ...] = WEEKDAYS
     holidays: str | None = None
     extra_holidays: tuple[date, ...] = ()
 

@@ -1,0 +1,1 @@
+"""The weekly look at the configured models."""

@@ -1,0 +1,65 @@
+"""Which of the configured models still exist, and may be used."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from solver_dagster.errors import QuotaSpent, Unavailable
+from solver_dagster.ledger import WorkKey
+from solver_dagster.models.client import NO_QUOTA, REJECTED, RETIRED, Listing
+from solver_dagster.models.gateway import Gateway
+from solver_dagster.models.messages import Request, UserMessage
+
+LISTING_CAVEAT = "Being listed does not prove that a model is free to use: check its price."
+PROBES = WorkKey("maintenance", "probes")
+REFUSALS = {RETIRED: "is retired", NO_QUOTA: "has no quota", REJECTED: "rejects the request"}
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Presence:
+    provider: str
+    model: str
+    listed: bool
+
+
+class Fault(BaseModel, frozen=True):
+    """A configured model that cannot be relied on. `why` goes on from its name."""
+
+    provider: str
+    model: str
+    why: str
+
+
+def presences(listings: Iterable[Listing]) -> list[Presence]:
+    return [
+        Presence(listing.provider.name, model, model in listing.models)
+        for listing in listings
+        for model in listing.provider.models
+    ]
+
+
+def find_faults(gateway: Gateway, listings: Iterable[Listing]) -> list[Fault]:
+    return [
+        Fault(provider=presence.provider, model=presence.model, why=why)
+        for presence in presences(listings)
+        if (why := _probe(gateway, presence.model) if presence.listed else "is no longer listed")
+    ]
+
+
+def _probe(gateway: Gateway, model: str) -> str | None:
+    """A catalogue also lists models that are closed to this project. Only a request tells."""
+    logger.info("Trying %s", model)
+    request = Request("", [UserMessage("Reply with the word: ready")], model=model)
+    try:
+        gateway.ask(request, PROBES, model)
+    except QuotaSpent:
+        return None  # A quota that can be spent is there again tomorrow.
+    except Unavailable as failure:
+        if failure.reason not in (RETIRED, NO_QUOTA):
+            raise
+        return REFUSALS[failure.reason]
+    return None
