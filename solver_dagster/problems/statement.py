@@ -4,7 +4,7 @@ import re
 import warnings
 from dataclasses import dataclass
 
-from bs4 import BeautifulSoup, MarkupResemblesLocatorWarning, ParserRejectedMarkup, Tag
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
 from markdownify import ATX, MarkdownConverter
 
 from solver_dagster.errors import BadInput
@@ -26,11 +26,15 @@ class Statement:
 
 
 def read_statement(html: str) -> Statement:
-    page = _parse(html)
     try:
-        drop_invisible(page)
-    except RecursionError:
-        raise _refusal("has a style that is nested too deeply") from None
+        return _render(_parse(html))
+    except (ParserRejectedMarkup, RecursionError, ValueError) as error:
+        # Such as an endless number in a style or an attribute, which the libraries do not expect.
+        raise _refusal(f"has markup that cannot be read ({error!s:.80})") from error
+
+
+def _render(page: BeautifulSoup) -> Statement:
+    drop_invisible(page)
     # Innermost first, so that an exponent's own exponent is already written out.
     for tag in reversed([node for node in page.descendants if isinstance(node, Tag)]):
         _spell_out(tag)
@@ -53,11 +57,8 @@ def _parse(html: str) -> BeautifulSoup:
         raise _refusal(f"has more than the limit of {MAX_HTML_TAGS:,} tags")
     # Before parsing, so that emphasis ends at a word and not at a space that Markdown cannot see.
     html = visible_text(re.sub("&(?:nbsp|#160);", " ", html))
-    try:
-        with warnings.catch_warnings(action="ignore", category=MarkupResemblesLocatorWarning):
-            page = BeautifulSoup(html, "html.parser")
-    except ParserRejectedMarkup:
-        raise _refusal("is not HTML") from None
+    with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
+        page = BeautifulSoup(html, "html.parser")
     level: list[Tag] = [page]
     for _ in range(MAX_HTML_DEPTH + 1):
         level = [child for tag in level for child in tag.contents if isinstance(child, Tag)]

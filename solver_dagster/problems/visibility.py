@@ -52,6 +52,7 @@ _COLLAPSING = re.compile(
 _WHITE = (1, 1, 1, 1)
 
 _UNSEEN_CHARACTERS = re.compile(
+    r"\x1b\[[0-9;]*[A-Za-z]|"  # A whole terminal escape, as in pasted text.
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b\u200e\u200f"
     "\u202a-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff]"
 )
@@ -72,7 +73,10 @@ def drop_invisible(page: BeautifulSoup) -> None:
             unseen.append(node)
         if isinstance(node, Tag) and node.name == "style":
             sheets.append(node.string or "")
-    for selector in list(_hiding_selectors(sheets))[:MAX_HIDING_RULES]:
+    selectors = list(_hiding_selectors(sheets))
+    if len(selectors) > MAX_HIDING_RULES:
+        raise ValueError(f"more than {MAX_HIDING_RULES} style rules hide text")
+    for selector in selectors:
         # A browser, too, ignores a rule whose selector it cannot read.
         with suppress(SelectorSyntaxError, NotImplementedError):
             unseen += page.select(selector)

@@ -35,7 +35,7 @@ def test_people_see_the_signature_the_examples_and_the_rule(tmp_path, monkeypatc
     result = solver("problem", "lifts.json")
 
     assert result.status == 0
-    assert result.stdout.startswith("12. [red]Lifts[2J (medium)\n")
+    assert result.stdout.startswith("12. [red]Lifts (medium)\n")
     assert "pub fn share_lifts(rooms: Vec<i32>) -> Vec<Vec<i32>>" in result.stdout
     assert "[250] -> [[250]]" in result.stdout
     assert "order is free in the outer list and inner lists" in result.stdout

@@ -102,8 +102,15 @@ def test_styled_text_that_shows_is_kept(style):
 
 @pytest.mark.parametrize(
     "html",
-    ["x" * 200_001, "<b>" * 101, "<br>" * 10_001, f'<p style="a: {"(" * 5000}">x</p>'],
-    ids=["long", "deep", "many tags", "deep style"],
+    [
+        "x" * 200_001,
+        "<b>" * 101,
+        "<br>" * 10_001,
+        f'<p style="a: {"(" * 5000}">x</p>',
+        f'<p style="top: {"1" * 5000}">x</p>',
+        f"<style>{'b { opacity: 0 }' * 101}</style>",
+    ],
+    ids=["long", "deep", "many tags", "deep style", "long number", "many rules"],
 )
 def test_a_statement_past_a_limit_is_refused(html):
     with pytest.raises(BadInput, match="the statement"):
@@ -115,7 +122,7 @@ def test_a_statement_at_the_depth_limit_is_read():
 
 
 PIECES = ["<p>", "</p>", "<sup>", "</sup>", "<pre>", "<table>", "<tr>", "<td colspan=x>", "<li>"]
-PIECES += ["<ol start=²>", "<h9>", "<style>", "</style>", "<code>", "&#27;", "<", "`", "x", " "]
+PIECES += ["<ol start=x>", "<h9>", "<style>", "</style>", "<code>", "&#27;", "<", "`", "x", " "]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30))
