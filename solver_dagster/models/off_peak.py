@@ -8,6 +8,7 @@ from solver_dagster.config.off_peak import Flexible
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.errors import Unavailable, WorkFailed
 from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.ledger.inbox import InboxItem
 from solver_dagster.models.peak_hours import next_off_peak
 from solver_dagster.models.providers import find_provider
 
@@ -31,33 +32,37 @@ def wait_for_off_peak(
     The deadline counts from `due`, which must be the same each time that the work comes back.
     """
     provider = find_provider(workspace.settings, model or workspace.settings.model.name)
-    if flexible is None or provider is None or provider.settings.off_peak is None:
-        return
-    now, deadline = clock.now(), due + flexible.deadline
-    cheaper = next_off_peak(provider.settings.off_peak, now)
-    key = f"{work} at {clock.stamp(due)}"
-    if cheaper is not None and cheaper <= max(now, deadline):
-        _withdraw_question(ledger, key)
-        if cheaper > now:
+    if flexible and provider and provider.settings.off_peak:
+        now, deadline = clock.now(), due + flexible.deadline
+        cheaper = next_off_peak(provider.settings.off_peak, now)
+        in_time = cheaper is not None and cheaper <= max(now, deadline)
+        if in_time and cheaper != now:
             raise _waiting(provider.name, cheaper)
-    elif flexible.at_deadline == "inbox":
-        question = _question(work, provider.name, deadline, cheaper)
-        item = ledger.inbox.add(INBOX_SOURCE, key, question, takes_answer=True)
-        if item.answer is None:
-            soon = now + _LOOK_FOR_ANSWER
-            raise Unavailable(
-                f"{provider.name} has no off-peak hour before the deadline; to run at the peak "
-                f"price, use `solver answer {item.id} run`",
-                reason=REASON,
-                not_before=min(soon, cheaper or soon),
-            )
-        if not _CONSENT.match(item.answer):
-            raise _waiting(provider.name, cheaper)
+        if not in_time and flexible.at_deadline == "inbox":
+            question = _question(work, provider.name, deadline, cheaper)
+            key = f"{work} at {clock.stamp(due)}"
+            item = ledger.inbox.add(INBOX_SOURCE, key, question, takes_answer=True)
+            _require_consent(item, provider.name, cheaper)
+    _withdraw_questions(ledger, work)
 
 
-def _withdraw_question(ledger: Ledger, key: str) -> None:
-    if (item := ledger.inbox.find(INBOX_SOURCE, key)) and item.is_waiting:
-        ledger.inbox.close(INBOX_SOURCE, key)
+def _require_consent(item: InboxItem, provider: str, cheaper: datetime | None) -> None:
+    if item.answer is None:
+        soon = clock.now() + _LOOK_FOR_ANSWER
+        raise Unavailable(
+            f"{provider} has no off-peak hour before the deadline; to run at the peak price, "
+            f"use `solver answer {item.id} run`",
+            reason=REASON,
+            not_before=min(soon, cheaper or soon),
+        )
+    if not _CONSENT.match(item.answer):
+        raise _waiting(provider, cheaper)
+
+
+def _withdraw_questions(ledger: Ledger, work: WorkKey) -> None:
+    for item in ledger.inbox.waiting():
+        if item.source == INBOX_SOURCE and item.key.rpartition(" at ")[0] == str(work):
+            ledger.inbox.close(item.source, item.key)
 
 
 def _waiting(provider: str, cheaper: datetime | None) -> Unavailable | WorkFailed:

@@ -132,10 +132,11 @@ def test_the_inbox_asks_once_and_its_answer_lets_this_one_run(desk, due):
     assert held_until(here, due + timedelta(minutes=1), ASK)
 
 
-def test_the_question_is_withdrawn_when_the_cheap_hours_come(desk, due):
+@pytest.mark.parametrize(("hours", "flexible"), [(NEVER_PEAK, ASK), (ALWAYS_PEAK, None)])
+def test_the_question_is_withdrawn_when_the_work_may_run(desk, due, hours, flexible):
     assert held_until(desk(ALWAYS_PEAK), due, ASK)
-    here = desk(NEVER_PEAK)
-    assert held_until(here, due, ASK) is None
+    here = desk(hours)
+    assert held_until(here, due, flexible) is None
     assert here.ledger.inbox.waiting() == []
 
 
