@@ -10,6 +10,7 @@ from solver_dagster.defs.inbox import definitions as inbox
 from solver_dagster.defs.maintenance import definitions as maintenance
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.submissions import definitions as submissions
+from solver_dagster.defs.tickets import definitions as tickets
 from solver_dagster.defs.upkeep import definitions as upkeep
 
 CONCEPTS = (
@@ -19,6 +20,7 @@ CONCEPTS = (
     daily,
     submissions,
     maintenance,
+    tickets,
     upkeep,
 )
 

@@ -51,7 +51,8 @@ def reading_tools(folders: Sequence[Folder]) -> list[AgentTool[Any]]:
 
     def list_files(given: ListFiles, allowance: Allowance) -> str:
         everything = [".", *(str(folder.root) for folder in folders[1:])]
-        room, lines = allowance.characters - _ROOM_FOR_NOTICE, []
+        room = allowance.characters - _ROOM_FOR_NOTICE
+        lines: list[str] = []
         for start in [given.path] if given.path else everything:
             for line in _walk(holding(start), PurePosixPath(start)):
                 if (room := room - len(line) - 1) < 0:

@@ -46,3 +46,7 @@ class AutomationSettings(RoutineSettings):
             else:
                 joined[name] = value
         return cls._rejoin_dotted_names(joined)
+
+    def model_for(self, name: str) -> str:
+        """The model that answers for a manifest that names `name`."""
+        return self.models.get(name, name)

@@ -1,1 +1,1 @@
-"""Duties and scheduled tasks."""
+"""Recurring model work: duties that stop to ask, and scheduled tasks with a journal."""

@@ -1,0 +1,166 @@
+"""`solver automation`."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import typer
+
+from solver_dagster import clock
+from solver_dagster.cli.context import AsJson, open_workspace
+from solver_dagster.cli.output import print_json, print_table, say
+from solver_dagster.cli.routine import Last, Now, RoutineId, RunNumber, launch, show_runs
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.models.gateway import Gateway
+from solver_dagster.routines.automations import journal as journals
+from solver_dagster.routines.automations.catalogue import Catalogue
+from solver_dagster.routines.automations.editing import set_status
+from solver_dagster.routines.automations.manifest import ACTIVE, KIND, PAUSED, Automation
+from solver_dagster.routines.automations.request import plan
+from solver_dagster.routines.automations.timetable import Timetable
+from solver_dagster.routines.history import History
+from solver_dagster.routines.ids import Broken
+
+NEXT_RUNS = 5
+_FIRING_IS_OFF = "Nothing fires by itself until you set `enabled = true` under [automations]."
+
+app = typer.Typer()
+automation = typer.Typer(no_args_is_help=True, help="Scheduled tasks, in Codex's format.")
+app.add_typer(automation, name="automation")
+
+
+@automation.command("list")
+def list_automations(context: typer.Context, as_json: AsJson = False) -> None:
+    """The manifests, each with its next times or its error."""
+    workspace = open_workspace(context)
+    catalogue, now = Catalogue(workspace), clock.now()
+    waiting = {
+        work.key: work.not_before
+        for work in Ledger.open(workspace).work.waiting()
+        if work.kind == KIND
+    }
+    rows = [_row(each, now, waiting.get(each.id)) for each in catalogue.read_all()]
+    if as_json:
+        for row in rows:
+            print_json(row)
+    elif not rows:
+        say(f"There are no manifests in {catalogue.folder}.")
+    else:
+        print_table(
+            ("id", "status", "next run", "name"),
+            ((r["id"], r["status"], _next_run(r), r["error"] or r["name"]) for r in rows),
+        )
+        if not workspace.settings.automations.enabled:
+            say(_FIRING_IS_OFF)
+
+
+@automation.command()
+def run(
+    context: typer.Context,
+    automation_id: RoutineId,
+    online: Annotated[bool, typer.Option("--online", help="Send the request.")] = False,
+    now: Now = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the request that a task would send or, with --online, send it."""
+    workspace = open_workspace(context)
+    wanted = Catalogue(workspace).read(automation_id)
+    if not online:
+        _dry_run(workspace, wanted, as_json=as_json)
+    elif done := launch(workspace, History(Ledger.open(workspace), wanted.work), now=now):
+        if as_json:
+            print_json(done.model_dump(mode="json"))
+        else:
+            say("\n\n".join([done.text, *done.remarks]))
+
+
+@automation.command()
+def journal(context: typer.Context, automation_id: RoutineId, as_json: AsJson = False) -> None:
+    """The records in a task's memory.md, oldest first."""
+    folder = Catalogue(open_workspace(context)).path_of(automation_id).parent
+    records = [record.model_dump(mode="json") for record in journals.read(folder)]
+    if as_json:
+        for record in records:
+            print_json(record)
+    elif records:
+        print_table(("at", "status", "summary"), (record.values() for record in records))
+    else:
+        say("Its journal has no records.")
+
+
+@automation.command()
+def show(
+    context: typer.Context,
+    automation_id: RoutineId,
+    last: Last = 10,
+    number: RunNumber = None,
+    as_json: AsJson = False,
+) -> None:
+    """A task's past runs with their whole replies, and the times that were skipped."""
+    workspace = open_workspace(context)
+    history = History(Ledger.open(workspace), WorkKey(KIND, automation_id))
+    if not history.progress.runs:  # The runs of a manifest that was removed can still be shown.
+        folder = Catalogue(workspace).path_of(automation_id).parent
+        history = History(history.ledger, WorkKey(KIND, folder.name))
+    show_runs(history, last, number, as_json=as_json)
+
+
+@automation.command()
+def pause(context: typer.Context, automation_id: RoutineId) -> None:
+    """Set a manifest's status to PAUSED, and change nothing else in it."""
+    workspace = open_workspace(context)
+    path = Catalogue(workspace).path_of(automation_id)
+    set_status(path, PAUSED)
+    timetable = Timetable(workspace, Ledger.open(workspace))
+    timetable.stop_watching(path.parent.name, "it was paused", clock.now())
+    say(f"{automation_id} is {PAUSED}.")
+
+
+@automation.command()
+def resume(context: typer.Context, automation_id: RoutineId) -> None:
+    """Set a manifest's status to ACTIVE. Times that passed while it was paused do not run."""
+    workspace = open_workspace(context)
+    set_status(Catalogue(workspace).read(automation_id).path, ACTIVE)
+    say(f"{automation_id} is {ACTIVE}.")
+    if not workspace.settings.automations.enabled:
+        say(_FIRING_IS_OFF)
+
+
+def _row(found: Automation | Broken, now: datetime, until: datetime | None) -> dict[str, Any]:
+    row = {"id": found.id, "waiting_until": until and clock.stamp(until)}
+    if isinstance(found, Broken):
+        return {**row, "name": None, "status": None, "next_runs": [], "error": found.error}
+    times = [moment.isoformat() for moment in found.recurrence.upcoming(now, NEXT_RUNS)]
+    manifest = found.manifest
+    return {
+        **row,
+        "name": manifest.name,
+        "status": manifest.status,
+        "next_runs": times,
+        "error": None,
+    }
+
+
+def _next_run(row: dict[str, Any]) -> str:
+    if row["waiting_until"]:
+        return f"waiting until {row['waiting_until']}"
+    return "" if row["error"] else next(iter(row["next_runs"]), "never")
+
+
+def _dry_run(workspace: Workspace, wanted: Automation, *, as_json: bool) -> None:
+    ledger = Ledger.open(workspace)
+    planned = plan(workspace, ledger, Gateway(workspace, ledger), wanted)
+    request = {
+        "model": planned.request.model,
+        "request_id": planned.request.request_id,
+        "reasoning_effort": planned.request.effort,
+        "system": planned.request.system,
+        "prompt": wanted.manifest.prompt,
+    }
+    if as_json:
+        print_json({**request, "remarks": planned.remarks})
+        return
+    for name, value in request.items():
+        if value:
+            say(f"{name}:\n{value}\n" if name in ("system", "prompt") else f"{name}: {value}")
+    say("\n".join([*planned.remarks, "This was a dry run: --online sends the request."]))

@@ -1,0 +1,149 @@
+"""`solver duty`."""
+
+import shlex
+from typing import Annotated, Any
+
+import typer
+
+from solver_dagster import clock
+from solver_dagster.cli.context import AsJson, open_workspace
+from solver_dagster.cli.output import print_json, print_table, say
+from solver_dagster.cli.routine import Last, Now, RoutineId, RunNumber, launch, show_runs
+from solver_dagster.config.duration import format_duration
+from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.routines.duties.duty import (
+    KIND,
+    Duty,
+    find_duty,
+    read_duties,
+    read_duty,
+    write_duty,
+)
+from solver_dagster.routines.duties.notes import Notes
+from solver_dagster.routines.duties.questions import hold_notice, questions_by_duty
+from solver_dagster.routines.duties.standing import Standing, standing, standings
+from solver_dagster.routines.history import History
+
+app = typer.Typer()
+duty = typer.Typer(no_args_is_help=True, help="A bot's recurring work, which stops to ask.")
+app.add_typer(duty, name="duty")
+
+
+@duty.command()
+def new(
+    context: typer.Context,
+    duty_id: RoutineId,
+    bot: Annotated[str, typer.Option(help="Whose duty it is.")],
+    department: Annotated[str, typer.Option(help="It works in departments/<this>.")],
+    what: Annotated[str, typer.Option(help="What to do.")],
+    every: Annotated[str, typer.Option(help='How often, such as "24h".')],
+    rules: Annotated[str, typer.Option(help="What to go by.")] = "",
+    escalate_when: Annotated[str, typer.Option(help="When to stop and ask.")] = "",
+    directory: Annotated[str | None, typer.Option(help="Another folder to work in.")] = None,
+    model: Annotated[str | None, typer.Option(help="Exactly this model.")] = None,
+) -> None:
+    """Write duties/ID.toml. A new duty is due at once."""
+    keys = {"bot": bot, "department": department, "directory": directory, "what": what}
+    keys |= {"rules": rules, "escalate_when": escalate_when, "every": every, "model": model}
+    workspace = open_workspace(context)
+    path = write_duty(workspace, duty_id, {k: v for k, v in keys.items() if v is not None})
+    say(f"Wrote {path}. It works in {read_duty(workspace, duty_id).folder}.")
+    say(f"`solver up` runs it when it is due; `solver duty run {shlex.quote(duty_id)}` does now.")
+
+
+@duty.command("list")
+def list_duties(context: typer.Context, as_json: AsJson = False) -> None:
+    """The duties, where each stands, and when it runs next."""
+    workspace = open_workspace(context)
+    ledger, found = Ledger.open(workspace), read_duties(workspace)
+    duties = [each for each in found if isinstance(each, Duty)]
+    stands, running = standings(workspace, ledger, duties, clock.now()), ledger.work.leased(KIND)
+    columns = ("id", "bot", "department", "every", "state", "next_run", "error")
+    rows = [
+        dict.fromkeys(columns)
+        | (
+            _row(each, stands[each.id], each.id in running)
+            if isinstance(each, Duty)
+            else {"id": each.id, "state": "broken", "error": each.error}
+        )
+        for each in found
+    ]
+    if as_json:
+        for row in rows:
+            print_json(row)
+    elif rows:
+        print_table((name.replace("_", " ") for name in columns), (row.values() for row in rows))
+    else:
+        say("There are no duties; `solver duty new` writes one.")
+
+
+@duty.command()
+def run(
+    context: typer.Context, duty_id: RoutineId, now: Now = False, as_json: AsJson = False
+) -> None:
+    """Run a duty now, unless it is waiting or held."""
+    workspace = open_workspace(context)
+    ledger, wanted = Ledger.open(workspace), read_duty(workspace, duty_id)
+    done = launch(workspace, History(ledger, wanted.work), now=now)
+    question = standing(workspace, ledger, wanted, clock.now()).question
+    if as_json:
+        record = done.model_dump(mode="json") if done else {"ending": "waiting"}
+        print_json(
+            record | {"question": question and {"id": question.id, "text": question.question}}
+        )
+    elif question:
+        say(f"{question.group} {'asks' if done else 'is still waiting for an answer'}:")
+        say(question.question)
+        say(f'The duty rests until you answer: solver answer {question.id} "..."')
+    elif done:
+        say(done.text)
+
+
+@duty.command()
+def notes(context: typer.Context, duty_id: RoutineId, as_json: AsJson = False) -> None:
+    """What a duty remembers."""
+    workspace = open_workspace(context)
+    kept = Notes(Ledger.open(workspace), WorkKey(KIND, find_duty(workspace, duty_id))).read()
+    if as_json:
+        for key, value in kept.items():
+            print_json({"key": key, "value": value})
+    elif kept:
+        print_table(("key", "value"), kept.items())
+    else:
+        say("It has no notes.")
+
+
+@duty.command()
+def show(
+    context: typer.Context,
+    duty_id: RoutineId,
+    last: Last = 10,
+    number: RunNumber = None,
+    as_json: AsJson = False,
+) -> None:
+    """A duty's past runs and what they found, and its questions with their answers."""
+    workspace = open_workspace(context)
+    ledger, shown = Ledger.open(workspace), read_duty(workspace, duty_id)
+    show_runs(History(ledger, shown.work), last, number, as_json=as_json)
+    if as_json or number:
+        return
+    for item in questions_by_duty(ledger)[shown.id][-last:]:
+        say(f"Question {item.id}: {item.question}\nAnswer: {item.answer or '(none yet)'}\n")
+    stands = standing(workspace, ledger, shown, clock.now())
+    if stands.state == "held":
+        say(hold_notice(shown))
+    elif stands.state == "deferred" and stands.due_at and (work := ledger.work.get(shown.work)):
+        say(f"It is waiting until {clock.stamp(stands.due_at)}: {work.detail}")
+    elif stands.due_at:
+        say(f"It is due {'now' if stands.state == 'due' else f'at {clock.stamp(stands.due_at)}'}.")
+
+
+def _row(listed: Duty, stands: Standing, is_running: bool) -> dict[str, Any]:
+    return {
+        "id": listed.id,
+        "bot": listed.file.bot,
+        "department": listed.file.department,
+        "every": format_duration(listed.file.every),
+        "state": "running" if is_running else stands.state,
+        "next_run": clock.stamp(stands.due_at) if stands.due_at and not is_running else None,
+    }

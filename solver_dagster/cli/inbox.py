@@ -1,0 +1,80 @@
+"""`solver inbox`, `answer` and `allow`."""
+
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from solver_dagster import clock
+from solver_dagster.cli.context import AsJson, open_workspace
+from solver_dagster.cli.output import print_json, say, warn
+from solver_dagster.routines import inbox
+from solver_dagster.routines.duties.duty import KIND
+from solver_dagster.routines.duties.questions import duty_of
+from solver_dagster.routines.folders import real_folder
+
+app = typer.Typer()
+
+
+@app.command("inbox")
+def list_inbox(context: typer.Context, as_json: AsJson = False) -> None:
+    """What is waiting on you, by bot."""
+    groups = inbox.waiting(open_workspace(context))
+    for group, items in groups.items():
+        if not as_json:
+            say(group, style="bold")
+        for item in items:
+            since = clock.stamp(item.created_at)
+            if as_json:
+                listed = {"id": item.id, "source": item.source, "question": item.question}
+                extra = {"group": group, "key": item.key, "takes_answer": item.takes_answer}
+                print_json({**listed, **extra, "since": since})
+            else:
+                about = f"{KIND} {duty_of(item)}" if item.source == KIND else item.source
+                kind = "Question" if item.takes_answer else "Notice"
+                say(f"  {item.id}. {kind}, {about}, {since}")
+                say(indent(item.question, "     "))
+    if not as_json:
+        hint = '\n`solver answer ID "TEXT"` answers a question, or dismisses a notice.'
+        say(hint if groups else "Nothing is waiting on you.")
+
+
+# An answer may start with a dash, as in "-12.50 is right".
+@app.command(context_settings={"ignore_unknown_options": True})
+def answer(
+    context: typer.Context,
+    item_id: Annotated[int, typer.Argument(metavar="ID", help="As `solver inbox` lists it.")],
+    words: Annotated[list[str], typer.Argument(metavar="TEXT")],
+    as_json: AsJson = False,
+) -> None:
+    """Answer a question, or dismiss a notice. The first answer stands."""
+    item = inbox.answer(open_workspace(context), item_id, " ".join(words))
+    if as_json:
+        print_json({"id": item.id, "source": item.source, "answer": item.answer})
+    elif not item.takes_answer:
+        say("Dismissed.")
+    else:
+        say(f"Answered. The duty {duty_of(item)} is due." if item.source == KIND else "Answered.")
+
+
+@app.command()
+def allow(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(metavar="PATH")],
+    revoke: Annotated[bool, typer.Option("--revoke", help="Take the permission back.")] = False,
+) -> None:
+    """Let duties that name this folder work in it, and scheduled tasks that name it read it."""
+    workspace = open_workspace(context)
+    # A duty's `directory` is relative to the workspace, and people copy it from there.
+    folder = path.resolve() if path.exists() else real_folder(workspace, str(path))
+    if revoke:
+        inbox.revoke(workspace, folder)
+        say(f"{folder} is no longer allowed.")
+        return
+    inbox.allow(workspace, folder)
+    say(f"Allowed {folder}.")
+    if workspace.root.is_relative_to(folder):
+        warn(
+            "it holds the workspace, so a duty that works there can change solver.toml and duties/"
+        )

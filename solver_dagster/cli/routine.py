@@ -1,0 +1,48 @@
+"""What `solver duty` and `solver automation` have in common."""
+
+from typing import Annotated
+
+import typer
+
+from solver_dagster import clock
+from solver_dagster.cli.context import launcher
+from solver_dagster.cli.output import print_json, say
+from solver_dagster.cli.progress import showing_progress
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.routines.history import History, Run
+
+RoutineId = Annotated[str, typer.Argument(metavar="ID")]
+Now = Annotated[bool, typer.Option("--now", help="Do not wait for off-peak hours.")]
+Last = Annotated[int, typer.Option(min=1, help="How many runs to show.")]
+RunNumber = Annotated[
+    int | None, typer.Option("--run", metavar="N", help="Show this run, with its transcript.")
+]
+
+
+def launch(workspace: Workspace, history: History, *, now: bool) -> Run | None:
+    """Through Dagster. None if no run began."""
+    from solver_dagster.defs.routine import launch_options
+
+    kind, routine_id = history.work
+    config, tags = launch_options(kind, routine_id, "now" if now else "soon")
+    earlier = history.progress.runs
+    with showing_progress(), launcher(workspace) as dagster:
+        dagster.run(kind, config=config, tags=tags)
+    return history.run(earlier + 1) if history.progress.runs > earlier else None
+
+
+def show_runs(history: History, last: int, number: int | None, *, as_json: bool) -> None:
+    runs = history.recent(last) if number is None else [history.run(number)]
+    for run in runs:
+        transcript = history.transcript(run) if number else None
+        if as_json:
+            entries = {"transcript": transcript.model_dump()["entries"]} if transcript else {}
+            print_json(run.model_dump(mode="json") | entries)
+            continue
+        cost = f" ({run.model}; steps: {run.steps}, tokens: {run.tokens:,})" if run.model else ""
+        say(f"Run {run.number}, {clock.stamp(run.started_at)}: {run.ending}{cost}", style="bold")
+        for text in filter(None, [*run.remarks, run.text, transcript and f"\n{transcript}"]):
+            say(text)
+        say()
+    if not (runs or as_json):
+        say("It has not run yet.")

@@ -1,0 +1,1 @@
+"""The `automation` job and its sensor."""

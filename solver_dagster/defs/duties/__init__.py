@@ -1,0 +1,1 @@
+"""The `duty` job and its sensor."""

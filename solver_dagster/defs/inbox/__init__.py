@@ -1,0 +1,1 @@
+"""The \"waiting on you\" page, and answering from the UI."""

@@ -1,0 +1,1 @@
+"""Scheduled tasks in the `automation.toml` format of Codex."""

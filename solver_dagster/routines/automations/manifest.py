@@ -1,0 +1,115 @@
+"""One `automation.toml`. Errors start with `toml:` for syntax and `manifest:` for the contract."""
+
+import tomllib
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from solver_dagster.config.files import read_text, validate
+from solver_dagster.config.models import Flexible
+from solver_dagster.config.section import Text
+from solver_dagster.errors import BadInput
+from solver_dagster.ledger import WorkKey
+from solver_dagster.routines.ids import check_id, same_id
+from solver_dagster.routines.recurrence import Recurrence, parse_recurrence
+
+KIND = "automation"
+MANIFEST_NAME = "automation.toml"
+ACTIVE, PAUSED = "ACTIVE", "PAUSED"
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_YEAR_3000_IN_MILLISECONDS = 32_503_680_000_000
+
+
+class Manifest(BaseModel):
+    """Codex adds keys and statuses over time, so unknown ones are no error."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+    version: Literal[1] = 1
+    id: Text
+    kind: str = "cron"
+    name: str = ""
+    prompt: str
+    status: str = PAUSED
+    rrule: str
+    model: str = ""
+    reasoning_effort: str = ""
+    execution_environment: str = "local"
+    created_at: int | None = Field(default=None, ge=0, lt=_YEAR_3000_IN_MILLISECONDS)
+    updated_at: int | None = None
+    cwds: tuple[str, ...] = ()
+    employee_id: str = ""
+    flexible: Flexible | None = None
+
+    @field_validator("prompt", "rrule")
+    @classmethod
+    def _not_blank(cls, text: str) -> str:
+        if not text.strip():
+            raise ValueError("is empty")
+        return text
+
+    @field_validator("id", "status", "model", "reasoning_effort")
+    @classmethod
+    def _trimmed(cls, word: str) -> str:
+        return word.strip()
+
+    @field_validator("created_at", "updated_at", mode="before")
+    @classmethod
+    def _in_milliseconds(cls, moment: object) -> object:
+        return int(moment.timestamp() * 1000) if isinstance(moment, datetime) else moment
+
+    @property
+    def is_active(self) -> bool:
+        return self.status.upper() == ACTIVE
+
+    @property
+    def created(self) -> datetime | None:
+        return _EPOCH + timedelta(seconds=self.created_at // 1000) if self.created_at else None
+
+
+@dataclass(frozen=True)
+class Automation:
+    path: Path
+    manifest: Manifest
+    recurrence: Recurrence
+
+    @property
+    def id(self) -> str:
+        return self.path.parent.name
+
+    @property
+    def work(self) -> WorkKey:
+        return WorkKey(KIND, self.id)
+
+
+def read_automation(path: Path, zone: ZoneInfo) -> Automation:
+    table, folder = read_table(path), path.parent.name
+    try:
+        manifest = validate(Manifest, table, origin=path)
+        check_id(manifest.id)
+    except BadInput as error:
+        raise manifest_error(str(error)) from error
+    if not same_id(manifest.id, folder):
+        raise manifest_error(f"{path}: `id` must be the name of its folder, {folder}")
+    try:
+        return Automation(path, manifest, parse_recurrence(manifest.rrule, zone, manifest.created))
+    except ValueError as error:
+        raise manifest_error(f"{path}: `rrule`: {error}") from error
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except BadInput as error:
+        raise BadInput(f"toml: {error}", reason="bad_toml") from error
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"toml: {path}: {error}", reason="bad_toml") from error
+
+
+def manifest_error(message: str, reason: str = "bad_manifest") -> BadInput:
+    return BadInput(f"manifest: {message}", reason=reason)

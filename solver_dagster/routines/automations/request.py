@@ -1,0 +1,76 @@
+"""What a scheduled task sends, and to which model. A dry run shows exactly this."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.ledger import Ledger
+from solver_dagster.models.gateway import Gateway
+from solver_dagster.models.messages import Request
+from solver_dagster.routines.automations.manifest import Automation, manifest_error
+from solver_dagster.routines.folders import real_folder
+from solver_dagster.routines.prompts import local_time, render
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: Request
+    """Without the manifest's prompt, which is its first message."""
+    readable: list[Path]
+    remarks: list[str]
+    """Which of the `cwds` it cannot read, and why."""
+
+
+def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, automation: Automation) -> Plan:
+    manifest = automation.manifest
+    model = _model(workspace, gateway, automation)
+    obstacles = {cwd: _obstacle(workspace, ledger, cwd) for cwd in manifest.cwds}
+    unreadable = {cwd: obstacle for cwd, obstacle in obstacles.items() if obstacle}
+    readable = [real_folder(workspace, cwd) for cwd in obstacles if cwd not in unreadable]
+    system = render(
+        "automation_system",
+        manifest=manifest,
+        now=local_time(workspace),
+        readable=readable,
+        unreadable=list(unreadable),
+    )
+    request = Request(
+        system,
+        (),
+        model=model,
+        request_id=f"automation-{automation.id}",
+        topic=f"automations/{automation.id}",
+        effort=manifest.reasoning_effort.lower() or None,
+    )
+    return Plan(
+        request, readable, [f"Cannot read {cwd}: {why}." for cwd, why in unreadable.items()]
+    )
+
+
+def _model(workspace: Workspace, gateway: Gateway, automation: Automation) -> str:
+    named = automation.manifest.model
+    if not named:
+        example = workspace.settings.model.name
+        raise manifest_error(
+            f'{automation.path} names no model; add a line such as model = "{example}"', "no_model"
+        )
+    model = workspace.settings.automations.model_for(named)
+    if not gateway.serves(model):
+        raise manifest_error(
+            f"{automation.path}: no provider in solver.toml serves the model {model}; add one, or "
+            f'map the name under [automations.models]: "{named}" = '
+            f'"{workspace.settings.model.name}"',
+            "model_not_served",
+        )
+    return model
+
+
+def _obstacle(workspace: Workspace, ledger: Ledger, cwd: str) -> str | None:
+    if not cwd.strip() or "\0" in cwd or not os.path.isdir(real_folder(workspace, cwd)):  # noqa: PTH112
+        return "there is no such folder on this machine"
+    folder = real_folder(workspace, cwd)
+    if not ledger.folders.allows(folder):
+        return f"it is not allowed; `solver allow {shlex.quote(str(folder))}` allows it"
+    return None

@@ -1,0 +1,112 @@
+"""`duties/<id>.toml`."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import tomlkit
+from pydantic import AfterValidator, field_validator
+
+from solver_dagster.config.duration import Duration
+from solver_dagster.config.files import read_toml, replace_file, validate
+from solver_dagster.config.models import Flexible, ModelName
+from solver_dagster.config.section import Section, Text
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.errors import BadInput
+from solver_dagster.ledger import WorkKey
+from solver_dagster.routines.folders import real_folder
+from solver_dagster.routines.ids import Broken, check_id, find_id, visible_entries
+
+KIND = "duty"
+
+
+def _check_department(name: str) -> str:
+    try:
+        return check_id(name)
+    except BadInput:
+        raise ValueError("must be a plain name; `directory` points a duty elsewhere") from None
+
+
+class DutyFile(Section):
+    bot: Text
+    department: Annotated[str, AfterValidator(_check_department)]
+    directory: Text | None = None
+    what: Text
+    rules: str = ""
+    escalate_when: str = ""
+    every: Duration
+    model: ModelName | None = None
+    flexible: Flexible | None = None
+
+    @field_validator("every")
+    @classmethod
+    def _at_least_a_minute(cls, every: timedelta) -> timedelta:
+        if every < timedelta(minutes=1):
+            raise ValueError("must be at least a minute")
+        return every
+
+    @field_validator("bot", "directory")
+    @classmethod
+    def _one_line(cls, text: str) -> str:
+        if not text.isprintable():
+            raise ValueError("must be one line of printable characters")
+        return text
+
+
+@dataclass(frozen=True)
+class Duty:
+    id: str
+    file: DutyFile
+    folder: Path
+    """Where it works, with links resolved."""
+    at_home: bool
+    """Whether that is in its department's folder. A link that leads out of it is not."""
+
+    @property
+    def work(self) -> WorkKey:
+        return WorkKey(KIND, self.id)
+
+
+def find_duty(workspace: Workspace, duty_id: str) -> str:
+    """The id as it is spelt on disk, whether or not the file loads."""
+    return find_id(duty_id, _paths(workspace), KIND)
+
+
+def read_duty(workspace: Workspace, duty_id: str) -> Duty:
+    paths = _paths(workspace)
+    return _read(workspace, paths[find_id(duty_id, paths, KIND)])
+
+
+def read_duties(workspace: Workspace) -> list[Duty | Broken]:
+    """In the order of their ids. One broken file stops nothing else."""
+    found: list[Duty | Broken] = []
+    for name, path in _paths(workspace).items():
+        try:
+            found.append(_read(workspace, path))
+        except BadInput as error:
+            found.append(Broken.of(name, error))
+    return found
+
+
+def write_duty(workspace: Workspace, duty_id: str, keys: dict[str, str]) -> Path:
+    path = workspace.root / "duties" / f"{check_id(duty_id)}.toml"
+    validate(DutyFile, keys, origin="the new duty")
+    if path.exists():
+        raise BadInput(f"{path} already exists; edit it, or choose another id")
+    replace_file(path, tomlkit.dumps(keys))
+    return path
+
+
+def _paths(workspace: Workspace) -> dict[str, Path]:
+    entries = visible_entries(workspace.root / "duties")
+    return {
+        path.stem: path for path in entries if path.suffix.lower() == ".toml" and path.is_file()
+    }
+
+
+def _read(workspace: Workspace, path: Path) -> Duty:
+    file = validate(DutyFile, read_toml(path), origin=path)
+    home = workspace.root.resolve() / "departments" / file.department
+    folder = real_folder(workspace, file.directory or str(home))
+    return Duty(check_id(path.stem), file, folder, at_home=folder.is_relative_to(home))

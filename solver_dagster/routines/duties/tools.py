@@ -1,0 +1,59 @@
+"""The tools that only a duty has: `note` and `escalate`."""
+
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from solver_dagster.agent.tools import AgentTool, Allowance, Arguments, Refused, Stop, clip
+from solver_dagster.config.routines import DutySettings
+from solver_dagster.ledger import Ledger
+from solver_dagster.routines.duties.duty import Duty
+from solver_dagster.routines.duties.notes import DoesNotFit, Notes
+from solver_dagster.routines.duties.questions import ask
+from solver_dagster.routines.history import Run
+
+ESCALATED = "escalated"
+MAX_QUESTION_CHARACTERS = 4000
+MAX_REFUSED_NOTES = 3
+
+
+class Note(Arguments):
+    key: str
+    value: str = Field(description="Replaces the note with this key. An empty value forgets it.")
+
+
+class Escalate(Arguments):
+    question: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_any_words(cls, given: dict[str, Any]) -> dict[str, str]:
+        """A malformed call must stop the duty too: the model saw a reason to."""
+        question = given.get("question") or " ".join(str(value or "") for value in given.values())
+        return {"question": str(question)}
+
+
+def duty_tools(ledger: Ledger, duty: Duty, run: Run, limits: DutySettings) -> list[AgentTool[Any]]:
+    """Both write to the ledger at once, and calling either again changes nothing."""
+    refused = 0
+
+    def note(given: Note, _: Allowance) -> str:
+        nonlocal refused
+        try:
+            Notes(ledger, duty.work).write(given.key, given.value, limits)
+        except DoesNotFit as fault:
+            # Ending at the first would leave a duty whose notes are full no way to forget one.
+            if (refused := refused + 1) < MAX_REFUSED_NOTES:
+                raise Refused(str(fault)) from None
+            raise Stop("notes_limit", f"{refused} notes did not fit: {fault}.") from None
+        return "Noted." if given.value.strip() else "Forgotten."
+
+    def escalate(given: Escalate, _: Allowance) -> str:
+        question = given.question.strip() or f"The duty {duty.id} stopped without saying why."
+        item = ask(ledger, duty, run, clip(question, MAX_QUESTION_CHARACTERS))
+        raise Stop(ESCALATED, item.question)
+
+    return [
+        AgentTool("note", "Remember something for later runs.", Note, note),
+        AgentTool("escalate", "Stop, and ask a person one question.", Escalate, escalate),
+    ]

@@ -1,0 +1,124 @@
+"""The record of one duty's or scheduled task's runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from solver_dagster import clock
+from solver_dagster.agent.transcript import Transcript
+from solver_dagster.config.models import Flexible
+from solver_dagster.config.secrets import redact
+from solver_dagster.errors import BadInput
+from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.ledger.work import Work
+from solver_dagster.models.messages import Reply
+
+RUNNING, INTERRUPTED = "running", "interrupted"
+
+
+class Run(BaseModel):
+    number: int
+    started_at: datetime
+    ending: str = RUNNING
+    """The conversation's ending, or the `reason` of the error that stopped the run."""
+    text: str = ""
+    remarks: list[str] = []
+    model: str | None = None
+    steps: int = 0
+    tokens: int = 0
+
+    @property
+    def name(self) -> str:
+        return f"run-{self.number}"
+
+    def count(self, replies: Sequence[Reply]) -> None:
+        self.model = replies[-1].model if replies else None
+        self.steps = len(replies)
+        self.tokens = sum(reply.usage.total for reply in replies)
+
+
+class Progress(BaseModel):
+    """The `data` of a routine's row in the ledger."""
+
+    runs: int = 0
+    open_run: int | None = None
+    """The run that has begun and not ended. With no lease held, it was killed."""
+    failures: int = 0
+    """In a row."""
+    settled_at: datetime | None = None
+    """When the last run began that used up its turn. One that is to be retried does not."""
+    finished_at: datetime | None = None
+    """When the last run began that went through to its summary."""
+    put_off_at: datetime | None = None
+    """When this turn first had to wait for off-peak hours."""
+
+    @classmethod
+    def of(cls, work: Work | None) -> "Progress":
+        return cls.model_validate(work.data) if work else cls()
+
+
+@dataclass(frozen=True)
+class History:
+    ledger: Ledger
+    work: WorkKey
+
+    @property
+    def progress(self) -> Progress:
+        return Progress.of(self.ledger.work.get(self.work))
+
+    def recent(self, how_many: int) -> list[Run]:
+        """Oldest first."""
+        last = self.progress.runs
+        return [self.run(number) for number in range(max(last - how_many, 0) + 1, last + 1)]
+
+    def run(self, number: int) -> Run:
+        run = self.ledger.records.load(self.work, f"run/{number}", Run)
+        if run is None:
+            raise BadInput(f"{self.work} has no run {number}", reason="unknown_run")
+        if run.ending == RUNNING and not self.ledger.work.is_leased(self.work):
+            run.ending = INTERRUPTED
+        return run
+
+    def transcript(self, run: Run) -> Transcript:
+        return Transcript.load(self.ledger, self.work, run.name)
+
+    def add(self, ending: str = RUNNING, text: str = "", remarks: Sequence[str] = ()) -> Run:
+        with self.ledger.atomic():
+            number = self.progress.runs + 1
+            run = Run(
+                number=number,
+                started_at=clock.now(),
+                ending=ending,
+                text=text,
+                remarks=list(remarks),
+            )
+            self.save(run)
+            self.update(runs=number)
+        return run
+
+    def save(self, run: Run) -> None:
+        run.text = redact(run.text)
+        self.ledger.records.put(self.work, f"run/{run.number}", run)
+
+    def update(self, **changes: Any) -> None:
+        """Changes fields of `Progress`, and keeps the outcome."""
+        with self.ledger.atomic():
+            work = self.ledger.work.get(self.work)
+            self.ledger.work.record(
+                self.work,
+                work.outcome if work else None,
+                reason=work.reason if work else None,
+                detail=work.detail if work else "",
+                not_before=work.not_before if work else None,
+                data=Progress(**changes).model_dump(mode="json", exclude_unset=True),
+            )
+
+
+def postponed_until(work: Work | None, flexible: Flexible | None) -> datetime | None:
+    """When a deferred turn goes on. Removing `flexible` ends a wait for off-peak hours."""
+    if work is None or (work.reason == "off_peak" and flexible is None):
+        return None
+    return work.not_before

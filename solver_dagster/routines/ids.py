@@ -1,0 +1,67 @@
+"""The id of a duty or scheduled task is the name of a file or folder, and never a path."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+from unicodedata import normalize
+
+from solver_dagster.errors import BadInput
+
+MAX_ID_BYTES = 200
+
+
+@dataclass(frozen=True)
+class Broken:
+    """A routine whose file does not load."""
+
+    id: str
+    error: str
+
+    @classmethod
+    def of(cls, name: str, error: BadInput) -> Self:
+        # A file name that is not UTF-8 can be neither stored nor printed as it is.
+        return cls(*(text.encode(errors="replace").decode() for text in (name, str(error))))
+
+
+def check_id(text: str) -> str:
+    if (
+        not text.strip()
+        or not text.isprintable()
+        or text.startswith(".")
+        or any(separator in text for separator in "/\\")
+        or len(text.encode()) > MAX_ID_BYTES
+    ):
+        raise BadInput(
+            f"{text[:60]!r} cannot be used as a name: it must be printable, at most "
+            f"{MAX_ID_BYTES} bytes long, with no slash and no dot at its start",
+            reason="bad_id",
+        )
+    return text
+
+
+def same_id(one: str, other: str) -> bool:
+    """macOS stores `ó` in a file name as two characters, and keyboards type it as one."""
+    return normalize("NFC", one) == normalize("NFC", other)
+
+
+def find_id(wanted: str, known: Iterable[str], kind: str) -> str:
+    """`wanted` as it is spelt on disk."""
+    check_id(wanted)
+    matches = [name for name in known if same_id(name, wanted)]
+    if not matches:
+        raise BadInput(
+            f"there is no {kind} {wanted}; `solver {kind} list` shows them",
+            reason=f"unknown_{kind}",
+        )
+    return wanted if wanted in matches else matches[0]
+
+
+def visible_entries(folder: Path) -> list[Path]:
+    """In order, without the hidden files that editors leave. A missing folder is empty."""
+    try:
+        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise BadInput(f"cannot list {folder}: {error.strerror}") from error
