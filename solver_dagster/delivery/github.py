@@ -25,6 +25,7 @@ class PullRequest(BaseModel, frozen=True):
     head: str = Field(validation_alias=AliasPath("head", "sha"))
     listed_state: Literal["open", "closed"] = Field(validation_alias="state")
     merged_at: str | None = None
+    body: str | None = None
 
     @property
     def state(self) -> State:

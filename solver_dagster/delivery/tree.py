@@ -1,7 +1,7 @@
 """The files of one commit, read without a work tree."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -84,7 +84,7 @@ class Tree:
         return files
 
 
-def write_files(folder: Path, files: dict[str, File]) -> None:
+def write_files(folder: Path, files: Mapping[str, File]) -> None:
     """Write into an empty folder. Links come last, so that nothing is written through one."""
     for path, file in sorted(files.items(), key=lambda item: item[1].mode == LINK):
         target = folder / path

@@ -1,1 +1,1 @@
-"""From a Jira ticket to a pull request or a hand-off."""
+"""Jira tickets, taken to a draft pull request or handed to a person."""

@@ -1,0 +1,76 @@
+"""`solver ticket`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from solver_dagster.agent.transcript import Transcript
+from solver_dagster.cli.context import AsJson, launcher, open_workspace
+from solver_dagster.cli.output import finish, print_error, print_json, print_table, say
+from solver_dagster.cli.progress import showing_progress
+from solver_dagster.errors import BadInput
+from solver_dagster.ledger import Ledger
+from solver_dagster.tickets.event import key_in_event
+from solver_dagster.tickets.record import CONVERSATION, NotDelivered, TicketRecord
+from solver_dagster.tickets.ticket import parse_key
+
+commands = typer.Typer(help="Jira tickets that become pull requests.", no_args_is_help=True)
+app = typer.Typer()
+app.add_typer(commands, name="ticket")
+
+Key = Annotated[str, typer.Argument(metavar="KEY", help="Such as ENG-7.")]
+
+
+@commands.command()
+def run(context: typer.Context, key: Key, as_json: AsJson = False) -> None:
+    """Take one ticket to a draft pull request, or hand it to a person."""
+    from solver_dagster.defs.tickets.definitions import launch
+
+    key, workspace = parse_key(key), open_workspace(context)
+    with showing_progress(), launcher(workspace) as dagster:
+        record = launch(dagster, key)
+    if as_json:
+        print_json(record.report())
+    elif record.exit_status:
+        print_error(NotDelivered(record))
+    else:
+        say(record)
+    finish([record.exit_status])
+
+
+@commands.command()
+def webhook(
+    context: typer.Context,
+    signature: Annotated[str, typer.Option(help="The value of the header X-Hub-Signature.")],
+    as_json: AsJson = False,
+) -> None:
+    """Check the signature of a Jira webhook's body on standard input, and run its ticket."""
+    run(context, key_in_event(sys.stdin.buffer, signature), as_json)
+
+
+@commands.command("list")
+def list_(context: typer.Context, as_json: AsJson = False) -> None:
+    """Every revision that was taken, with its triage beside its outcome."""
+    records = TicketRecord.every(Ledger.open(open_workspace(context)))
+    if as_json:
+        for record in records:
+            print_json(record.report())
+    elif records:
+        print_table(
+            ["Ticket", "Revision", "Triage", "Outcome", "Reason", "Pull request"],
+            ([r.key, r.revision[:8], r.triage, r.outcome, r.reason, r.link] for r in records),
+        )
+    else:
+        say("No ticket has been taken yet.")
+
+
+@commands.command()
+def show(context: typer.Context, key: Key) -> None:
+    """A ticket's latest outcome, and all that the agent was told and did."""
+    key, ledger = parse_key(key), Ledger.open(open_workspace(context))
+    records = [record for record in TicketRecord.every(ledger) if record.key == key]
+    if not records:
+        raise BadInput(f"{key} has not been taken; `solver ticket run {key}` takes it")
+    say(records[-1], style="bold")
+    say(Transcript.load(ledger, records[-1].work, CONVERSATION))

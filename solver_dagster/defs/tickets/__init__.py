@@ -1,0 +1,1 @@
+"""Jira tickets as a job and a sensor."""

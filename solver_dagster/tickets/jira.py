@@ -1,0 +1,218 @@
+"""Jira Cloud's REST API, version 3."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+from typing import Any, TypeVar
+
+import httpx
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from solver_dagster import clock
+from solver_dagster.config.secrets import keep_secret, read_secret
+from solver_dagster.config.tickets import JiraSettings
+from solver_dagster.errors import BadInput, BadKey, ConfigError, Unavailable
+from solver_dagster.network import BoundedClient, Transient, excerpt, retry_after, with_retries
+from solver_dagster.tickets import adf
+from solver_dagster.tickets.comment import Comment
+from solver_dagster.tickets.ticket import Heading, Ticket
+
+TOKEN_VARIABLE = "JIRA_API_TOKEN"
+MAX_PAGES = 20
+
+_PAGE_SIZE = 100
+_HEADING_FIELDS = ["status", "labels", "updated"]
+
+Shape = TypeVar("Shape", bound=BaseModel)
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
+
+
+class UnknownTicket(BadInput):
+    reason = "unknown_ticket"
+
+
+class BadReply(Unavailable):
+    reason = "jira_bad_reply"
+
+
+class _Account(BaseModel):
+    id: str = Field(default="", alias="accountId")
+    type: str = Field(default="", alias="accountType")
+
+
+class _Fields(BaseModel):
+    status: str = Field(validation_alias=AliasPath("status", "name"))
+    labels: tuple[str, ...] | None = None
+    updated: str
+    summary: str = ""
+    description: adf.Node | str | None = None
+
+
+class _Issue(BaseModel):
+    id: str = Field(pattern=r"^[0-9]{1,18}$")
+    key: str = Field(pattern=r"^[A-Z][A-Z0-9_]*-[0-9]+$")
+    fields: _Fields
+
+    @property
+    def heading(self) -> Heading:
+        fields = self.fields
+        return Heading(self.id, self.key, fields.status, fields.labels or (), fields.updated)
+
+
+class _SearchPage(BaseModel):
+    issues: list[_Issue]
+    following: str | None = Field(default=None, alias="nextPageToken")
+
+
+class _Comment(BaseModel):
+    author: _Account = _Account()
+    body: adf.Node | str | None = None
+
+
+class _CommentPage(BaseModel):
+    total: int
+    comments: list[_Comment]
+
+
+class Jira:
+    def __init__(self, settings: JiraSettings) -> None:
+        if settings.base_url is None or settings.email is None:
+            raise ConfigError("tickets are off; set `base_url` and `email` under [jira]")
+        token = read_secret(TOKEN_VARIABLE)
+        if token is None:
+            raise BadKey(f"tickets need a Jira API token; set {TOKEN_VARIABLE}")
+        self._settings, self._base_url = settings, settings.base_url
+        self._sign_in = httpx.BasicAuth(settings.email, token)
+
+    def search(self, jql: str) -> list[Heading]:
+        _ = self._account  # A search with a bad token succeeds, and finds nothing.
+        found: dict[str, Heading] = {}
+        query = {"jql": jql, "fields": _HEADING_FIELDS, "maxResults": _PAGE_SIZE}
+        tokens: list[str] = []
+        while len(tokens) < MAX_PAGES:
+            position = {"nextPageToken": tokens[-1]} if tokens else {}
+            page = self._call(_SearchPage, "POST", "search/jql", json=query | position)
+            found |= {issue.id: issue.heading for issue in page.issues}
+            if page.following in tokens:
+                log.warning("Jira sent the same page token twice; some tickets may be missing")
+            if not page.following or page.following in tokens:
+                return list(found.values())
+            tokens.append(page.following)
+        raise ConfigError(f"[jira] jql finds more than {MAX_PAGES} pages of tickets; narrow it")
+
+    def ticket(self, key_or_id: str) -> Ticket:
+        """Read directly, because search lags behind edits."""
+        account = self._account
+        fields = ",".join([*_HEADING_FIELDS, "summary", "description"])
+        issue = self._call(_Issue, "GET", f"issue/{key_or_id}", params={"fields": fields})
+        own, others = [], []
+        for comment in self._comments(issue.id):
+            text = adf.to_text(comment.body)
+            # The token may be a person's, so the author alone does not make a comment ours.
+            if comment.author.id == account.id and (signed := Comment.read(text)):
+                own.append(signed)
+            elif comment.author.type != "app":
+                others.append(text)
+        return Ticket(
+            **vars(issue.heading),
+            summary=issue.fields.summary.strip(),
+            description=adf.to_text(issue.fields.description),
+            comments=tuple(others),
+            own_comments=tuple(own),
+        )
+
+    def comment_once(self, ticket_id: str, comment: Comment) -> None:
+        """Each try looks before it writes, so a lost reply leads to no second comment."""
+
+        def post_if_absent() -> None:
+            if self.ticket(ticket_id).comment_for(comment.revision) is None:
+                body = adf.from_lines(comment.lines, link=comment.link)
+                self._send("POST", f"issue/{ticket_id}/comment", json={"body": body})
+
+        self._patiently(post_if_absent)
+
+    def page_of(self, key: str) -> str | None:
+        """A scoped token's base address, which has a path, is not the site that people visit."""
+        base = httpx.URL(self._base_url)
+        return None if base.path.strip("/") else str(base.join(f"/browse/{key}"))
+
+    @cached_property
+    def _account(self) -> _Account:
+        return self._call(_Account, "GET", "myself")
+
+    def _comments(self, ticket_id: str) -> list[_Comment]:
+        comments: list[_Comment] = []
+        for _ in range(MAX_PAGES):
+            position = {"startAt": len(comments), "maxResults": _PAGE_SIZE}
+            page = self._call(_CommentPage, "GET", f"issue/{ticket_id}/comment", params=position)
+            comments += page.comments
+            if not page.comments or len(comments) >= page.total:
+                return comments
+        raise BadReply(f"ticket {ticket_id} has more than {MAX_PAGES} pages of comments")
+
+    def _call(self, shape: type[Shape], method: str, path: str, **options: Any) -> Shape:
+        response = self._patiently(lambda: self._send(method, path, **options))
+        try:
+            return shape.model_validate_json(response.content)
+        except ValidationError:
+            raise BadReply(
+                f"Jira's reply for {path} is not what its API documents; check [jira] base_url"
+            ) from None
+
+    def _patiently(self, call: Callable[[], Result]) -> Result:
+        settings = self._settings
+        return with_retries(
+            call, retries=settings.retries, pause_seconds=settings.retry_pause_seconds
+        )
+
+    def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
+        with BoundedClient(
+            "Jira",
+            timeout_seconds=self._settings.timeout_seconds,
+            base_url=self._base_url,
+            auth=self._sign_in,
+            headers={"Accept": "application/json"},
+        ) as http:
+            response = http.request(method, f"rest/api/3/{path}", **options)
+        keep_secret(response.request.headers["Authorization"].removeprefix("Basic "))
+        _raise_for(response, path)
+        return response
+
+
+def _raise_for(response: httpx.Response, path: str) -> None:
+    status = response.status_code
+    if status == 401 or response.headers.get("X-Seraph-LoginReason", "OK") != "OK":
+        raise BadKey(
+            f"Jira refused the token; check {TOKEN_VARIABLE} and [jira] email. A token with scopes "
+            "needs base_url = https://api.atlassian.com/ex/jira/<cloud id>"
+        )
+    if response.is_success:
+        return
+    said = f"Jira answered {status} for {path} ({excerpt(response.text, 200)})"
+    if status == 429 or response.is_server_error:
+        reason = "rate_limited" if status == 429 else "jira_unavailable"
+        raise Transient(said, reason=reason, wait_seconds=_wait_seconds(response))
+    if status == 404 and path.startswith("issue/"):
+        raise UnknownTicket(
+            f"there is no ticket {path.split('/')[1]}, or this account may not see it"
+        )
+    if status == 403:
+        raise BadKey(f"{said}; the account must be allowed to browse the project and to comment")
+    if status == 410:
+        raise Unavailable(
+            f"{said}; Jira has retired that call, so update solver-dagster", reason="jira_changed"
+        )
+    raise ConfigError(f"{said}; check `base_url` and `jql` under [jira]")
+
+
+def _wait_seconds(response: httpx.Response) -> float | None:
+    if (seconds := retry_after(response)) is not None:
+        return seconds
+    with suppress(TypeError, ValueError):
+        reset = datetime.fromisoformat(response.headers.get("X-RateLimit-Reset", ""))
+        return (reset - clock.now()).total_seconds()
+    return None

@@ -1,0 +1,146 @@
+"""What the ledger holds about one revision of one ticket."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field
+
+from solver_dagster import clock
+from solver_dagster.errors import SolverError
+from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.ledger.work import Work
+from solver_dagster.tickets.comment import Comment
+from solver_dagster.tickets.triage import Triage
+
+KIND = "ticket"
+CONVERSATION = "agent"
+
+Outcome = Literal["proposed", "handed_off", "ineligible", "superseded", "deferred"]
+
+_COLUMNS = {"outcome", "reason", "detail", "not_before"}
+
+
+class CheckResult(BaseModel, frozen=True):
+    command: str
+    passed: bool
+    ending: str
+    output: str
+
+    def __str__(self) -> str:
+        return f"$ {self.command}\n{self.output.rstrip()}\n[It {self.ending}.]"
+
+
+class Evidence(BaseModel, frozen=True):
+    summary: str
+    models: list[str]
+    tokens: int
+    before: list[CheckResult]
+    after: list[CheckResult]
+
+
+class TicketRecord(BaseModel):
+    id: str
+    key: str
+    revision: str
+    outcome: Outcome | None = None
+    reason: str | None = None
+    detail: str = ""
+    not_before: datetime | None = None
+    first_seen: datetime = Field(default_factory=clock.now)
+    triage: Triage | None = None
+    start: str | None = None
+    """The commit that the attempt began from."""
+    attempts: int = 0
+    deferrals: int = 0
+    conclusion: Comment | None = None
+    """Stored before Jira is told, so that a rerun has only to tell it."""
+
+    @classmethod
+    def load(cls, ledger: Ledger, ticket_id: str, revision: str) -> Self | None:
+        work = ledger.work.get(_work(ticket_id, revision))
+        return cls._from_work(work) if work else None
+
+    @classmethod
+    def every(cls, ledger: Ledger, ticket_id: str | None = None) -> list[Self]:
+        """The revisions of one ticket, or of all, oldest first."""
+        works = (work for work in ledger.work.of_kind(KIND) if ticket_id in (None, work.data["id"]))
+        return sorted(map(cls._from_work, works), key=lambda record: record.first_seen)
+
+    @property
+    def work(self) -> WorkKey:
+        return _work(self.id, self.revision)
+
+    @property
+    def is_final(self) -> bool:
+        return self.outcome in ("proposed", "handed_off")
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.outcome in (None, "deferred")
+
+    @property
+    def went_wrong(self) -> bool:
+        """Whether its run should show as failed. A wait that was asked for is no failure."""
+        return self.outcome in ("handed_off", "deferred") and self.reason != "off_peak"
+
+    @property
+    def exit_status(self) -> int:
+        return {"proposed": 0, "handed_off": 1, "ineligible": 1}.get(self.outcome or "", 3)
+
+    @property
+    def link(self) -> str | None:
+        return self.conclusion.link if self.conclusion else None
+
+    def __str__(self) -> str:
+        outcome = (self.outcome or "unfinished").replace("_", " ")
+        return f"{self.key}: {outcome}. {self.detail} {self.link or ''}".rstrip()
+
+    def save(self, ledger: Ledger) -> None:
+        ledger.work.record(
+            self.work,
+            self.outcome,
+            reason=self.reason,
+            detail=self.detail,
+            not_before=self.not_before,
+            data=self.model_dump(mode="json", exclude=_COLUMNS),
+        )
+
+    def settle(
+        self,
+        ledger: Ledger,
+        outcome: Outcome | None,
+        reason: str | None = None,
+        detail: str = "",
+        not_before: datetime | None = None,
+    ) -> None:
+        self.outcome, self.reason, self.detail, self.not_before = (
+            outcome,
+            reason,
+            detail,
+            not_before,
+        )
+        self.save(ledger)
+
+    def report(self) -> dict[str, object]:
+        """What `--json` prints, with the triage beside the outcome."""
+        fields = self.model_dump(mode="json", exclude={"start", "deferrals", "conclusion"})
+        return fields | {"pull_request": self.link}
+
+    @classmethod
+    def _from_work(cls, work: Work) -> Self:
+        return cls.model_validate(work.data | {name: getattr(work, name) for name in _COLUMNS})
+
+
+class NotDelivered(SolverError):
+    def __init__(self, record: TicketRecord) -> None:
+        super().__init__(str(record), reason=record.reason)
+        self.record = record
+
+
+def lease_of(ticket_id: str) -> WorkKey:
+    """All revisions of a ticket share one branch, and so one lease."""
+    return WorkKey(KIND, ticket_id)
+
+
+def _work(ticket_id: str, revision: str) -> WorkKey:
+    return WorkKey(KIND, f"{ticket_id}@{revision}")

@@ -1,0 +1,61 @@
+"""A Jira ticket, and the revision that its content stands for."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+
+from solver_dagster.errors import BadInput
+from solver_dagster.tickets.comment import Comment
+
+_KEY = re.compile(r"[A-Z][A-Z0-9_]{0,99}-[0-9]{1,18}")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What a search tells of a ticket. The `id` stays the same when a move changes the `key`."""
+
+    id: str
+    key: str
+    status: str
+    labels: tuple[str, ...]
+    updated: str
+
+    @property
+    def project(self) -> str:
+        return self.key.rpartition("-")[0]
+
+    def has_label(self, label: str) -> bool:
+        return label.casefold() in (own.casefold() for own in self.labels)
+
+
+@dataclass(frozen=True)
+class Ticket(Heading):
+    summary: str
+    description: str
+    comments: tuple[str, ...]
+    """What people wrote. Comments by apps, and the product's own, are not content."""
+    own_comments: tuple[Comment, ...]
+
+    @property
+    def content(self) -> dict[str, object]:
+        return {"summary": self.summary, "description": self.description, "comments": self.comments}
+
+    @property
+    def revision(self) -> str:
+        return hashlib.sha256(json.dumps(self.content).encode()).hexdigest()[:16]
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, (self.summary, self.description, *self.comments)))
+
+    def comment_for(self, revision: str) -> Comment | None:
+        return next((own for own in self.own_comments if own.revision == revision), None)
+
+
+def parse_key(text: str) -> str:
+    """The key in what a person typed or pasted, which may be the ticket's address."""
+    key = text.strip().partition("?")[0].rstrip("/").rpartition("/browse/")[2].upper()
+    if not _KEY.fullmatch(key):
+        raise BadInput(f"{text[:80]!r} is not a ticket's key, such as ENG-7", reason="bad_ticket")
+    return key
