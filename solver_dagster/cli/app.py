@@ -26,6 +26,7 @@ COMMANDS = {
     "problem": ("problem",),
     "models": ("check-models", "maintain-models"),
     "up": ("up",),
+    "worker": ("worker",),
     "ticket": ("ticket",),
     "inbox": ("inbox", "answer", "allow"),
     "duty": ("duty",),

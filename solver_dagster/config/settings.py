@@ -47,6 +47,7 @@ class LeetCodeSettings(Section):
 
 class LedgerSettings(Section):
     url_env: VariableName | None = None
+    lease_seconds: int = Field(default=120, ge=5, le=3600)
 
 
 class WebhookSettings(Section):

@@ -1,5 +1,6 @@
 """The workspace's Dagster instance, in `.solver/dagster`."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import dagster as dg
@@ -10,8 +11,10 @@ from solver_dagster.config.files import read_text, replace_file
 from solver_dagster.config.secrets import redact
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.errors import ConfigError
+from solver_dagster.ledger import Ledger, WorkKey
 
 SETTINGS_NAME = "dagster.yaml"
+SETUP_SECONDS = 120
 
 
 def home(workspace: Workspace) -> Path:
@@ -24,10 +27,23 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     source = own if own.exists() else Path(__file__).with_name(SETTINGS_NAME)
     folder = home(workspace)
     folder.mkdir(parents=True, exist_ok=True)
-    # Dagster creates its tables on first use, and two processes doing so at once collide.
-    with FileLock(folder / "setup.lock", timeout=120):
+    with _setting_up_alone(workspace):
         replace_file(folder / SETTINGS_NAME, read_text(source))
         try:
             return dg.DagsterInstance.from_config(str(folder))
         except (dg.DagsterError, YAMLError) as error:
             raise ConfigError(f"{source} cannot be used: {redact(str(error))}") from error
+        except ModuleNotFoundError as error:
+            raise ConfigError(
+                f"{source} names a database whose driver, {error.name}, is not installed; "
+                "write its address as postgresql+psycopg2://user:password@host/database"
+            ) from error
+
+
+def _setting_up_alone(workspace: Workspace) -> AbstractContextManager[object]:
+    """Dagster creates its tables on first use, and two processes doing so at once collide."""
+    ledger = workspace.settings.ledger
+    if ledger.url_env is None:
+        return FileLock(home(workspace) / "setup.lock", timeout=SETUP_SECONDS)
+    wait = SETUP_SECONDS + ledger.lease_seconds
+    return Ledger.open(workspace).work.lease(WorkKey("dagster", "setup"), wait_seconds=wait)

@@ -8,7 +8,7 @@ import dagster as dg
 
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.defs.instance import open_instance
-from solver_dagster.defs.orphans import fail_orphans
+from solver_dagster.defs.orphans import fail_orphans, showing_life
 from solver_dagster.errors import SolverError
 from solver_dagster.webhook import announce_failed_run, send_notices
 
@@ -20,7 +20,7 @@ class Launcher:
         self._workspace = workspace
         self._definitions = definitions
         self.instance = open_instance(workspace)
-        fail_orphans(self.instance)
+        fail_orphans(self.instance, workspace)
 
     def __enter__(self) -> Self:
         return self
@@ -39,13 +39,14 @@ class Launcher:
         """`config` is the run config. Raises the `SolverError` that failed the run, if one did."""
         run_id = str(uuid4())
         try:
-            return self._definitions.resolve_job_def(job).execute_in_process(
-                run_config={**_QUIET, **(config or {})},
-                instance=self.instance,
-                partition_key=partition,
-                tags=tags,
-                run_id=run_id,
-            )
+            with showing_life(self._workspace, run_id) as life_tags:
+                return self._definitions.resolve_job_def(job).execute_in_process(
+                    run_config={**_QUIET, **(config or {})},
+                    instance=self.instance,
+                    partition_key=partition,
+                    tags={**life_tags, **(tags or {})},
+                    run_id=run_id,
+                )
         except dg.Failure as failure:
             # Dagster's failure sensors do not see runs that have no code location.
             announce_failed_run(self._workspace, run_id, job, partition, str(failure.description))

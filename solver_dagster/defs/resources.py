@@ -11,7 +11,8 @@ from solver_dagster.defs.orphans import process_tags
 class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
     """The folder that holds `solver.toml`. Keys are read from the environment, never from here."""
 
-    root: str
+    # Not config, which the UI would copy into a run that another machine may execute.
+    root: dg.ResourceDependency[str]
 
     def setup_for_execution(self, context: dg.InitResourceContext) -> None:
         if context.instance and context.run:

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-import dagster as dg
 import httpx
 import psutil
 
@@ -29,7 +28,7 @@ def serve(workspace: Workspace, port: int, on_ready: Callable[[str], None]) -> N
     """Returns when this process is told to stop. Any other ending raises."""
     _check_port(port)
     with open_instance(workspace) as instance, _interruptible():
-        fail_orphans(instance)
+        fail_orphans(instance, workspace)
         child = _start(workspace, port)
         try:
             _wait_until_ready(child, f"http://{HOST}:{port}")
@@ -42,7 +41,8 @@ def serve(workspace: Workspace, port: int, on_ready: Callable[[str], None]) -> N
         finally:
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, signal.SIG_IGN)
-            _stop(child, instance)
+            _stop(child)
+            fail_orphans(instance, workspace)
 
 
 def _check_port(port: int) -> None:
@@ -102,7 +102,7 @@ def _wait_until_ready(child: subprocess.Popen[bytes], url: str) -> None:
     raise Unavailable("Dagster did not start; its log is above", reason="daemon_died")
 
 
-def _stop(child: subprocess.Popen[bytes], instance: dg.DagsterInstance) -> None:
+def _stop(child: subprocess.Popen[bytes]) -> None:
     """Runs in flight would outlive Dagster. Their work goes on from the ledger after a restart."""
     family = _descendants(child.pid)
     child.terminate()
@@ -115,7 +115,6 @@ def _stop(child: subprocess.Popen[bytes], instance: dg.DagsterInstance) -> None:
         _, family = psutil.wait_procs(family, timeout=STOP_SECONDS / 3)
     child.kill()
     child.wait()
-    fail_orphans(instance)
 
 
 def _descendants(session: int) -> list[psutil.Process]:

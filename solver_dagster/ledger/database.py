@@ -1,5 +1,6 @@
 """Connections and transactions, on SQLite or PostgreSQL."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,6 +37,8 @@ class Database:
         else:
             limits = {"connect_timeout": 10, "options": f"-c lock_timeout={LOCK_WAIT_SECONDS}s"}
             self._engine = create_engine(url, connect_args=limits, pool_pre_ping=True)
+            # A worker forks for each run, and two processes cannot share a connection.
+            os.register_at_fork(after_in_child=lambda: self._engine.dispose(close=False))
 
     @contextmanager
     def atomic(self) -> Iterator[Connection]:

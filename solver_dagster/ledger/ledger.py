@@ -1,6 +1,7 @@
 """The ledger as a whole, in `.solver/` or on PostgreSQL."""
 
 from contextlib import AbstractContextManager
+from datetime import timedelta
 from functools import lru_cache
 
 from sqlalchemy import URL, make_url
@@ -14,7 +15,7 @@ from solver_dagster.ledger.backlog import Backlog
 from solver_dagster.ledger.database import Database
 from solver_dagster.ledger.folders import AllowedFolders
 from solver_dagster.ledger.inbox import Inbox
-from solver_dagster.ledger.leases import Leases
+from solver_dagster.ledger.leases import TERM, Leases
 from solver_dagster.ledger.notices import Notices
 from solver_dagster.ledger.records import Records
 from solver_dagster.ledger.requests import Requests
@@ -22,11 +23,11 @@ from solver_dagster.ledger.work import WorkLog
 
 
 class Ledger:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, lease_term: timedelta = TERM) -> None:
         schema.prepare(database)
         self._database = database
         self.name = str(database.name)
-        self.work = WorkLog(database, Leases(database))
+        self.work = WorkLog(database, Leases(database, lease_term))
         self.records = Records(database)
         self.backlog = Backlog(database)
         self.requests = Requests(database)
@@ -37,13 +38,14 @@ class Ledger:
     @classmethod
     def open(cls, workspace: Workspace) -> "Ledger":
         """Callers in one process share a ledger, and so its transactions and leases."""
+        term = timedelta(seconds=workspace.settings.ledger.lease_seconds)
         if variable := workspace.settings.ledger.url_env:
-            return _shared(_postgres_url(variable))
+            return _shared(_postgres_url(variable), term)
         path = workspace.state / "ledger.db"
         if not path.exists():
             workspace.state.mkdir(parents=True, exist_ok=True)
             _shared.cache_clear()  # A connection to a deleted file would write into the void.
-        return _shared(URL.create("sqlite", database=str(path)))
+        return _shared(URL.create("sqlite", database=str(path)), term)
 
     def atomic(self) -> AbstractContextManager[object]:
         """Everything written inside arrives together or not at all."""
@@ -51,9 +53,9 @@ class Ledger:
 
 
 @lru_cache(maxsize=4)
-def _shared(url: URL) -> Ledger:
+def _shared(url: URL, lease_term: timedelta) -> Ledger:
     try:
-        return Ledger(Database(url))
+        return Ledger(Database(url), lease_term)
     except ModuleNotFoundError as error:
         raise ToolMissing(
             "a ledger on PostgreSQL needs the `cluster` extra: pip install '.[cluster]'"

@@ -19,7 +19,7 @@ def build(workspace: Workspace) -> dg.Definitions:
     @dg.sensor(**options)
     def upkeep(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> dg.SkipReason:
         """Marks runs whose process died as failed, and sends what is new to the webhook."""
-        orphans = fail_orphans(context.instance)
+        orphans = fail_orphans(context.instance, workspace.open())
         send_notices(workspace.open())
         return dg.SkipReason(f"{len(orphans)} runs had lost their process.")
 
