@@ -1,7 +1,7 @@
 """The day that a run works on."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
 from typing import Any, Self
 
@@ -9,8 +9,10 @@ import dagster as dg
 from pydantic import Field, PrivateAttr
 
 from solver_dagster.daily.day import Day
+from solver_dagster.daily.days import DayRecord
 from solver_dagster.defs.failures import failing_the_step
 from solver_dagster.defs.resources import WorkspaceResource
+from solver_dagster.errors import Unavailable
 
 JOB = "daily"
 
@@ -28,7 +30,13 @@ class DayResource(dg.ConfigurableResource["DayResource"]):
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
         with ExitStack() as self._held:
-            yield self
+            try:
+                yield self
+            finally:
+                if self._day and context.instance and context.run:
+                    with suppress(Unavailable):  # The ledger's fault has already failed the run.
+                        tags = _outcome_tags(self._day.record)
+                        context.instance.add_run_tags(context.run.run_id, tags)
 
     def open(self, partition: str) -> Day:
         if self._day is None:
@@ -39,6 +47,12 @@ class DayResource(dg.ConfigurableResource["DayResource"]):
                 )
                 self._day = self._held.enter_context(opening)
         return self._day
+
+
+def _outcome_tags(record: DayRecord) -> dict[str, str]:
+    """A run's status is not the day's outcome, so whoever launched the run reads these."""
+    facts = record.model_dump(include={"outcome", "reason", "problem", "commit"})
+    return {f"solver/{name}": value or "" for name, value in facts.items()}
 
 
 def day_config(*, dry_run: bool = False, retry: bool = False) -> dict[str, Any]:
