@@ -45,14 +45,16 @@ def ineligibility(ticket: Heading, settings: TicketSettings) -> Ineligible | Non
 
 
 def check_paths(changed: Iterable[str], allowed: Sequence[str]) -> None:
-    patterns = GitIgnoreSpec.from_lines(map(_from_the_top, allowed))
+    """A pattern that starts with `!` takes paths out, whatever its place in the list."""
+    inside = _from_the_top(pattern for pattern in allowed if not pattern.startswith("!"))
+    taken_out = _from_the_top(pattern[1:] for pattern in allowed if pattern.startswith("!"))
     for path in changed:
         if _PROTECTED.match_file(path.lower()):
             raise HandOff(
                 f"The change was refused: {path!r} belongs to CI, git or the solver's settings.",
                 reason="forbidden_path",
             )
-        if not (path.isprintable() and patterns.match_file(path)):
+        if not path.isprintable() or not inside.match_file(path) or taken_out.match_file(path):
             raise HandOff(
                 f"The change was refused: {path!r} is outside the allowed paths "
                 f"({', '.join(allowed)}).",
@@ -60,8 +62,7 @@ def check_paths(changed: Iterable[str], allowed: Sequence[str]) -> None:
             )
 
 
-def _from_the_top(pattern: str) -> str:
+def _from_the_top(patterns: Iterable[str]) -> GitIgnoreSpec:
     """In a .gitignore, `src/` would also take in `vendor/src/`."""
-    negation = "!" * pattern.startswith("!")
-    rest = pattern.removeprefix("!").removeprefix("./").removeprefix("/")
-    return f"{negation}/{'**' if rest in ('', '.') else rest}"
+    relative = (pattern.removeprefix("./").removeprefix("/") for pattern in patterns)
+    return GitIgnoreSpec.from_lines("**" if rest in ("", ".") else f"/{rest}" for rest in relative)

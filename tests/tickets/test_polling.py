@@ -27,7 +27,9 @@ def test_the_sensor_takes_a_ticket_once(desk):
     with dg.instance_for_test() as instance:
 
         def tick():
-            context = dg.build_sensor_context(instance=instance, definitions=definitions)
+            context = dg.build_sensor_context(
+                instance=instance, definitions=definitions, resources=definitions.resources
+            )
             return sensor.evaluate_tick(context).run_requests
 
         (request,) = tick()
