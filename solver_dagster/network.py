@@ -31,6 +31,10 @@ class Transient(Unavailable):
         super().__init__(message, reason=reason, not_before=_after(self.wait_seconds))
 
 
+class NotSent(Transient):
+    """No connection was made, so the service never saw the request."""
+
+
 def with_retries(call: Callable[[], Result], *, retries: int, pause_seconds: float) -> Result:
     """Call again after a `Transient` failure, at most `retries` times, then raise the last one.
 
@@ -85,7 +89,8 @@ class BoundedClient(httpx.Client):
                 reason="timeout",
             ) from error
         except httpx.RequestError as error:
-            raise Transient(
+            failure = NotSent if isinstance(error, httpx.ConnectError) else Transient
+            raise failure(
                 f"cannot reach {self._service} at {request.url.host}: {excerpt(str(error))}",
                 reason="unreachable",
             ) from error

@@ -43,11 +43,12 @@ def _limits(value: object) -> object:
 
 
 def _read_limit(value: object) -> int | None:
-    if isinstance(value, str) and value.strip().lower() == "unlimited":
+    text = str(value).strip().lower()
+    if text == "unlimited":
         return None
-    if type(value) is not int or value < 0:
+    if not text.isdecimal():
         raise ValueError('must be a number of requests, or "unlimited"')
-    return value
+    return int(text)
 
 
 ModelName = Annotated[str, AfterValidator(_check_name)]

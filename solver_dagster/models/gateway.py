@@ -27,7 +27,7 @@ from solver_dagster.models.messages import Reply, Request, Usage
 from solver_dagster.models.peak_hours import is_off_peak
 from solver_dagster.models.providers import Provider, configured_providers, find_provider
 from solver_dagster.models.replay import replay
-from solver_dagster.network import Transient, with_retries
+from solver_dagster.network import NotSent, Transient, with_retries
 
 REPLY_PREFIX = "reply/"
 
@@ -155,6 +155,9 @@ class Gateway:
         started = time.monotonic()
         try:
             reply = client.send(model, request)
+        except NotSent:  # An hour offline must not use up the day.
+            requests.add(counted, off_peak=off_peak, requests=-1)
+            raise
         except Interrupted as failure:
             self._charge(counted, off_peak, failure.usage, answered=0)
             raise

@@ -80,10 +80,6 @@ class Reply(BaseModel, frozen=True):
     sent_to: str = ""
     """The name the request was addressed to. Only that model can read `native`."""
 
-    @property
-    def replayed(self) -> bool:
-        return self.provider == "replay"
-
     def parse(self, schema: type[Schema]) -> Schema:
         if self.finish != "complete":
             raise MalformedReply(_UNFINISHED[self.finish])

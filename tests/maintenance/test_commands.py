@@ -230,6 +230,21 @@ def test_the_change_is_one_pull_request_on_the_remotes_own_text(site, github):
     assert (len(github.pulls), list(github.remote.heads()), len(site.inbox)) == (1, ["main"], 1)
 
 
+def test_one_successor_for_two_faults_is_proposed_once_even_if_the_ledger_is_lost(site, github):
+    site.gemini.models.remove(SECOND)
+
+    [report] = site.run("maintain-models", "--json").lines
+
+    assert report["findings"]["replacements"] == {OLD: NEW}
+    [item] = site.inbox
+    assert item.startswith(f"No replacement for {SECOND} passed")
+
+    github.merge(1, squash=True, delete_branch=True)
+    shutil.rmtree(site.root / ".solver")
+    assert site.run("maintain-models", "--json").lines[0]["reason"] == "pull_request_merged"
+    assert (len(github.pulls), site.solving_requests) == (1, [])
+
+
 def test_kills_leave_one_branch_one_commit_and_one_pull_request(site, github):
     for github.creates_first in (False, True):
         github.victim = start_solver("maintain-models", workspace=site.root, env=site.environment)
@@ -289,5 +304,6 @@ def test_the_schedule_is_off_until_configured(site):
 def test_a_deferred_run_is_resumed_when_its_time_comes(site, outcome, hours, resumes):
     site.ledger.work.record(WORK, outcome, not_before=clock.now() + timedelta(hours=hours))
     [sensor] = build(Workspace.open(site.root)).sensors
-    decision = sensor(workspace=WorkspaceResource(root=str(site.root)))
-    assert isinstance(decision, dg.RunRequest) == resumes
+    resources = {"workspace": WorkspaceResource(root=str(site.root))}
+    with dg.build_sensor_context(resources=resources) as context:
+        assert bool(sensor.evaluate_tick(context).run_requests) == resumes

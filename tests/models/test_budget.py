@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import sys
 from datetime import UTC, date, datetime
@@ -51,6 +52,7 @@ def test_the_default_budget_is_the_free_tiers(desk):
     ("value", "limits"),
     [
         ("7", [7, 7, 7]),
+        ('"7"', [7, 7, 7]),
         ('"Unlimited"', [None, None, None]),
         ('{ "gemini-3.6-flash" = 0 }', [20, 0, 500]),
         ('{ gemini-3.8-flash = "unlimited", gemini-3.6-flash = 9, "*" = 1 }', [None, 9, 1]),
@@ -101,6 +103,16 @@ def test_a_request_is_counted_before_it_is_sent_and_so_is_each_retry(desk, gemin
     with pytest.raises(Unavailable):
         here.ask()
     assert counted == [1, 2, 3]
+
+
+def test_a_request_that_found_no_connection_is_given_back(desk, gemini):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
+        here = desk(gemini.config.replace(gemini.url, address))
+        with pytest.raises(Unavailable, match="cannot reach"):
+            here.ask()
+    assert [each.used for each in here.gateway.budget()] == [0, 0, 0]
 
 
 def test_other_quota_days_do_not_count(desk):

@@ -26,7 +26,7 @@ def test_a_reply_says_that_it_is_replayed_and_uses_no_budget(desk, folder):
     reply = here.ask(topic="lamps", step="one", schema=Solution)
 
     assert reply.parse(Solution) == Solution(rust_source="r", explanation="e")
-    assert (reply.replayed, reply.model) == (True, "replay")
+    assert (reply.provider, reply.model) == ("replay", "replay")
     assert here.gateway.budget() == here.gateway.spending() == here.gateway.listed_models() == []
     assert here.gateway.has_room(1000)
 
