@@ -75,6 +75,8 @@ install_programs() {
     has cc || want "gcc libc6-dev" gcc
     if [[ $purpose != demo ]]; then
         has chromium || has chromium-browser || want chromium chromium
+        has curl || want curl curl
+        has jq || want jq jq
     fi
     if [[ $purpose == cluster ]]; then
         has_postgres || want postgresql postgresql-server
