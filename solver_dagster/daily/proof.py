@@ -2,8 +2,6 @@
 
 import logging
 from datetime import date
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from solver_dagster.daily.dossier import Dossier, Report
 from solver_dagster.daily.evidence import describe
@@ -11,6 +9,7 @@ from solver_dagster.daily.services import Services
 from solver_dagster.errors import WorkFailed
 from solver_dagster.quality.gate import Gate
 from solver_dagster.quality.sonar import run_gate
+from solver_dagster.sandbox import temporary_scratch
 from solver_dagster.solutions import layout
 from solver_dagster.solutions.publication import Publication
 from solver_dagster.solving.results import CheckedCandidate, Solution
@@ -87,8 +86,8 @@ def _sonar(services: Services, publication: Publication, accepted: CheckedCandid
     if not settings.configured:
         return Gate(name="sonar", status="skipped", detail="SonarQube Cloud is not configured.")
     logger.info("Waiting for Sonar")
-    with TemporaryDirectory(prefix="solver-sonar-") as folder:
-        project, path = Path(folder), layout.module_path(publication.problem.id)
+    with temporary_scratch() as project:
+        path = layout.module_path(publication.problem.id)
         services.repository.export(services.snapshot, publication, project)
         header_lines = (project / path).read_text().count("\n") - publication.module.count("\n")
         return run_gate(

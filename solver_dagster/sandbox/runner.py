@@ -17,7 +17,7 @@ from solver_dagster.sandbox import bubblewrap
 from solver_dagster.sandbox.interpreter import python
 from solver_dagster.sandbox.limits import GIB, Finished, Limits
 from solver_dagster.sandbox.programs import find_program
-from solver_dagster.sandbox.scratch import temporary_scratch
+from solver_dagster.sandbox.scratch import require_room, temporary_scratch
 from solver_dagster.sandbox.watch import Watch
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -100,6 +100,7 @@ class Sandbox:
         hidden: Sequence[str] = (),
     ) -> Finished:
         scratch = scratch.resolve()
+        require_room(scratch)
         prlimit = _require("prlimit", package="util-linux")
         isolation = []
         if self.enabled:
@@ -114,6 +115,7 @@ class Sandbox:
             given.seek(0)
             command = [*isolation, "/bin/sh", "-c", _SUPERVISOR, str(lifeline), *limited]
             finished = Watch(command, scratch, limits, environment, given, lifeline).finish()
+        require_room(scratch)
         return replace(
             finished,
             stdout=finished.stdout.replace(str(scratch), str(bubblewrap.SCRATCH)),
