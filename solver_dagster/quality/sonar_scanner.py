@@ -24,6 +24,8 @@ _INHERITED = (
     *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE"),
 )
 _LOG_TAIL_BYTES = 1 << 16
+# If this process is killed, the kernel signals `timeout`, which ends all that the scanner started.
+_TETHER = ("setpriv", "--pdeathsig=TERM", "timeout", "--kill-after=2", "1d")
 
 
 def scan(settings: SonarSettings, project: Path, token: str) -> str:
@@ -74,7 +76,7 @@ def _run(command: list[str], project: Path, token: str, seconds: float) -> None:
     with tempfile.TemporaryFile() as log:
         try:
             scanner = subprocess.Popen(
-                command,
+                [*_TETHER, *command],
                 cwd=project,
                 env=env | {TOKEN_VARIABLE: token},
                 stdin=subprocess.DEVNULL,
@@ -84,7 +86,8 @@ def _run(command: list[str], project: Path, token: str, seconds: float) -> None:
             )
         except OSError as error:
             raise ToolMissing(
-                f"The Sonar scanner {command[0]} cannot start ({error.strerror}). Install it again",
+                f"The Sonar scanner is run through setpriv, which cannot start ({error.strerror}). "
+                "Install util-linux",
                 reason="sonar_scanner_missing",
             ) from None
         if _wait(scanner, seconds) != 0:
