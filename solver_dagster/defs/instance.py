@@ -1,16 +1,18 @@
 """The workspace's Dagster instance, in `.solver/dagster`."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock
+from sqlalchemy.exc import OperationalError
 from yaml import YAMLError
 
 from solver_dagster.config.files import read_text, replace_file
 from solver_dagster.config.secrets import redact
 from solver_dagster.config.workspace import Workspace
-from solver_dagster.errors import ConfigError
+from solver_dagster.errors import ConfigError, Unavailable
 from solver_dagster.ledger import Ledger, WorkKey
 
 SETTINGS_NAME = "dagster.yaml"
@@ -27,7 +29,7 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     source = own if own.exists() else Path(__file__).with_name(SETTINGS_NAME)
     folder = home(workspace)
     folder.mkdir(parents=True, exist_ok=True)
-    with _setting_up_alone(workspace):
+    with _setting_up_alone(workspace), naming_storage_faults(workspace):
         replace_file(folder / SETTINGS_NAME, read_text(source))
         try:
             return dg.DagsterInstance.from_config(str(folder))
@@ -38,6 +40,22 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
                 f"{source} names a database whose driver, {error.name}, is not installed; "
                 "write its address as postgresql+psycopg2://user:password@host/database"
             ) from error
+
+
+@contextmanager
+def naming_storage_faults(workspace: Workspace) -> Iterator[None]:
+    """A full disk, or a database that is down, stops a run at its next event."""
+    try:
+        yield
+    except (OperationalError, dg.DagsterError) as error:
+        cause = error.__cause__ if isinstance(error, dg.DagsterError) else error
+        if not isinstance(cause, OperationalError):
+            raise
+        raise Unavailable(
+            f"Dagster cannot write its run history ({redact(str(cause.orig).strip())}); check the "
+            f"free space in {home(workspace)}, or the database that its {SETTINGS_NAME} names",
+            reason="storage_unavailable",
+        ) from None
 
 
 def _setting_up_alone(workspace: Workspace) -> AbstractContextManager[object]:

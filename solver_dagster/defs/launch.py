@@ -7,7 +7,7 @@ from uuid import uuid4
 import dagster as dg
 
 from solver_dagster.config.workspace import Workspace
-from solver_dagster.defs.instance import open_instance
+from solver_dagster.defs.instance import naming_storage_faults, open_instance
 from solver_dagster.defs.orphans import fail_orphans, showing_life
 from solver_dagster.errors import SolverError
 from solver_dagster.webhook import announce_failed_run, send_notices
@@ -20,7 +20,8 @@ class Launcher:
         self._workspace = workspace
         self._definitions = definitions
         self.instance = open_instance(workspace)
-        fail_orphans(self.instance, workspace)
+        with naming_storage_faults(workspace):
+            fail_orphans(self.instance, workspace)
 
     def __enter__(self) -> Self:
         return self
@@ -39,7 +40,10 @@ class Launcher:
         """`config` is the run config. Raises the `SolverError` that failed the run, if one did."""
         run_id = str(uuid4())
         try:
-            with showing_life(self._workspace, run_id) as life_tags:
+            with (
+                naming_storage_faults(self._workspace),
+                showing_life(self._workspace, run_id) as life_tags,
+            ):
                 return self._definitions.resolve_job_def(job).execute_in_process(
                     run_config={**_QUIET, **(config or {})},
                     instance=self.instance,
