@@ -39,7 +39,7 @@ def status(
     print_days(overview)
     _print_latest(overview)
     ledger = Ledger.open(workspace)
-    _print_waiting(ledger)
+    _print_waiting(ledger, overview)
     _print_models(Gateway(workspace, ledger))
 
 
@@ -74,7 +74,7 @@ def _print_latest(overview: Overview) -> None:
             print_day(record)
 
 
-def _print_waiting(ledger: Ledger) -> None:
+def _print_waiting(ledger: Ledger, overview: Overview) -> None:
     lines = [
         f"{work.kind} {work.key} until {clock.stamp(work.not_before)} ({work.reason or 'not due'})"
         for work in ledger.work.waiting()
@@ -88,6 +88,8 @@ def _print_waiting(ledger: Ledger) -> None:
     if upcoming := list({e.id: e for e in unclaimed if not setbacks.is_set_aside(e)}):
         more = f" and {len(upcoming) - 3} more" if len(upcoming) > 3 else ""
         lines.append(f"for a day of their own: {', '.join(upcoming[:3])}{more}")
+    if unrun := [r.day for r in overview.records if r.reason in ("waiting", "interrupted")]:
+        lines.append(f"for `solver up` or `solver backfill`: {len(unrun)} from {unrun[0]} on")
     if items := ledger.inbox.waiting():
         lines.append(f"on you: {len(items)} in `solver inbox`")
     say("\nWaiting" if lines else "\nNothing is waiting.", style="bold")

@@ -35,5 +35,6 @@ def choose_exam(
     work = WorkKey(KIND, f"{problem.id}/exam-{uuid4().hex[:8]}")
     exam = examiner.ask_for_exam(Asker(gateway, work, problem), seed)[-1]
     if exam.trusted:
+        library.keep_problem(problem)
         library.keep_exam(problem, exam.source)
     return exam

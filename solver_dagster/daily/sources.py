@@ -1,6 +1,5 @@
 """Where a day's problem comes from, in order. Each source is asked only when its turn comes."""
 
-import json
 import logging
 from collections.abc import Iterator
 from datetime import date
@@ -11,8 +10,10 @@ from solver_dagster.daily import setbacks
 from solver_dagster.daily.services import Services
 from solver_dagster.errors import BadInput
 from solver_dagster.problems.challenge import leetcode_slug, read_challenge
+from solver_dagster.problems.documents import parse_object
 from solver_dagster.problems.identity import problem_id, split_id
 from solver_dagster.problems.problem import Problem
+from solver_dagster.solutions import layout
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ def named(services: Services, name: str, day: date, *, forgive: bool = False) ->
     """A problem that only the remote's record of failures knows is fetched again."""
     if not is_free(services, name, day, forgive=forgive):
         return
-    if (path := f"challenges/{name}.json") in services.snapshot.tree:
+    if (path := layout.manifest_path(name)) in services.snapshot.tree:
         yield services.library.problem(name) or _challenge(services, path)
     elif stored := services.library.problem(name):
         yield stored
@@ -72,10 +73,10 @@ def skip(services: Services, name: str, number: int | None, code: str) -> None:
 def _challenge(services: Services, path: str) -> Problem:
     def read(wanted: str) -> str:
         if (text := services.snapshot.read(wanted)) is None:
-            raise BadInput(f"{wanted} is not in the repository", reason="broken_challenge")
+            raise BadInput(f"{wanted} is not in the repository", reason="bad_challenge")
         return text
 
-    if slug := leetcode_slug(json.loads(read(path))):
+    if slug := leetcode_slug(parse_object(read(path), path)):
         # Its stored text may have lost its exponents.
         return services.leetcode.question(slug).model_copy(update={"id": PurePosixPath(path).stem})
     return read_challenge(path, read)

@@ -44,7 +44,10 @@ class Solver:
         verifier: Verifier,
         exam: Exam | None,
         on_change: Callable[[Solution], None] = lambda _: None,
+        *,
+        may_dispute: bool = True,
     ) -> None:
+        self._may_dispute = may_dispute
         self._asker = asker
         self._examiner = examiner
         self._verifier = verifier
@@ -81,7 +84,12 @@ class Solver:
     def _check(self, number: int, candidate: Candidate) -> tuple[Ruling, None]:
         self._update(attempts=[*self._solution.attempts, self._verify(number, candidate)])
         in_doubt = disputes.is_in_doubt(self._solution.attempts, is_last=number == ATTEMPTS)
-        if in_doubt and self._solution.exam and not self._solution.second_exam:
+        if (
+            in_doubt
+            and self._may_dispute
+            and self._solution.exam
+            and not self._solution.second_exam
+        ):
             self._seek_second_opinion(self._solution.exam)
         ending = self._ending()
         return "repair" if ending is None else "accept" if ending == "accepted" else "stop", None
