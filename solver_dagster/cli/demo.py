@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +17,7 @@ from solver_dagster.cli.running import DayRunner
 from solver_dagster.cli.status import open_overview, print_days
 from solver_dagster.config.workspace import Workspace, locate
 from solver_dagster.demo.setup import prepare
-from solver_dagster.demo.week import WEEK
+from solver_dagster.demo.week import WEEK, DemoDay
 from solver_dagster.errors import SolverError
 
 app = typer.Typer()
@@ -29,21 +29,28 @@ def demo(
 ) -> None:
     """Run a week of bundled problems with replayed replies, in DIR (by default, ./demo)."""
     with showing_progress(len(WEEK)) as advance:
+        from solver_dagster.demo.reconciliation import reconcile
+
         workspace = prepare(locate(folder or context.obj or "demo"))
         say("The model's replies are replayed from bundled files: no model is asked.")
         say("The assets, the compiler, the sandbox, the judge and git are real.\n")
         with DayRunner(workspace) as runner:
             for offset, scripted in enumerate(WEEK):
-                day = workspace.settings.schedule.start + timedelta(days=offset)
-                record, error = runner.run(day)
-                print_day(record)
-                if record.outcome != scripted.outcome:
-                    raise error or SolverError(f"{day} should have been {scripted.outcome}")
-                say(f"            {scripted.story}", style="dim")
+                _run(runner, workspace.settings.schedule.start + timedelta(days=offset), scripted)
                 advance()
+            say()
+            reconcile(workspace, runner.dagster, say)
     say()
     print_days(open_overview(workspace))
     _print_next_steps(workspace)
+
+
+def _run(runner: DayRunner, day: date, scripted: DemoDay) -> None:
+    record, error = runner.run(day)
+    print_day(record)
+    if record.outcome != scripted.outcome:
+        raise error or SolverError(f"{day} should have been {scripted.outcome}")
+    say(f"            {scripted.story}", style="dim")
 
 
 def _print_next_steps(workspace: Workspace) -> None:

@@ -32,7 +32,7 @@ class DayRunner(ExitStack):
             return record, None
         from solver_dagster.defs.daily.resources import JOB, day_config
 
-        dagster, config = self._dagster, day_config(dry_run=dry_run, retry=retry)
+        dagster, config = self.dagster, day_config(dry_run=dry_run, retry=retry)
         try:
             dagster.run(JOB, partition=str(day), config=config)
         except SolverError as error:
@@ -40,5 +40,5 @@ class DayRunner(ExitStack):
         return self._days.get(day), None
 
     @cached_property
-    def _dagster(self) -> "Launcher":
+    def dagster(self) -> "Launcher":
         return self.enter_context(launcher(self._workspace))
