@@ -1,5 +1,6 @@
 """The workspace's Dagster instance, in `.solver/dagster`."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from yaml import YAMLError
 from solver_dagster.config.files import read_text, replace_file
 from solver_dagster.config.secrets import redact
 from solver_dagster.config.workspace import Workspace
+from solver_dagster.defs import storage
 from solver_dagster.errors import ConfigError, Unavailable
 from solver_dagster.ledger import Ledger, WorkKey
 
@@ -32,7 +34,8 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     with _setting_up_alone(workspace), naming_storage_faults(workspace):
         replace_file(folder / SETTINGS_NAME, read_text(source))
         try:
-            return dg.DagsterInstance.from_config(str(folder))
+            pooled = {} if source is own else storage.settings(folder)
+            return dg.DagsterInstance.local_temp(str(folder), overrides=pooled)
         except (dg.DagsterError, YAMLError) as error:
             raise ConfigError(f"{source} cannot be used: {redact(str(error))}") from error
         except ModuleNotFoundError as error:
@@ -47,13 +50,14 @@ def naming_storage_faults(workspace: Workspace) -> Iterator[None]:
     """A full disk, or a database that is down, stops a run at its next event."""
     try:
         yield
-    except (OperationalError, dg.DagsterError) as error:
+    except (OperationalError, sqlite3.OperationalError, dg.DagsterError) as error:
         cause = error.__cause__ if isinstance(error, dg.DagsterError) else error
-        if not isinstance(cause, OperationalError):
+        if not isinstance(cause, OperationalError | sqlite3.OperationalError):
             raise
+        said = redact(str(getattr(cause, "orig", cause)).strip())
         raise Unavailable(
-            f"Dagster cannot write its run history ({redact(str(cause.orig).strip())}); check the "
-            f"free space in {home(workspace)}, or the database that its {SETTINGS_NAME} names",
+            f"Dagster cannot write its run history ({said}); check the free space in "
+            f"{home(workspace)}, or the database that its {SETTINGS_NAME} names",
             reason="storage_unavailable",
         ) from None
 
