@@ -66,7 +66,9 @@ class Cache:
                 return work()
             except GitFailed:
                 self._rebuild()
-                return work()
+                with suppress(GitFailed):
+                    return work()
+                raise  # The first failure is the one that names the cause, such as a full disk.
 
     def read(self, *arguments: str) -> bytes:
         return self.healing(lambda: self.git(*arguments))

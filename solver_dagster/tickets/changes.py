@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from pathspec import GitIgnoreSpec
@@ -74,11 +75,10 @@ class Original:
 def _patterns(gitignore: File) -> GitIgnoreSpec:
     usable = []
     for line in gitignore.content.decode("utf-8-sig", "replace").splitlines():
-        try:
-            usable += GitIgnoreSpec.from_lines([line]).patterns
-        except ValueError:
-            continue  # git passes over such a line too.
-    return GitIgnoreSpec(usable)
+        with suppress(ValueError):  # git passes over such a line too.
+            GitIgnoreSpec.from_lines([line])
+            usable.append(line)
+    return GitIgnoreSpec.from_lines(usable)
 
 
 def _mode(status: os.stat_result) -> str:

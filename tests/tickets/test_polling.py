@@ -27,10 +27,10 @@ def test_the_sensor_takes_a_ticket_once(desk):
     with dg.instance_for_test() as instance:
 
         def tick():
-            context = dg.build_sensor_context(
+            with dg.build_sensor_context(
                 instance=instance, definitions=definitions, resources=definitions.resources
-            )
-            return sensor.evaluate_tick(context).run_requests
+            ) as context:
+                return sensor.evaluate_tick(context).run_requests
 
         (request,) = tick()
         queued = instance.create_run_for_job(
