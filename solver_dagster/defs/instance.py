@@ -35,9 +35,11 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
         replace_file(folder / SETTINGS_NAME, read_text(source))
         try:
             pooled = {} if source is own else storage.settings(folder)
-            return dg.DagsterInstance.local_temp(str(folder), overrides=pooled)
+            instance = dg.DagsterInstance.local_temp(str(folder), overrides=pooled)
+            _ = instance.run_launcher  # Or a fault in its settings would show at the first run.
+            return instance
         except (dg.DagsterError, YAMLError) as error:
-            raise ConfigError(f"{source} cannot be used: {redact(str(error))}") from error
+            raise ConfigError(f"{source} cannot be used: {redact(_fault_in(error))}") from error
         except ModuleNotFoundError as error:
             raise ConfigError(
                 f"{source} names a database whose driver, {error.name}, is not installed; "
@@ -60,6 +62,13 @@ def naming_storage_faults(workspace: Workspace) -> Iterator[None]:
             f"{home(workspace)}, or the database that its {SETTINGS_NAME} names",
             reason="storage_unavailable",
         ) from None
+
+
+def _fault_in(error: Exception) -> str:
+    """Without the schema and the stack trace that Dagster puts around it."""
+    if isinstance(error, dg.DagsterInvalidConfigError) and error.errors:
+        return " ".join(error.errors[0].message.partition("Stack Trace:")[0].split())
+    return str(error)
 
 
 def _setting_up_alone(workspace: Workspace) -> AbstractContextManager[object]:

@@ -10,7 +10,7 @@ import pytest
 
 from solver_dagster.defs.instance import open_instance
 from solver_dagster.errors import Busy
-from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.ledger import WorkKey
 from solver_dagster.ledger.requests import Meter
 from tests.daemon import wait_until
 

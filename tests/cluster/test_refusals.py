@@ -37,7 +37,7 @@ def test_no_address_for_redis(shared_world):
     status, message = refusal(shared_world)
     assert status == 2
     assert "SOLVER_REDIS_URL" in message
-    assert "fault in solver-dagster" not in message
+    assert message.count("\n") == 1
 
 
 def test_redis_is_down(shared_world):

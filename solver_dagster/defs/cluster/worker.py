@@ -51,6 +51,8 @@ def work(workspace: Workspace, slots: int, on_ready: Callable[[], None]) -> None
     )
     create_execute_job_task(celery, base=LeasedRun)
     signals.worker_ready.connect(lambda **_: on_ready(), weak=False)
+    # With this connected, Celery leaves logging alone, and Dagster's lines appear only once.
+    signals.setup_logging.connect(lambda **_: None, weak=False)
     # A day that waits in a busy worker would be lost with it, and is kept from an idle one.
     celery.conf.update(worker_disable_prefetch=True, worker_redirect_stdouts=False)
     worker = celery.Worker(
