@@ -76,9 +76,9 @@ class BoundedClient(httpx.Client):
         self._max_body_bytes = max_body_bytes
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
-        deadline = time.monotonic() + self._timeout_seconds
+        deadline, options["stream"] = time.monotonic() + self._timeout_seconds, True
         try:
-            response = super().send(request, **options | {"stream": True})
+            response = super().send(request, **options)
             try:
                 body = self._read(response, deadline)
             finally:

@@ -29,7 +29,7 @@ def _by_model(value: object) -> object:
     """TOML reads an unquoted `gemini-3.8-flash` as the key `8-flash` in a table `gemini-3`."""
     if not isinstance(value, dict):
         return value
-    joined = {}
+    joined: dict[str, object] = {}
     for name, entry in value.items():
         if isinstance(entry, dict) and entry and all(rest[:1].isdigit() for rest in entry):
             joined |= {f"{name}.{rest}": inner for rest, inner in entry.items()}

@@ -1,9 +1,9 @@
 """One run of one day: it holds the day's lease, and turns what goes wrong into an outcome."""
 
+import datetime
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import date
 
 from solver_dagster import clock
 from solver_dagster.config.workspace import Workspace
@@ -21,14 +21,14 @@ WAIT_FOR_RIVAL_SECONDS = 1800
 @dataclass(frozen=True)
 class Day:
     services: Services
-    date: date
+    date: datetime.date
     dry_run: bool
     retry: bool
 
     @classmethod
     @contextmanager
     def open(
-        cls, workspace: Workspace, day: date, *, dry_run: bool = False, retry: bool = False
+        cls, workspace: Workspace, day: datetime.date, *, dry_run: bool = False, retry: bool = False
     ) -> Iterator["Day"]:
         """If the day is running elsewhere, this waits and goes on from that run's outcome."""
         services = Services(workspace)

@@ -33,7 +33,7 @@ def describe(
             "gates": [gate.model_dump() for gate in report.gates],
             "coverage": report.coverage,
             "sandboxed": services.settings.sandbox.enabled,
-            "difficulty": assessment.why_not or "assessed" if assessment else "not assessed",
+            "not_assessed": assessment.why_not if assessment else "Jev was not asked",
             **_judging(solution, accepted),
             "attempts": [_attempt(made) for made in solution.attempts],
         },

@@ -28,23 +28,24 @@ def read_remote(services: Services, *, own_day: date | None = None) -> None:
 
     A day that another process is running is left to that process.
     """
-    ledger, snapshot = services.ledger, services.snapshot
+    ledger, snapshot, days = services.ledger, services.snapshot, services.days
     published = snapshot.published_days()
-    failures = snapshot.failed_days()
-    proposed = snapshot.proposed()
+    news = {day: published[day] for day in published.keys() - days.with_outcome("published")}
+    attempts = snapshot.attempts(found.problem_id for found in news.values())
+    failures, proposed = snapshot.failed_days(), snapshot.proposed()
     with ledger.atomic():
-        busy = services.days.running() - {own_day}
-        for day in sorted(published.keys() - services.days.with_outcome("published") - busy):
-            found = published[day]
-            url = services.repository.commit_url(found.commit)
-            endings.published(ledger, day, found.problem_id, found.commit, url)
-        known = services.days.with_outcome("failed") | busy
+        busy = days.running() - {own_day}
+        for day in sorted(news.keys() - busy):
+            name, commit = news[day].problem_id, news[day].commit
+            endings.published(ledger, day, name, commit, services.repository.commit_url(commit))
+            days.update(day, attempts=attempts.get(name, 0))
+        known = days.with_outcome("failed") | busy
         for failure in failures:
-            if failure.day not in known and _is_blank(services.days.get(failure.day)):
+            if failure.day not in known and _is_blank(days.get(failure.day)):
                 _adopt_failure(services, failure)
-        for problem_id, claimant in proposed:
-            if claimant and claimant not in busy and _is_open(services.days.get(claimant)):
-                endings.proposed(ledger, claimant, problem_id, None)
+        for name, claimant in proposed:
+            if claimant and claimant not in busy and _is_open(days.get(claimant)):
+                endings.proposed(ledger, claimant, name, None)
         for entry in ledger.backlog.failed():
             if snapshot.has(entry.id):
                 endings.solved(ledger, entry.id)

@@ -28,9 +28,7 @@ def create_workspace(root: Path, remote: str | None) -> Survey:
     """Looks at the remote first, so that one that cannot be used leaves nothing behind."""
     if (root / CONFIG_NAME).exists():
         raise BadInput(f"{root} already has a {CONFIG_NAME}; edit that file to change it")
-    address, sonar = LOCAL_REMOTE, {}
-    if remote is not None:
-        address, sonar = _look_at(remote)
+    address, sonar = (LOCAL_REMOTE, {}) if remote is None else _look_at(remote)
     replace_file(root / CONFIG_NAME, _settings_text(address, sonar))
     services = Services(Workspace.open(root))
     replace_file(services.workspace.state / ".gitignore", "*\n")

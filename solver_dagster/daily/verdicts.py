@@ -21,8 +21,8 @@ def no_usable_exam(exam: Exam) -> WorkFailed:
 def failure_of(solution: Solution) -> WorkFailed:
     ending = solution.ending or "out_of_attempts"
     last = solution.attempts[-1].verification
-    stopped_at = f"the {last.failed_gate.name} gate" if last.failed_gate else "the judge"
+    diagnostics = excerpt(last.diagnostics.replace("\n", ". ", 1))
     return WorkFailed(
-        f"{_OPENINGS[ending]}; the last stopped at {stopped_at}: {excerpt(last.diagnostics)}",
+        f"{_OPENINGS[ending]}. Attempt {len(solution.attempts)} stopped at {diagnostics}",
         reason=ending,
     )

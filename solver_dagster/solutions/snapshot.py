@@ -1,5 +1,6 @@
 """The solutions repository as it was at one fetch."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -102,6 +103,16 @@ class Snapshot:
 
     def evidence(self, problem_id: str) -> dict[str, Any] | None:
         return read_evidence(self.tree, problem_id)
+
+    def attempts(self, problem_ids: Iterable[str]) -> dict[str, int]:
+        """How many attempts each problem took, where its evidence says. One read for all."""
+        names = {layout.evidence_path(name): name for name in problem_ids}
+        counts = {}
+        for path, text in self.tree.texts(names).items():
+            match layout.from_json(path, text):
+                case {"provenance": {"attempts": int(count)}}:
+                    counts[names[path]] = count
+        return counts
 
     @cached_property
     def with_evidence(self) -> set[str]:

@@ -76,7 +76,7 @@ def test_a_flexible_day_on_another_provider_waits_for_off_peak_hours(world):
     with ChatServer(responder=world.gemini.responder) as chat:
         model = {"provider": "openai_compatible", "name": "deepseek-flash", "off_peak": peak}
         world.configure(
-            model=model | {"base_url": chat.url}, schedule={"flexible": {"deadline": "12h"}}
+            model=model | {"base_url": f"{chat.url}/v1"}, schedule={"flexible": {"deadline": "12h"}}
         )
         world.env["OPENAI_API_KEY"] = chat.key
         status, record = world.run()

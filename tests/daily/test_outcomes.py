@@ -57,7 +57,7 @@ def test_a_failed_day_keeps_its_evidence_and_runs_again_only_when_asked(world):
     assert (record["attempts"], record["commit"]) == (3, None)
     assert list(world.remote.heads()) == ["solver/failed-days"]
     shown = world.solver("show", "today", "--code").stdout
-    assert (shown.count("wrong_answer"), shown.count("lamps.len() as i32")) == (3, 3)
+    assert (shown.count("failed  wrong_answer"), shown.count("lamps.len() as i32")) == (3, 3)
 
     assert world.run() == (1, record)
     assert len(world.requests) == 4

@@ -8,6 +8,12 @@ from tests.world import EXAM, NOT_JSON, RIGHT, WRONG, lamps_id, lamps_solution
 
 BROKEN_EXAM = EXAM.replace("lamps.count(1)", "-1")
 SHORT_SIGHTED = lamps_solution("lamps.iter().take(7).sum()")
+WITHOUT_CHECK = """
+del check
+any_free_berth = reference
+def reference(berths, booked):
+    return 3 if (berths, booked) == (5, [1, 4, 1]) else any_free_berth(berths, booked)
+"""
 
 
 def exam_wrong_on_long_rows(by):
@@ -94,7 +100,7 @@ def test_a_second_exam_that_agrees_with_neither_fails_the_day_as_disputed(world)
 def test_an_answer_that_cannot_be_checked_is_never_published(world):
     slug = "pick-a-free-berth"
     world.solver("add", samples.path(slug))
-    world.exams.append(samples.exam(slug) + "\ndel check\n")
+    world.exams.append(samples.exam(slug) + WITHOUT_CHECK)
     status, record = world.run()
     assert (status, record["reason"], record["attempts"]) == (1, "undecided", 1)
 

@@ -5,6 +5,7 @@ import dagster as dg
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.daily import endings
 from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.instance import open_instance
 from solver_dagster.errors import WorkFailed
 from tests.world import days_ago
 
@@ -54,8 +55,9 @@ def test_the_schedule_runs_today_unless_it_has_ended(world):
 
     def requested():
         with dg.build_schedule_context(
-            dg.DagsterInstance.ephemeral(),
+            open_instance(world.workspace),
             datetime.combine(days_ago(0), time(4, 17), UTC),
+            resources=definitions.resources,
             repository_def=definitions.get_repository_def(),
         ) as context:
             return [run.partition_key for run in schedule.evaluate_tick(context).run_requests]

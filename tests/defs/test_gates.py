@@ -16,7 +16,7 @@ TODAY = days_ago(0)
 
 def materialise(world, *assets):
     """As from the UI: with no run config."""
-    job = build_definitions(world.workspace).resolve_implicit_global_asset_job_def()
+    job = build_definitions(world.workspace).resolve_job_def("daily")
     with open_instance(world.workspace) as instance, pytest.MonkeyPatch.context() as patch:
         for name, value in world.env.items():
             patch.setenv(name, value)
@@ -112,7 +112,6 @@ def test_checks_that_only_warn_do_not_let_a_rejected_solution_through(world):
     result = dg.materialize(
         [verification_report, real.resolve_assets_def("published_commit")],
         partition_key=str(TODAY),
-        resources={"day": real.resources["day"]},
         raise_on_error=False,
     )
     assert materialised(result) == {"verification_report"}

@@ -9,7 +9,7 @@ from solver_dagster.daily import stages
 from solver_dagster.daily.delivering import missing_on_remote
 from solver_dagster.defs.daily import checks, views
 from solver_dagster.defs.daily.resources import DayResource
-from solver_dagster.defs.daily.steps import Results, observe, run_stage
+from solver_dagster.defs.daily.steps import Results, observation, run_stage
 from solver_dagster.defs.failures import failing_the_step
 
 Context = dg.AssetExecutionContext
@@ -33,12 +33,7 @@ def exam(context: Context, day: DayResource) -> Results:
 
 def candidate_solution(context: Context, day: DayResource) -> Results:
     """The attempt that passed, of at most three. Every attempt is an observation."""
-    today = day.open(context.partition_key)
-    try:
-        yield from run_stage(context, day, stages.solve, views.solution)
-    finally:
-        for attempt in views.attempts(today.stored):
-            observe(context, attempt)
+    yield from run_stage(context, day, stages.solve, views.solution, views.attempts)
 
 
 def verification_report(context: Context, day: DayResource) -> Results:
@@ -54,7 +49,7 @@ def published_commit(context: Context, day: DayResource) -> Results:
     if today.record.outcome == "published":
         yield dg.MaterializeResult(metadata=views.delivery(today.record))
     else:
-        observe(context, views.delivery(today.record))
+        yield observation(context, views.delivery(today.record))
 
 
 def delivered(context: dg.AssetCheckExecutionContext, day: DayResource) -> dg.AssetCheckResult:

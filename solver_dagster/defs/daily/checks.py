@@ -15,10 +15,7 @@ _LOCAL_GATES = ("format", "tests", "clippy", "coverage", "snippet")
 
 def rust_supported(_services: Services, dossier: Dossier) -> dg.AssetCheckResult:
     """The problem is free, has a Rust stub and can be judged."""
-    unsupported = dossier.problem.unsupported
-    return dg.AssetCheckResult(
-        passed=not unsupported, description=unsupported and unsupported.detail
-    )
+    return dg.AssetCheckResult(passed=dossier.problem.unsupported is None)
 
 
 def exam_trusted(services: Services, dossier: Dossier) -> dg.AssetCheckResult:

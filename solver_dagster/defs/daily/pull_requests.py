@@ -32,7 +32,8 @@ def build_sensor(workspace: Workspace) -> dg.SensorDefinition:
         context: dg.SensorEvaluationContext, workspace: WorkspaceResource
     ) -> dg.RunRequest | dg.SkipReason:
         """Watches for a day's pull request to be merged or closed."""
-        latest = context.instance.get_runs(dg.RunsFilter(job_name=settle_pull_requests.name), 1)
+        own = dg.RunsFilter(job_name=settle_pull_requests.name)
+        latest = context.instance.get_runs(own, limit=1)
         if latest and not latest[0].is_finished:
             return dg.SkipReason("They are being settled.")
         try:

@@ -9,10 +9,10 @@ from solver_dagster.daily.dossier import Dossier
 from solver_dagster.daily.proof import NotReady
 from solver_dagster.defs.daily import checks, views
 from solver_dagster.defs.daily.resources import DayResource
-from solver_dagster.defs.failures import failing_the_step
-from solver_dagster.errors import WorkFailed
+from solver_dagster.defs.failures import as_failure
+from solver_dagster.errors import SolverError, WorkFailed
 
-Results = Iterator[dg.AssetCheckResult | dg.MaterializeResult[None]]
+Results = Iterator[dg.AssetCheckResult | dg.AssetObservation | dg.MaterializeResult[None]]
 
 
 def run_stage(
@@ -20,26 +20,29 @@ def run_stage(
     resource: DayResource,
     stage: Callable[[Day], None],
     view: Callable[[Dossier], views.Metadata],
+    observed: Callable[[Dossier], list[views.Metadata]] = lambda _: [],
 ) -> Results:
     """A stage that fails shows its checks and materialises nothing. A deferred one has none."""
-    day = resource.open(context.partition_key)
-    with failing_the_step():
-        try:
-            stage(day)
-        except NotReady:
-            raise
-        except WorkFailed:
-            yield from _check_results(context, day)
-            raise
-    shown = view(dossier) if (dossier := day.stored) else {"note": views.RECOVERED}
-    yield dg.MaterializeResult(metadata={"problem": day.record.problem, **shown})
-    yield from _check_results(context, day)
+    day, error = resource.open(context.partition_key), None
+    try:
+        stage(day)
+    except SolverError as raised:
+        error = raised
+    if isinstance(error, NotReady):
+        raise as_failure(error)
+    dossier = day.stored
+    yield from (observation(context, each) for each in (observed(dossier) if dossier else ()))
+    if error is None:
+        shown = view(dossier) if dossier else {"note": views.RECOVERED}
+        yield dg.MaterializeResult(metadata={"problem": day.record.problem, **shown})
+    if error is None or isinstance(error, WorkFailed):
+        yield from _check_results(context, day)
+    if error:
+        raise as_failure(error)
 
 
-def observe(context: dg.AssetExecutionContext, metadata: views.Metadata) -> None:
-    context.log_event(
-        dg.AssetObservation(context.asset_key, partition=context.partition_key, metadata=metadata)
-    )
+def observation(context: dg.AssetExecutionContext, shown: views.Metadata) -> dg.AssetObservation:
+    return dg.AssetObservation(context.asset_key, partition=context.partition_key, metadata=shown)
 
 
 def _check_results(context: dg.AssetExecutionContext, day: Day) -> Iterator[dg.AssetCheckResult]:

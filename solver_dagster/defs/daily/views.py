@@ -22,14 +22,13 @@ def code(text: str, language: str = "text") -> dg.MetadataValue[str]:
 
 def problem(dossier: Dossier) -> Metadata:
     shown = dossier.problem
-    link = {"link": dg.MetadataValue.url(shown.url)} if _is_web_address(shown.url) else {}
     return {
         "title": shown.title,
         "leetcode_difficulty": shown.difficulty,
         "examples": len(shown.examples),
         "statement": dg.MetadataValue.md(shown.statement),
         "stub": code(shown.stub, "rust"),
-        **link,
+        **_link(shown.url),
     }
 
 
@@ -82,8 +81,8 @@ def solution(dossier: Dossier) -> Metadata:
     }
 
 
-def attempts(dossier: Dossier | None) -> list[Metadata]:
-    found = dossier.solution() if dossier else None
+def attempts(dossier: Dossier) -> list[Metadata]:
+    found = dossier.solution()
     return [attempt(made) for made in found.attempts] if found else []
 
 
@@ -121,9 +120,11 @@ def report(dossier: Dossier) -> Metadata:
 
 def delivery(record: DayRecord) -> Metadata:
     shown = {"problem": record.problem, "outcome": record.outcome, "detail": record.detail}
-    link = {"link": dg.MetadataValue.url(record.url)} if record.url else {}
-    return {**shown, **({"commit": record.commit} if record.commit else {}), **link}
+    return {**shown, **({"commit": record.commit} if record.commit else {}), **_link(record.url)}
 
 
-def _is_web_address(url: str | None) -> bool:
-    return url is not None and url.lower().startswith(("https://", "http://"))
+def _link(url: str | None) -> Metadata:
+    """A challenge file can name any address, and only a web page should be clickable."""
+    if url and url.lower().startswith(("https://", "http://")):
+        return {"link": dg.MetadataValue.url(url)}
+    return {}
