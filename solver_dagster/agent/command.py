@@ -27,6 +27,8 @@ def run_tool(sandbox: Sandbox, folder: Folder, *, readable: Sequence[Path] = ())
     def run(given: Run, allowance: Allowance) -> str:
         if "\0" in given.command:
             raise Refused("a command cannot hold a NUL character")
+        if not folder.contains("."):  # Whoever works in the folder above can put a link there.
+            raise Refused("your folder has been replaced")
         finished = sandbox.shell(
             given.command,
             scratch=folder.root,

@@ -71,6 +71,7 @@ class Agent:
         self._tools = {tool.name: tool for tool in tools}
         self._limits = limits
         self._seconds_left = limits.max_time.total_seconds()
+        self._deadline = 0.0
         self._output = 0
         self.replies: list[Reply] = []
         self.transcript = Transcript()

@@ -48,7 +48,7 @@ class Written:
 
 
 def read_employee(path: Path) -> Employee:
-    is_json = read_text(path).lstrip().startswith("{")
+    is_json = path.suffix.lower() == ".json" or read_text(path).lstrip().startswith("{")
     employee = validate(Employee, _read_json(path) if is_json else read_toml(path), origin=path)
     check_id(employee.id)
     for index, task in enumerate(employee.schedule):

@@ -2,9 +2,9 @@
 
 import tomllib
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -21,8 +21,7 @@ KIND = "automation"
 MANIFEST_NAME = "automation.toml"
 ACTIVE, PAUSED = "ACTIVE", "PAUSED"
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_YEAR_3000_IN_MILLISECONDS = 32_503_680_000_000
+_YEAR_3000_IN_SECONDS = 32_503_680_000
 
 
 class Manifest(BaseModel):
@@ -30,7 +29,7 @@ class Manifest(BaseModel):
 
     model_config = ConfigDict(extra="allow", frozen=True)
 
-    version: Literal[1] = 1
+    version: int = Field(default=1, ge=1, le=1)
     id: Text
     kind: str = "cron"
     name: str = ""
@@ -40,7 +39,7 @@ class Manifest(BaseModel):
     model: str = ""
     reasoning_effort: str = ""
     execution_environment: str = "local"
-    created_at: int | None = Field(default=None, ge=0, lt=_YEAR_3000_IN_MILLISECONDS)
+    created_at: int | None = Field(default=None, ge=0, lt=_YEAR_3000_IN_SECONDS * 1000)
     updated_at: int | None = None
     cwds: tuple[str, ...] = ()
     employee_id: str = ""
@@ -69,7 +68,11 @@ class Manifest(BaseModel):
 
     @property
     def created(self) -> datetime | None:
-        return _EPOCH + timedelta(seconds=self.created_at // 1000) if self.created_at else None
+        if not self.created_at:
+            return None
+        # Codex writes milliseconds. Too few of them for any date after 1971 are seconds.
+        per_second = 1 if self.created_at < _YEAR_3000_IN_SECONDS else 1000
+        return datetime.fromtimestamp(self.created_at // per_second, UTC)
 
 
 @dataclass(frozen=True)

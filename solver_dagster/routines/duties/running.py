@@ -120,7 +120,10 @@ class _Shift:
         except OSError as error:
             message = f"the {self.duty.work} cannot work in {self.duty.folder}: {error.strerror}"
             raise BadInput(message, reason="bad_folder") from error
-        return Folder(self.duty.folder, hidden=(self.workspace.state.name,))
+        folder = Folder(self.duty.folder, hidden=(self.workspace.state.name,))
+        if folder.root != self.duty.folder:
+            raise BadInput(f"{self.duty.folder} has just become a link", reason="bad_folder")
+        return folder
 
     def _briefing(self, history: History) -> str:
         answered = questions_by_duty(self.ledger)[self.duty.id]
