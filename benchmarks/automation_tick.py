@@ -1,0 +1,96 @@
+"""How long the real `automations_due` sensor takes over 1,000 manifests.
+
+    .venv/bin/python benchmarks/automation_tick.py
+
+Each tick is also given as a multiple of the time to read and parse the same files, measured in the
+same run. It exits with 1 if a tick takes 2 seconds of CPU time or more.
+"""
+
+import os
+import sys
+import tempfile
+import time
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+
+import dagster as dg
+import tomlkit
+
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.instance import open_instance
+from solver_dagster.ledger import Ledger
+
+MANIFESTS = 1000
+TARGET_SECONDS = 2
+DAYS_DOWN = 30
+RULES = (
+    "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR,SA,SU;BYHOUR={hour};BYMINUTE={minute}",
+    "RRULE:FREQ=DAILY;BYHOUR={hour},23;BYMINUTE={minute};BYSECOND=0",
+    "DTSTART;TZID=Asia/Tokyo:20260105T08{minute:02}00\nRRULE:FREQ=DAILY",
+    "RRULE:FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1;BYHOUR={hour}",
+    "FREQ=MINUTELY;INTERVAL=1{minute}",
+    "DTSTART:19700101T00{minute:02}00Z\nRRULE:FREQ=MINUTELY;INTERVAL=7",
+    "FREQ=SECONDLY;BYMONTH=2;BYMONTHDAY=30",
+    "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=31;BYHOUR={hour}",
+)
+
+
+def write_workspace(root: Path) -> list[Path]:
+    paths = [root / "automations" / f"task-{n}" / "automation.toml" for n in range(MANIFESTS)]
+    for number, path in enumerate(paths):
+        manifest = {
+            "version": 1,
+            "id": path.parent.name,
+            "name": f"Task {number}",
+            "prompt": "Summarise what changed since yesterday.\n" * 40,
+            "status": "ACTIVE",
+            "rrule": RULES[number % len(RULES)].format(hour=number % 23, minute=number % 59),
+            "model": "gemini-3.8-flash",
+            "cwds": ["~/notes"],
+            "created_at": 1_767_225_600_000 + number,
+        }
+        path.parent.mkdir(parents=True)
+        path.write_text(tomlkit.dumps(manifest))
+    (root / "solver.toml").write_text("[automations]\nenabled = true\n")
+    saved = time.time() - DAYS_DOWN * 86_400
+    for path in (root / "solver.toml", *paths):
+        os.utime(path, (saved, saved))
+    return paths
+
+
+def timed(work: Callable[[], object]) -> tuple[float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def main() -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = write_workspace(Path(folder))
+        workspace = Workspace.open(folder)
+        Ledger.open(workspace)
+        definitions = build_definitions(workspace)
+        sensor = definitions.resolve_sensor_def("automations_due")
+        with (
+            open_instance(workspace) as instance,
+            dg.build_sensor_context(
+                instance=instance, definitions=definitions, resources=definitions.resources
+            ) as context,
+        ):
+
+            def tick() -> None:
+                if not sensor.evaluate_tick(context).run_requests:
+                    raise SystemExit("The sensor found nothing due, so it measured nothing.")
+
+            ticks = {"first tick": timed(tick), "later tick": timed(tick)}
+        _, parsing = timed(lambda: [tomllib.loads(path.read_text()) for path in paths])
+    print(f"{MANIFESTS:,} active manifests after {DAYS_DOWN} days; parsing takes {parsing:.2f} s")
+    for name, (wall, cpu) in ticks.items():
+        print(f"{name}: {wall:.2f} s, {cpu:.2f} s of CPU time, {cpu / parsing:.1f} x parsing")
+    return int(any(cpu >= TARGET_SECONDS for _, cpu in ticks.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
