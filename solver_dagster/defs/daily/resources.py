@@ -10,6 +10,7 @@ from pydantic import Field, PrivateAttr
 
 from solver_dagster.daily.day import Day
 from solver_dagster.daily.days import DayRecord
+from solver_dagster.daily.due import check_in_range
 from solver_dagster.defs.failures import failing_the_step
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.errors import Unavailable
@@ -42,9 +43,9 @@ class DayResource(dg.ConfigurableResource["DayResource"]):
         if self._day is None:
             day = date.fromisoformat(partition)
             with failing_the_step():
-                opening = Day.open(
-                    self.workspace.open(), day, dry_run=self.dry_run, retry=self.retry
-                )
+                workspace = self.workspace.open()
+                check_in_range(workspace.settings.schedule, day)  # The API takes any partition.
+                opening = Day.open(workspace, day, dry_run=self.dry_run, retry=self.retry)
                 self._day = self._held.enter_context(opening)
         return self._day
 
