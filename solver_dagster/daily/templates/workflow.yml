@@ -29,8 +29,9 @@ jobs:
   day:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
-    env:
-      DAY: ${{ inputs.day || 'today' }}
+    defaults:
+      run:
+        shell: bash # Naming it turns on pipefail, so `tee` cannot hide a failed day.
     steps:
       - uses: actions/checkout@v5
         with:
@@ -56,7 +57,9 @@ jobs:
           solver doctor --tools
 
       - name: Run the day
+        id: day
         env:
+          DAY: ${{ inputs.day || 'today' }}
           DRY_RUN: ${{ inputs.dry_run }}
           GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
           TYPESAFE_API_KEY: ${{ secrets.TYPESAFE_API_KEY }}
@@ -65,18 +68,23 @@ jobs:
         run: |
           options=(--day "$DAY" --json)
           if [ "$DRY_RUN" = true ]; then options+=(--dry-run); fi
-          solver run "${options[@]}"
+          solver run "${options[@]}" | tee "$RUNNER_TEMP/day.json"
 
       - name: Collect the evidence
-        if: failure()
+        if: failure() && steps.day.conclusion == 'failure'
         run: |
-          mkdir evidence
-          solver show --code -- "$DAY" > evidence/day.txt
-          solver show --json -- "$DAY" > evidence/day.json
+          # The day that ran, since "today" may have become another one. None if it was refused.
+          day=$(jq --raw-output .day "$RUNNER_TEMP/day.json")
+          if [ -n "$day" ]; then
+            mkdir "$RUNNER_TEMP/evidence"
+            solver show --code "$day" > "$RUNNER_TEMP/evidence/day.txt"
+            solver show --json "$day" > "$RUNNER_TEMP/evidence/day.json"
+          fi
 
       - name: Upload the evidence
         if: failure()
         uses: actions/upload-artifact@v5
         with:
           name: evidence
-          path: evidence
+          path: ${{ runner.temp }}/evidence
+          if-no-files-found: ignore
