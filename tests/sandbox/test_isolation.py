@@ -119,6 +119,27 @@ def test_a_temporary_scratch_is_removed_whatever_was_left_in_it(sandbox):
     assert not scratch.exists()
 
 
+def test_a_killed_process_loses_its_scratch_and_a_live_one_keeps_it(tmp_path):
+    holding = (
+        "from solver_dagster.sandbox import temporary_scratch\n"
+        "with temporary_scratch() as scratch: print(scratch.name, flush=True); input()"
+    )
+
+    def start():
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        env = os.environ | {"TMPDIR": str(tmp_path)}
+        holder = subprocess.Popen([sys.executable, "-c", holding], env=env, **pipes)
+        return holder, holder.stdout.readline().strip()
+
+    (killed, _), (live, kept) = start(), start()
+    killed.kill()
+    killed.communicate()
+    later, own = start()
+    assert {folder.name for folder in tmp_path.iterdir()} == {kept, own}
+    for holder in (live, later):
+        holder.communicate("\n")
+
+
 @pytest.mark.parametrize(
     ("complaint", "mend"),
     [
