@@ -8,7 +8,7 @@ import dagster as dg
 from solver_dagster.daily import stages
 from solver_dagster.daily.delivering import missing_on_remote
 from solver_dagster.defs.daily import checks, views
-from solver_dagster.defs.daily.resources import DayResource
+from solver_dagster.defs.daily.resources import JOB, DayResource
 from solver_dagster.defs.daily.steps import Results, observation, run_stage
 from solver_dagster.defs.failures import failing_the_step
 
@@ -62,7 +62,7 @@ def delivered(context: dg.AssetCheckExecutionContext, day: DayResource) -> dg.As
 
 def build_assets(days: dg.DailyPartitionsDefinition, *, sonar: bool) -> list[dg.AssetsDefinition]:
     def asset(
-        body: Callable[..., Results], group: str, gates: Sequence[checks.Check] = (), **more: Any
+        body: Callable[..., Results], gates: Sequence[checks.Check] = (), **more: Any
     ) -> dg.AssetsDefinition:
         specs = [
             dg.AssetCheckSpec(
@@ -74,18 +74,18 @@ def build_assets(days: dg.DailyPartitionsDefinition, *, sonar: bool) -> list[dg.
             )
             for gate in gates
         ]
-        return dg.asset(body, partitions_def=days, group_name=group, check_specs=specs, **more)
+        return dg.asset(body, partitions_def=days, group_name=JOB, check_specs=specs, **more)
 
     attempt_gates = [checks.output_contract, checks.judge_accepted, checks.local_checks]
     report_gates = [checks.coverage, checks.sonar_gate] if sonar else [checks.coverage]
     both = ["verification_report", "difficulty_assessment"]
     return [
-        asset(problem, "prepare", [checks.rust_supported]),
-        asset(difficulty_assessment, "prepare", deps=["problem"]),
-        asset(exam, "prepare", [checks.exam_trusted], deps=["problem"]),
-        asset(candidate_solution, "solve", attempt_gates, deps=["exam"]),
-        asset(verification_report, "solve", report_gates, deps=["candidate_solution"]),
-        asset(published_commit, "publish", deps=both, output_required=False),
+        asset(problem, [checks.rust_supported]),
+        asset(difficulty_assessment, deps=["problem"]),
+        asset(exam, [checks.exam_trusted], deps=["problem"]),
+        asset(candidate_solution, attempt_gates, deps=["exam"]),
+        asset(verification_report, report_gates, deps=["candidate_solution"]),
+        asset(published_commit, deps=both, output_required=False),
         dg.asset_check(asset=PUBLISHED, partitions_def=days, description=delivered.__doc__)(
             delivered
         ),

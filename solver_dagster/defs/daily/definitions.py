@@ -21,7 +21,7 @@ def build(workspace: Workspace) -> dg.Definitions:
     )
     job = dg.define_asset_job(
         JOB,
-        dg.AssetSelection.groups("prepare", "solve", "publish"),
+        dg.AssetSelection.groups(JOB),
         description="One day: claim a problem, solve it, verify the solution and publish it.",
     )
     return dg.Definitions(
