@@ -13,6 +13,7 @@ CpuSeconds = Annotated[float, Field(gt=0, le=600)]
 class JudgeSettings(Section):
     allow_examples_only: bool = False
     input_seconds: CpuSeconds = 2
-    max_input_seconds: CpuSeconds = 0.75
-    max_total_seconds: CpuSeconds = 2
+    max_input_seconds: CpuSeconds = 0.5
+    max_total_seconds: CpuSeconds = 0.6
+    seconds_per_megabyte: float = Field(default=0.5, ge=0, le=60)
     memory_mb: int = Field(default=512, ge=16, le=65_536)

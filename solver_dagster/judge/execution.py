@@ -15,7 +15,7 @@ from solver_dagster.judge.results import Verdict
 from solver_dagster.sandbox import MIB, Finished, Limits, read_result
 
 # What `driver calibrate` takes on the machine where the default limits were measured.
-_REFERENCE_MICROSECONDS = 40_000
+_REFERENCE_MICROSECONDS = 8_000
 _MAX_SLOWDOWN = 20
 _RESULTS_BYTES = 32 * MIB
 # Exit statuses of driver/meter.rs and driver/main.rs.

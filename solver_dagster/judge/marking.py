@@ -12,6 +12,9 @@ from solver_dagster.problems.problem import AnswerRule
 
 Mark = Literal["right", "wrong", "undecided", "dropped"]
 
+# A `check` that keeps hanging has checked too little for the solution to count as right.
+_MAX_DROPPED = 2
+
 
 @dataclass(frozen=True)
 class Marker:
@@ -31,6 +34,8 @@ class Marker:
             rulings = checked(self.checker, [(cases[at].line, answers[at]) for at in differing])
             for at, accepted in zip(differing, rulings, strict=True):
                 marks[at] = self._after_check(*pairs[at], accepted)
+        if marks.count("dropped") > _MAX_DROPPED:
+            return ["undecided" if mark == "dropped" else mark for mark in marks]
         return marks
 
     def _by_rule(self, case: Case, got: Any) -> Mark:

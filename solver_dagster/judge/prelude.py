@@ -20,18 +20,31 @@ def provided_names(problem: Problem) -> list[str]:
 
 def missing_definitions(problem: Problem, source: str) -> str:
     """The Rust that `source` lacks to be a module by itself; empty for a whole module."""
-    declared = set(_declared_names(syntax.parse(source)))
-    missing = set(provided_names(problem)) - declared
+    root = syntax.parse(source)
+    declared = set(_declared_names(root))
+    missing = {*provided_names(problem), *_borrowed_node_types(root)} - declared
     if "TreeNode" in missing:
         missing |= {"Rc", "RefCell"} - declared
     owner = interface_of(problem).type_name
     return render("prelude", missing=missing, owner=owner).lstrip()
 
 
+def _borrowed_node_types(root: Node) -> set[str]:
+    """LeetCode has its node types in scope for every problem, and some solutions rely on that."""
+    nodes = list(syntax.walk(root))
+    used = {syntax.text(node) for node in nodes if node.type in ("type_identifier", "identifier")}
+    own = {_name(node) for node in nodes if node.type in _TYPE_ITEMS}
+    return {"ListNode", "TreeNode"} & (used - own)
+
+
+def _name(item: Node) -> str:
+    return syntax.text(item.child_by_field_name("name"))
+
+
 def _declared_names(root: Node) -> Iterator[str]:
     for item in root.named_children:
         if item.type in _TYPE_ITEMS:
-            yield syntax.text(item.child_by_field_name("name"))
+            yield _name(item)
         elif item.type == "use_declaration":
             yield from _imported_names(item)
 

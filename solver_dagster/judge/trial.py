@@ -48,11 +48,7 @@ class Trial:
 
     def strain(self, cases: Sequence[Case]) -> Judgement | None:
         """Runs `max` inputs for crashes, time and memory."""
-        settings = self.settings
-        allowance = Allowance(
-            settings.max_input_seconds, settings.max_total_seconds, settings.memory_mb
-        )
-        run = self.program.run([case.line for case in cases], "time", allowance)
+        run = self.program.run([case.line for case in cases], "time", self._max_allowance(cases))
         self.cases_run += len(run.answers)
         if run.stop is None:
             self.not_checked.append(
@@ -88,6 +84,16 @@ class Trial:
         seconds = self.settings.input_seconds
         return Allowance(seconds, seconds * _COMPARED_BUDGET, self.settings.memory_mb)
 
+    def _max_allowance(self, cases: Sequence[Case]) -> Allowance:
+        """It grows with the inputs, since the best solution too has to read and sort them."""
+        settings = self.settings
+        extra = [len(case.line) / 1e6 * settings.seconds_per_megabyte for case in cases]
+        return Allowance(
+            input_seconds=settings.max_input_seconds + max(extra),
+            total_seconds=settings.max_total_seconds + sum(extra),
+            memory_mb=settings.memory_mb,
+        )
+
     def _count(self, cases: Sequence[Case], answers: Sequence[Any], marks: list[Mark]) -> None:
         self.cases_run += len(marks)
         self.marks.update(marks)
@@ -95,7 +101,7 @@ class Trial:
             first = marks.index("undecided")
             self.not_checked.append(
                 f"On {marks.count('undecided')} of {len(marks)} inputs the answer differs from the "
-                "expected one. Several may be right, and it takes an exam's `check` to tell. "
+                "expected one. Several may be right, and no exam's `check` could tell. "
                 f"The first: input {preview(cases[first].args, 200)}, expected "
                 f"{preview(cases[first].expected, 200)}, got {preview(answers[first], 200)}."
             )

@@ -99,7 +99,7 @@ def _misfit_of_call(args: Any, method: Method) -> str | None:
         (value for parameter, value in pairs if parameter.type.kind == "tree"), []
     )
     for parameter, value in pairs:
-        if parameter.type.kind == "node" and value is not None and value not in tree:
+        if parameter.type.kind == "node" and (value is None or value not in tree):
             return f"`{parameter.name}` is {value}, but no node of the tree has that value"
     return None
 

@@ -69,15 +69,17 @@ def test_a_quadratic_solution_is_too_slow(judge):
     assert (judgement.verdict, judgement.counterexample.kind) == ("time_limit", "max")
 
 
-def test_the_largest_inputs_also_share_one_budget(toolchain, paper):
+def test_the_largest_inputs_also_share_one_budget_that_grows_with_them(toolchain, paper):
     source = count_lit(
-        """if lamps.len() > 1000 { (0..100_000_000).for_each(|n| { std::hint::black_box(n); }); }
+        """if lamps.len() > 1000 { (0..20_000_000).for_each(|n| { std::hint::black_box(n); }); }
         lamps.iter().sum()"""
     )
-    settings = JudgeSettings(max_input_seconds=60, max_total_seconds=0.005)
+    settings = JudgeSettings(max_input_seconds=60, max_total_seconds=0.001, seconds_per_megabyte=0)
     judgement = Judge(toolchain, settings).judge(LAMPS, source, paper)
     assert judgement.verdict == "time_limit"
     assert "in all" in judgement.diagnostics
+    by_size = settings.model_copy(update={"seconds_per_megabyte": 60})
+    assert Judge(toolchain, by_size).judge(LAMPS, source, paper).verdict == "accepted"
 
 
 def test_with_several_right_answers_only_a_check_can_decide(judge):
@@ -109,6 +111,13 @@ def check(args, got): return os._exit(1) if args == [2, []] and got == 1 else le
     judgement = judge.judge(BERTHS, samples.solution("pick-a-free-berth"), paper)
     assert (judgement.verdict, judgement.counts.dropped) == ("accepted", paper.counts.dropped + 1)
     assert "hung on 1" in judgement.not_checked[0]
+
+
+def test_a_check_that_keeps_failing_to_return_leaves_the_solution_undecided(judge):
+    exam = f"""{BERTHS_EXAM}\nimport os\nlenient = check
+def check(args, got): return os._exit(1) if got == 1 and args[0] > 1000 else lenient(args, got)"""
+    paper = judge.prepare(BERTHS, exam, seed=1)
+    assert judge.judge(BERTHS, samples.solution("pick-a-free-berth"), paper).undecided
 
 
 def test_consulting_an_exam_about_a_disputed_input(judge):

@@ -68,6 +68,11 @@ def test_a_snippet_may_implement_traits_for_the_nodes_it_is_given(judge):
     assert judge.judge(problem(snippet(signature), ([5], [0])), source).verdict == "accepted"
 
 
+def test_a_snippet_may_use_a_node_type_that_its_stub_does_not(judge):
+    source = count_lit("lamps.iter().map(|&lamp| ListNode::new(lamp).val).sum()")
+    assert judge.judge(LAMPS, source).verdict == "accepted"
+
+
 @pytest.mark.parametrize("name", samples.names())
 def test_a_whole_module_lacks_nothing(name):
     assert missing_definitions(samples.problem(name), samples.solution(name)) == ""

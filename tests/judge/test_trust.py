@@ -55,6 +55,7 @@ def test_a_seed_decides_the_paper_whatever_the_exam_draws_on(judge):
         ("def generate(rng, kind): return right_generate(rng, kind)[0]", "a list of 1 arguments"),
         ("def generate(rng, kind): return [[0] * rng.randint(1, 200)]", "has the answer 0"),
         ("def check(args, got): return True", "outputs with a value changed"),
+        ("def check(args, got): return got >= reference(*args)", "such as 3 for the input"),
         ("def check(args, got): return False", "does not accept the output of example 1"),
     ],
 )
@@ -111,6 +112,7 @@ def test_values_beyond_the_rust_types_are_dropped(judge):
         "bytearray(1 << 31)",
         "return reference(n)",
         "sum(range(10**18))",
+        "import time; time.sleep(1000)",
     ],
 )
 def test_an_input_on_which_the_exam_fails_or_hangs_is_dropped_and_counted(judge, misbehave):

@@ -38,7 +38,7 @@ def generation(seed: int) -> dict[str, Batch]:
             "generate",
             [{"kind": kind, "seed": f"{seed} {kind} {draw}"} for draw in range(draws)],
             job_seconds=10 if kind == "max" else 2,
-            total_seconds=6,
+            total_seconds=15 if kind == "max" else 10,
             total_bytes=(12 if kind == "max" else 4) * MIB,
         )
         for kind, draws in _DRAWS.items()

@@ -20,8 +20,10 @@ from types import ModuleType
 from typing import Any
 
 FUNCTIONS = ("reference", "valid", "generate", "check")
-LOAD_SECONDS = 10
-WALL_PER_CPU_SECOND = 15
+LOAD_CPU_SECONDS = 5
+LOAD_WALL_SECONDS = 45
+TICK_SECONDS = 0.1
+MAX_TICKS_ASLEEP = 10
 MAX_HANGS = 3
 MEMORY_BYTES = 1 << 30  # Below the sandbox's limit, so that one greedy job fails alone.
 
@@ -35,14 +37,12 @@ def encode(value: Any) -> str:
 
 
 @contextmanager
-def limited(seconds: float) -> Iterator[None]:
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    signal.setitimer(signal.ITIMER_REAL, seconds * WALL_PER_CPU_SECOND)
+def limited(seconds: float, timer: int = signal.ITIMER_PROF) -> Iterator[None]:
+    signal.setitimer(timer, seconds)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(timer, 0)
 
 
 def describe(error: BaseException) -> str:
@@ -104,9 +104,34 @@ def work(batch: Record, start: int, seconds_left: float, results: Path) -> None:
             print(encode(record), file=file, flush=True)
 
 
+def is_asleep(process: int) -> bool:
+    """Waiting for a busy processor is not sleep, so load cannot trip this."""
+    try:
+        threads = Path(f"/proc/{process}/task").iterdir()
+        return all("\nState:\tS" in (thread / "status").read_text() for thread in threads)
+    except OSError:  # One of its threads has just ended.
+        return False
+
+
+def wait_for(worker: int) -> tuple[int, float]:
+    """Its exit code and its CPU seconds."""
+    ticks_asleep = 0
+    while not (ended := os.wait4(worker, os.WNOHANG))[0]:
+        if signal.sigtimedwait([signal.SIGCHLD], TICK_SECONDS) is None:
+            ticks_asleep += is_asleep(worker)
+        if ticks_asleep >= MAX_TICKS_ASLEEP:
+            os.kill(worker, signal.SIGKILL)
+    _, status, usage = ended
+    return os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
+
+
 def supervise(batch: Record, results: Path) -> None:
     results.touch()
     seconds_left = batch["total_seconds"]
+    endings = {
+        -signal.SIGPROF: f"it took more than {batch['job_seconds']:g} s",
+        -signal.SIGKILL: "it slept or waited",
+    }
     for _ in range(MAX_HANGS):
         start = results.read_bytes().count(b"\n")
         if (worker := os.fork()) == 0:
@@ -115,21 +140,19 @@ def supervise(batch: Record, results: Path) -> None:
                 results.with_suffix(".done").touch()
             finally:
                 os._exit(0)
-        _, status, usage = os.wait4(worker, 0)
+        code, seconds = wait_for(worker)
         if results.with_suffix(".done").exists():
             return
-        overran = os.WIFSIGNALED(status) and os.WTERMSIG(status) in (signal.SIGPROF, signal.SIGALRM)
-        error = f"it took more than {batch['job_seconds']:g} s" if overran else "Python died"
         with results.open("a") as file:
-            print(encode({"error": error, "hung": True}), file=file)
+            print(encode({"error": endings.get(code, "Python died"), "hung": True}), file=file)
         # A hang counts against MAX_HANGS, and leaves the other jobs their time.
-        seconds_left -= max(usage.ru_utime + usage.ru_stime - batch["job_seconds"], 0)
+        seconds_left -= max(seconds - batch["job_seconds"], 0)
 
 
 def load() -> Record:
     random.seed(0)
     try:
-        with limited(LOAD_SECONDS):
+        with limited(LOAD_CPU_SECONDS), limited(LOAD_WALL_SECONDS, signal.ITIMER_REAL):
             exec(compile(Path("exam.py").read_text("utf-8"), "exam.py", "exec"), vars(exam))
     except BaseException as error:
         return {"error": describe(error)}
@@ -138,6 +161,7 @@ def load() -> Record:
 
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # Kept for `sigtimedwait`.
     sys.setrecursionlimit(250_000)
     sys.set_int_max_str_digits(0)
     for stream in (sys.stdout, sys.stderr):

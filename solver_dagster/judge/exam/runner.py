@@ -14,7 +14,7 @@ from solver_dagster.sandbox import MIB, Limits, Sandbox, python, read_result, te
 _INSIDE = Path(__file__).with_name("inside.py")
 _RESULTS_BYTES = 48 * MIB
 _LIMITS = Limits(
-    cpu_seconds=150,
+    cpu_seconds=180,
     wall_seconds=600,
     memory_bytes=2048 * MIB,
     file_bytes=_RESULTS_BYTES,

@@ -44,7 +44,7 @@ def reference_faults(
 def check_faults(
     exam: Exam, problem: Problem, examples: Sequence[Case], validity: list[Record]
 ) -> Iterator[str]:
-    """An altered answer may be right by chance, but not every one that was altered in one way."""
+    """Where several answers are right, an altered one may be too, but not all altered one way."""
     batches = {"outputs": Batch("check", [_job(case, case.expected) for case in examples])}
     for how in ALTERATIONS:
         batches[how] = Batch(
@@ -52,15 +52,16 @@ def check_faults(
         )
     records = exam.run(batches).records
     for number, (valid, record) in enumerate(zip(validity, records["outputs"], strict=True), 1):
-        if not record.accepted and (valid.valid is not False or not record.error):
+        if not record.accepted and valid.valid is not False:
             why = f" ({record.error})" if record.error else ""
             yield f"`check` does not accept the output of example {number}{why}."
     for how in ALTERATIONS:
-        if records[how] and all(record.accepted for record in records[how]):
-            job = batches[how].jobs[0]
+        tried = batches[how].jobs
+        passed = [job for job, record in zip(tried, records[how], strict=True) if record.accepted]
+        if passed and (passed == tried or not problem.answer_rule.several_answers):
             yield (
                 f"`check` accepts the examples' outputs with {how}, such as "
-                f"{preview(job['got'], 200)} for the input {shorten(job['line'], 200)}."
+                f"{preview(passed[0]['got'], 200)} for the input {shorten(passed[0]['line'], 200)}."
             )
 
 
