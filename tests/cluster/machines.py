@@ -2,11 +2,14 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from tests.requirements import require_tool
 
@@ -20,6 +23,13 @@ class Machine:
     def is_ready(self):
         assert self.process.poll() is None, self.log.read_text()
         return "The worker is ready" in self.log.read_text()
+
+    def interrupt(self):
+        """The worker's exit status after Ctrl-C."""
+        family = psutil.Process(self.process.pid).children(recursive=True)
+        worker = next(each for each in family if each.cmdline()[:1] == [sys.executable])
+        worker.send_signal(signal.SIGINT)
+        return self.process.wait(timeout=120)
 
     def cut_the_power(self):
         """SIGKILL for every process on it."""

@@ -90,6 +90,8 @@ def test_every_day_is_published_once_though_a_worker_dies(cluster, postgres, dat
         str(cancelled): ["CANCELED", "SUCCESS"],
         None: ["SUCCESS"],
     }
+    [survivor] = [machine for machine in machines if machine is not victim]
+    assert survivor.interrupt() == 0
     assert not (world.root / ".solver" / "ledger.db").exists()
     _check_no_secret_is_stored(world, postgres.client("pg_dump", database, check=True), tmp_path)
 

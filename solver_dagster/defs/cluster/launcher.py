@@ -22,7 +22,7 @@ class DaysOnWorkers(CeleryRunLauncher):
         if run is None or run.is_finished:
             return False
         if not (_is_day(run) and DAGSTER_CELERY_TASK_ID_TAG in run.tags):
-            return bool(self._here.terminate(run_id))
+            return bool(self._here.terminate(run_id))  # type: ignore[no-untyped-call]
         self._instance.report_run_canceling(run)  # Or Dagster would call the run a failure.
         return super().terminate(run_id)
 

@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Callable
+from threading import Event
 from typing import Any
 
 import dagster as dg
@@ -49,8 +50,10 @@ def work(workspace: Workspace, slots: int, on_ready: Callable[[], None]) -> None
     os.environ.update(
         {"DAGSTER_HOME": str(home(workspace)), WORKSPACE_VARIABLE: str(workspace.root)}
     )
-    create_execute_job_task(celery, base=LeasedRun)
+    create_execute_job_task(celery, base=LeasedRun)  # type: ignore[arg-type]
     signals.worker_ready.connect(lambda **_: on_ready(), weak=False)
+    told_to_stop = Event()  # Celery's own exit status calls Ctrl-C a failure.
+    signals.worker_shutting_down.connect(lambda **_: told_to_stop.set(), weak=False)
     # With this connected, Celery leaves logging alone, and Dagster's lines appear only once.
     signals.setup_logging.connect(lambda **_: None, weak=False)
     # A day that waits in a busy worker would be lost with it, and is kept from an idle one.
@@ -65,7 +68,7 @@ def work(workspace: Workspace, slots: int, on_ready: Callable[[], None]) -> None
         quiet=True,
     )
     worker.start()
-    if worker.exitcode:
+    if not told_to_stop.is_set():
         raise Unavailable("the worker stopped by itself; its log is above", reason="worker_died")
 
 
