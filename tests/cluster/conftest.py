@@ -2,6 +2,7 @@ import tomllib
 
 import pytest
 
+from tests.daemon import free_port
 from tests.manual import example
 from tests.servers.postgres import postgres_server
 
@@ -19,8 +20,9 @@ def database(postgres):
 
 @pytest.fixture
 def shared_world(world, postgres, database, monkeypatch):
-    """`world`, set up as the docs say, on an empty database. Redis is left to the test."""
+    """`world`, set up as the docs say, on an empty database. No Redis is at its address."""
     world.configure(**tomllib.loads(example("cluster", "[ledger]")))
     (world.root / "dagster.yaml").write_text(example("cluster", "run_launcher:"))
     monkeypatch.setenv("SOLVER_DATABASE_URL", postgres.url(database))
+    monkeypatch.setenv("SOLVER_REDIS_URL", f"redis://:a-long-password@127.0.0.1:{free_port()}/0")
     return world

@@ -2,8 +2,6 @@
 
 import pytest
 
-from tests.daemon import free_port
-
 pytestmark = pytest.mark.cluster
 
 
@@ -33,7 +31,8 @@ def test_the_bundled_instance_settings(shared_world):
     assert "must send days to workers" in message
 
 
-def test_no_address_for_redis(shared_world):
+def test_no_address_for_redis(shared_world, monkeypatch):
+    monkeypatch.delenv("SOLVER_REDIS_URL")
     status, message = refusal(shared_world)
     assert status == 2
     assert "SOLVER_REDIS_URL" in message
@@ -41,7 +40,6 @@ def test_no_address_for_redis(shared_world):
 
 
 def test_redis_is_down(shared_world):
-    shared_world.env["SOLVER_REDIS_URL"] = f"redis://:a-long-password@127.0.0.1:{free_port()}/0"
     status, message = refusal(shared_world)
     assert status == 3
     assert "the broker at redis://" in message
