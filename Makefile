@@ -8,7 +8,7 @@ demo:
 	@$(BIN)/solver demo
 
 test: lint
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint:
 	@scripts/setup.sh test

@@ -75,7 +75,7 @@ def solution(dossier: Dossier) -> Metadata:
         "tokens": found.usage.total,
         "model": candidate.author.model if candidate.author else None,
         "second_opinion": found.second_opinion or "not needed",
-        "explanation": code(candidate.explanation),
+        "explanation": candidate.explanation,
         "code": code(verification.module, "rust"),
         "leetcode_snippet": code(verification.snippet, "rust"),
     }
@@ -94,9 +94,9 @@ def attempt(made: CheckedCandidate) -> Metadata:
         "result": f"failed at {checked.failed_gate.name}" if checked.failed_gate else "passed",
         "model": author.model if author else None,
         "attempt_tokens": author.usage.total if author else 0,
-        "attempt_code": code(checked.shown_source or made.candidate.source, "rust"),
-        **({"diagnostics": code(checked.diagnostics)} if checked.diagnostics else {}),
         **counterexample(judgement.counterexample if judgement else None),
+        **({"diagnostics": code(checked.diagnostics)} if checked.diagnostics else {}),
+        "attempt_code": code(checked.shown_source or made.candidate.source, "rust"),
     }
 
 
