@@ -16,6 +16,12 @@ def preview(value: Any, limit: int = PREVIEW_CHARACTERS) -> str:
     return printable(shorten(compact(value), limit))
 
 
+def size(value: Any) -> str:
+    if isinstance(value, list):
+        return f"{len(value):,} elements"
+    return f"{len(value):,} characters" if isinstance(value, str) else compact(value)
+
+
 def shorten(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text

@@ -9,7 +9,7 @@ from solver_dagster.config.judge import JudgeSettings
 from solver_dagster.judge.execution import Allowance, Program, Stop
 from solver_dagster.judge.marking import Mark, Marker
 from solver_dagster.judge.paper import Case
-from solver_dagster.judge.preview import compact, preview, printable
+from solver_dagster.judge.preview import compact, preview, printable, size
 from solver_dagster.judge.results import AcceptedAnswers, Judgement, Verdict
 
 # All compared inputs together get this many times the limit for one. It is not a verdict to use
@@ -121,8 +121,11 @@ class Trial:
         counterexample = case.counterexample(got)
         origin = "an example" if case.kind == "example" else f"a `{case.kind}` input"
         lines = [f"On {origin}, the solution {printable(what)}."]
-        lines.append(f"Input:    {preview(counterexample.args)}")
-        if case.kind != "max":
+        if case.kind == "max":
+            lines.append(f"Input:    {preview(counterexample.args, 200)}")
+            lines.append(f"Sizes:    {', '.join(map(size, counterexample.args))}")
+        else:
+            lines.append(f"Input:    {preview(counterexample.args)}")
             lines.append(f"Expected: {preview(case.expected)}")
         if verdict == "wrong_answer":
             lines.append(f"Got:      {preview(got)}")

@@ -54,7 +54,8 @@ def test_a_crash_on_the_largest_inputs_is_found(judge, paper):
     assert judgement.verdict == "runtime_error"
     assert (judgement.counterexample.kind, judgement.counterexample.expected) == ("max", None)
     assert len(judgement.counterexample.args[0]) == 10_000
-    assert len(judgement.diagnostics) < 3000
+    assert "Sizes:    10,000 elements" in judgement.diagnostics
+    assert len(judgement.diagnostics) < 600
 
 
 def test_a_quadratic_solution_is_too_slow(judge):
