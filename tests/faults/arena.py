@@ -55,9 +55,8 @@ class Arena:
         saboteur, earlier = self.saboteur, len(self.saboteur.struck)
         hanging = {MOMENTS[fault.moment] for fault in faults if fault.kind == "hang"}
         for service, (table, key, seconds) in _TIMEOUTS.items():
-            self.world.configure(
-                **{table: {key: seconds if service in hanging else _PATIENT_SECONDS}}
-            )
+            patience = seconds if service in hanging else _PATIENT_SECONDS
+            self.world.configure(**{table: {key: patience}})
         arguments = ["--workspace", self.world.root, "run", "--day", day, "--json"]
         victim = Victim(arguments, self.world.env, self.folder, saboteur.port)
         saboteur.actions["kill"] = victim.kill
@@ -95,11 +94,10 @@ class Arena:
         world.env["TMPDIR"] = str(self.tmp.folder)
 
         scanner = sonar.FakeScanner(self.folder / "scanner").command
+        remote = str(world.remote.path) if self.delivery == "folder" else self.github.git_url
         world.configure(
             repository={
-                "remote": str(world.remote.path)
-                if self.delivery == "folder"
-                else self.github.git_url,
+                "remote": remote,
                 "delivery": "pull_request" if self.delivery == "pull_request" else "push",
             },
             github={"api_url": self.github.url, "repo": self.github.repo, "retry_pause_seconds": 0},
@@ -144,12 +142,8 @@ def _with_one_mistake(respond):
     """The prompt alone decides the answer, so asking again after a kill changes nothing."""
 
     def answer(asked):
-        is_repair = "lamps.len() as i32" in asked.text
-        if (
-            "rust_source" in asked.fields
-            and not is_repair
-            and f"Lamps {NEEDS_A_REPAIR}\n" in asked.text
-        ):
+        is_first_attempt = "rust_source" in asked.fields and "lamps.len() as i32" not in asked.text
+        if is_first_attempt and f"Lamps {NEEDS_A_REPAIR}\n" in asked.text:
             return {"rust_source": WRONG, "explanation": "Count them all."}
         return respond(asked)
 

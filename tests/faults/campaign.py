@@ -60,10 +60,9 @@ def main():
         help="play one round with these faults, in place of drawn ones",
     )
     options = parser.parse_args()
+    deliveries = [options.delivery] if options.delivery else plan.DELIVERIES
     struck, runs = [], 0
-    for number, delivery in enumerate(
-        cycle([options.delivery] if options.delivery else plan.DELIVERIES), 1
-    ):
+    for number, delivery in enumerate(cycle(deliveries), 1):
         rng = random.Random(f"{options.seed} {number}")
         faults_of_days = options.day or plan.draw_round(rng, delivery, options.days)
         new_faults, new_runs = play(delivery, faults_of_days, rng)

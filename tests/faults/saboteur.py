@@ -103,11 +103,11 @@ class Saboteur(LoopbackServer):
                     threading.Thread(target=self._await_judge, args=(self._released,)).start()
 
     def _await_judge(self, released):
-        """Judging has begun once the compiler is at work on the judge's copy of the solution."""
+        """Judging is under way while the solution is being compiled for the judge or its tests."""
         while self._fault_at("judging") and not released.wait(0.01):
             for process in psutil.process_iter():
                 with suppress(psutil.Error):
-                    if "--crate-type=cdylib" in process.cmdline():
+                    if {"--crate-type=cdylib", "-Cinstrument-coverage"} & {*process.cmdline()}:
                         self._reach("judging")
                         return
 

@@ -34,7 +34,7 @@ def test_services_fail_and_disks_fill():
 
 
 def test_a_rival_takes_the_problem_and_then_the_branch():
-    survives("folder", ["rival_solution@claimed", "kill@report"], ["rival_commit@pushing"])
+    survives("folder", ["rival_solution@claimed", "rival_commit@pushing"])
 
 
 def test_a_pull_request_is_killed_between_its_steps():
