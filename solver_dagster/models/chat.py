@@ -1,6 +1,7 @@
 """The chat-completions protocol of OpenAI, DeepSeek and most local servers."""
 
 import json
+import re
 from typing import Any, TypeVar
 
 import httpx
@@ -8,6 +9,7 @@ from pydantic import BaseModel, Field, JsonValue, TypeAdapter, ValidationError
 
 from solver_dagster.errors import SolverError, Unavailable
 from solver_dagster.models.client import (
+    NO_BALANCE,
     NO_REPLY,
     REJECTED,
     RETIRED,
@@ -33,6 +35,7 @@ _ARGUMENTS = TypeAdapter(dict[str, Any])
 _UNFINISHED: dict[str | None, Finish] = {"length": "cut_short", "content_filter": "blocked"}
 _INTERRUPTED = ("insufficient_system_resource", "aborted")
 _UNKNOWN_MODEL = ("model_not_found", "model not exist")  # OpenAI's code, and DeepSeek's words.
+_OPENAI_MODEL = re.compile(r"(gpt-|o)[0-9]")
 
 
 class _Function(BaseModel, extra="allow"):
@@ -133,12 +136,19 @@ class ChatClient:
             system += f"\n\nReply with one json object that matches this JSON schema:\n{shape}"
         messages = [{"role": "system", "content": system.strip()}] if system else []
         messages += [turn for message in request.messages for turn in self._turns(message)]
+        if request.tools and "deepseek" in model.lower():
+            # With tools, it refuses an earlier turn with no reasoning, such as another model's.
+            for turn in messages:
+                if turn["role"] == "assistant":
+                    turn.setdefault("reasoning_content", "(not recorded)")
+        # OpenAI's reasoning models refuse the older name, and other servers ignore the newer.
+        limit = "max_completion_tokens" if _OPENAI_MODEL.match(model) else "max_tokens"
         payload = {
             "model": model,
             "messages": messages,
             "response_format": request.schema and {"type": "json_object"},
             "tools": [{"type": "function", "function": vars(tool)} for tool in request.tools],
-            "max_tokens": self._provider.settings.max_output_tokens,
+            limit: self._provider.settings.max_output_tokens,
             "reasoning_effort": request.effort,
         }
         return {name: value for name, value in payload.items() if value}
@@ -177,7 +187,7 @@ def _explain(response: httpx.Response, provider: Provider) -> SolverError:
     if status == 402 or "insufficient_quota" in response.text:
         return Unavailable(
             f"the account at {provider.name} has no balance ({said}); top it up",
-            reason="no_balance",
+            reason=NO_BALANCE,
         )
     if status in (408, 429) or status >= 500:
         return Transient(

@@ -10,6 +10,7 @@ from solver_dagster.network import Transient
 
 RETIRED = "model_retired"
 NO_QUOTA = "no_quota"
+NO_BALANCE = "no_balance"
 QUOTA_SPENT = "quota_spent"
 REJECTED = "request_rejected"
 

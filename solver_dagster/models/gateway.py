@@ -8,7 +8,7 @@ from functools import partial
 
 from solver_dagster import clock
 from solver_dagster.config.workspace import Workspace
-from solver_dagster.errors import BadInput, QuotaSpent, Unavailable
+from solver_dagster.errors import BadInput, BadKey, QuotaSpent, Unavailable
 from solver_dagster.ledger import Ledger, WorkKey
 from solver_dagster.ledger.requests import Meter
 from solver_dagster.models.budget import ModelBudget, Spending, budget_of, meter, total_spending
@@ -69,11 +69,9 @@ class Gateway:
     def budget_of(self, model: str) -> ModelBudget:
         return budget_of(self._settings, self._ledger, self._provider(model), model)
 
-    def has_room(
-        self, requests: int, *, may_use_reserve: bool = False, model: str | None = None
-    ) -> bool:
-        """Whether `model`, or else the day's models together, have that many requests left."""
-        budgets = map(self.budget_of, [model] if model else self._settings.model.chain)
+    def has_room(self, requests: int, *, may_use_reserve: bool = False) -> bool:
+        """Whether the day's models together have that many requests left."""
+        budgets = map(self.budget_of, self._settings.model.chain)
         left = [budget.left(may_use_reserve=may_use_reserve) for budget in budgets]
         return None in left or sum(filter(None, left)) >= requests
 
@@ -145,17 +143,15 @@ class Gateway:
         may_use_reserve: bool,
     ) -> Reply:
         now, budget, requests = clock.now(), self.budget_of(model), self._ledger.requests
-        counted, off_peak = (
-            meter(provider, model, now),
-            is_off_peak(provider.settings.off_peak, now),
-        )
+        counted = meter(provider, model, now)
+        off_peak = is_off_peak(provider.settings.off_peak, now)
         ceiling = budget.ceiling(may_use_reserve=may_use_reserve)
         if not requests.take(counted, off_peak=off_peak, limit=ceiling):
             raise _over_budget(budget, may_use_reserve)
         started = time.monotonic()
         try:
             reply = client.send(model, request)
-        except NotSent:  # An hour offline must not use up the day.
+        except (NotSent, BadKey):  # An hour offline, or with a wrong key, must not use up the day.
             requests.add(counted, off_peak=off_peak, requests=-1)
             raise
         except Interrupted as failure:

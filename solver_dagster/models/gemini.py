@@ -40,6 +40,7 @@ class GeminiClient:
         self._http = BoundedClient(provider.name, timeout_seconds=timeout)
         options = types.HttpOptions(
             base_url=provider.base_url,
+            api_version="v1beta",  # The SDK's default, v1, lacks names such as gemini-flash-latest.
             timeout=max(1, int(timeout * 1000)),
             httpx_client=self._http,
             # The SDK always builds async transports too, and would load certificates for each.

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from solver_dagster.errors import QuotaSpent, Unavailable
+from solver_dagster.errors import BadKey, QuotaSpent, Unavailable
 from solver_dagster.ledger.requests import Meter
 from solver_dagster.models.providers import configured_providers
 from tests.servers.gemini import MODELS, OVERLOADED
@@ -89,7 +89,7 @@ def test_a_spent_budget_gives_way_to_the_fallback(desk, gemini):
 
 
 def test_a_model_that_the_day_does_not_use_has_no_reserve(desk):
-    assert desk().gateway.has_room(20, model="gemini-4-flash")
+    assert desk().gateway.budget_of("gemini-4-flash").left(may_use_reserve=False) == 20
 
 
 def test_a_request_is_counted_before_it_is_sent_and_so_is_each_retry(desk, gemini):
@@ -113,6 +113,14 @@ def test_a_request_that_found_no_connection_is_given_back(desk, gemini):
         with pytest.raises(Unavailable, match="cannot reach"):
             here.ask()
     assert [each.used for each in here.gateway.budget()] == [0, 0, 0]
+
+
+def test_a_wrong_key_does_not_use_up_the_day(desk, gemini, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "a-wrong-key")
+    here = desk(gemini.config)
+    with pytest.raises(BadKey):
+        here.ask()
+    assert (len(gemini.requests), here.gateway.budget_of(FIRST).used) == (1, 0)
 
 
 def test_other_quota_days_do_not_count(desk):

@@ -44,6 +44,13 @@ def test_a_structured_reply_after_blank_lines(desk, chat):
     assert asked.headers["X-Request-Id"] == "r-1"
 
 
+def test_openais_models_get_the_limit_under_its_newer_name(desk, chat):
+    chat.models = ["gpt-5.5"]
+    chat.script("Hi.")
+    desk(chat.config + "max_output_tokens = 9000").ask()
+    assert chat.asked[0].body["max_completion_tokens"] == 9000
+
+
 def test_only_what_was_asked_for_is_sent(desk, chat):
     chat.script("Hi.")
     desk(chat.config).ask()

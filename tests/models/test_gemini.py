@@ -43,6 +43,12 @@ def test_a_structured_reply_is_parsed_and_described(desk, gemini):
     assert asked.headers["X-Request-Id"] == "automation-relat%C3%B3rio"
 
 
+def test_an_alias_is_not_taken_for_a_retired_model(desk, gemini):
+    gemini.models.append("gemini-flash-latest")
+    gemini.script("done")
+    assert desk(gemini.config).ask(model="gemini-flash-latest").text == "done"
+
+
 def test_a_step_is_paid_for_once(desk, gemini):
     gemini.script("one", "two")
     first = desk(gemini.config).ask(step="exam")

@@ -129,6 +129,8 @@ def _read(request):
 def _fault_in(asked):
     if "response_format" in asked.body and "json" not in asked.text.lower():
         return "Prompt must contain the word 'json' to use 'response_format'."
+    if asked.model.startswith("gpt-5") and "max_tokens" in asked.body:
+        return "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
     awaited = []
     for message in asked.body["messages"]:
         if message["role"] == "tool":
@@ -140,8 +142,7 @@ def _fault_in(asked):
             awaited = [made["id"] for made in message.get("tool_calls", [])]
             if not (awaited or message["content"]):
                 return "An assistant message needs content or tool_calls."
-            if any(made.startswith("call_") for made in awaited) and not message.get(
-                "reasoning_content"
-            ):
+            thinks = asked.tools and asked.model.startswith("deepseek")
+            if thinks and not message.get("reasoning_content"):
                 return "The reasoning_content must be passed back."
     return "A tool call has no response." if awaited else None

@@ -89,7 +89,8 @@ class GeminiServer(ScriptedServer):
             return Response(404, "<html>Not found</html>")
         asked = _read(path[1], request)
         self.asked.append(asked)
-        if asked.model not in self.models:
+        only_in_beta = asked.model.endswith("-latest") and request.path.startswith("/v1/")
+        if asked.model not in self.models or only_in_beta:
             return RETIRED
         if fault := _fault_in(asked):
             return error(400, "INVALID_ARGUMENT", fault)
