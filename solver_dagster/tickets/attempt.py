@@ -11,7 +11,7 @@ from pydantic import Field
 from solver_dagster.agent.command import run_tool
 from solver_dagster.agent.files import file_tools
 from solver_dagster.agent.folder import Folder
-from solver_dagster.agent.loop import FINISHED, Agent
+from solver_dagster.agent.loop import FINISHED, Agent, Ending
 from solver_dagster.agent.tools import AgentTool, Allowance, Arguments, Stop, clip
 from solver_dagster.attempts import Attempt, Ruling, attempt
 from solver_dagster.config.secrets import redact
@@ -29,6 +29,7 @@ from solver_dagster.tickets.rules import HandOff, check_paths
 from solver_dagster.tickets.ticket import Ticket
 
 _OUTPUT_CHARACTERS = 8000
+_LOST_REPLY = ("cut_short", "empty_reply")  # Often mended by asking again, so it costs one attempt.
 
 _prompts = jinja2.Environment(
     loader=jinja2.PackageLoader("solver_dagster.tickets", "prompts"),
@@ -38,7 +39,7 @@ _prompts = jinja2.Environment(
 
 log = logging.getLogger(__name__)
 
-Proposal = tuple[str, Changed]
+Proposal = tuple[Ending, Changed]
 Results = list[CheckResult]
 
 
@@ -82,19 +83,24 @@ class TicketAttempt:
                 self._record.attempts = len(made) + 1
                 repair = made and _render("repair", failure=_failure(made[-1].finding))
                 ending = agent.run(repair or opening)
+                if ending.name in _LOST_REPLY and self._record.attempts < self._settings.attempts:
+                    return ending, {}
                 if ending.name != FINISHED:
                     raise HandOff(ending.text, reason=ending.name)
                 changed = original.changes_in(scratch, self._settings)
                 check_paths(changed, self._project.paths)
-                return ending.text, changed
+                return ending, changed
 
             def check(_: int, proposal: Proposal) -> tuple[Ruling, Results]:
-                results = self._run_checks(original.with_changes(proposal[1]))
+                ending, changed = proposal
+                if ending.name != FINISHED:
+                    return "repair", []
+                results = self._run_checks(original.with_changes(changed))
                 return "repair" if _failure(results) else "accept", results
 
             attempts = attempt(propose, check, limit=self._settings.attempts)
 
-        (summary, changed), after = attempts.last.proposal, attempts.last.finding
+        (ending, changed), after = attempts.last.proposal, attempts.last.finding
         if attempts.ending != "accepted":
             raise HandOff(
                 f"After {len(attempts.made)} attempts, `{after[-1].command}` {after[-1].ending}: "
@@ -104,7 +110,7 @@ class TicketAttempt:
         models = sorted({reply.model for reply in agent.replies})
         tokens = sum(reply.usage.total for reply in agent.replies)
         evidence = Evidence(
-            summary=summary, models=models, tokens=tokens, before=before, after=after
+            summary=ending.text, models=models, tokens=tokens, before=before, after=after
         )
         return changed, evidence
 

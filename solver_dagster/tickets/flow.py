@@ -10,6 +10,7 @@ from solver_dagster.delivery.github import PullRequest
 from solver_dagster.delivery.text import one_line
 from solver_dagster.errors import BadInput, SolverError, ToolMissing, Unavailable, WorkFailed
 from solver_dagster.ledger import Ledger
+from solver_dagster.models.client import NO_BALANCE, NO_QUOTA, RETIRED
 from solver_dagster.models.off_peak import wait_for_off_peak
 from solver_dagster.tickets.attempt import TicketAttempt
 from solver_dagster.tickets.branch import TicketBranch
@@ -25,8 +26,8 @@ MAX_TICKET_CHARACTERS = 30_000
 RETRY_AFTER = timedelta(minutes=10)
 
 _MOST_DOUBLINGS = 5
-_SETUP = "setup"
 _NO_ACCESS = ("github_no_access", "push_refused", "remote_unreachable")
+_NO_MODEL = (RETIRED, NO_QUOTA, NO_BALANCE)
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ def run_ticket(workspace: Workspace, key: str) -> TicketRecord:
         for record in TicketRecord.every(ledger):
             if record.key == key and record.is_unfinished:  # Else the sensor would keep trying.
                 record.settle(ledger, "ineligible", error.reason, str(error))
+                ledger.inbox.close(KIND, _setup_item(record))
         raise
     with ledger.work.lease(lease_of(ticket.id)):
         return _Run(workspace, ledger, jira, ticket).finish()
@@ -79,6 +81,8 @@ class _Run:
         except BadInput as error:
             self._defer(error)
             raise
+        if not record.is_unfinished:
+            self._ledger.inbox.close(KIND, _setup_item(record))
         return record
 
     def _conclude(self) -> Comment:
@@ -174,13 +178,12 @@ class _Run:
         if conclusion.outcome == "handed_off":
             self._ledger.inbox.add(KIND, record.work.key, f"{record.key}: {conclusion.detail}")
         self._jira.comment_once(record.id, conclusion)
-        self._ledger.inbox.close(KIND, f"{_SETUP}/{record.id}")
         record.settle(self._ledger, conclusion.outcome, conclusion.reason, conclusion.detail)
 
     def _defer(self, error: SolverError) -> None:
         record, detail = self._record, redact(str(error))
         if _is_setup(error):
-            self._ledger.inbox.add(KIND, f"{_SETUP}/{record.id}", f"{record.key} waits: {detail}")
+            self._ledger.inbox.add(KIND, _setup_item(record), f"{record.key} waits: {detail}")
         asked = error.not_before if isinstance(error, Unavailable) else None
         later = asked or clock.now() + RETRY_AFTER * 2 ** min(
             max(0, record.deferrals - 1), _MOST_DOUBLINGS
@@ -197,4 +200,8 @@ class _Run:
 
 def _is_setup(error: SolverError) -> bool:
     """The fault is this installation's, so the ticket's readers are not troubled with it."""
-    return isinstance(error, BadInput | ToolMissing)
+    return isinstance(error, BadInput | ToolMissing) or error.reason in _NO_MODEL
+
+
+def _setup_item(record: TicketRecord) -> str:
+    return f"setup/{record.id}"

@@ -92,7 +92,9 @@ class TicketRecord(BaseModel):
         return self.conclusion.link if self.conclusion else None
 
     def __str__(self) -> str:
-        outcome = (self.outcome or "unfinished").replace("_", " ")
+        if self.outcome == "handed_off":  # Its detail says so.
+            return f"{self.key}: {self.detail}"
+        outcome = self.outcome or "unfinished"
         return f"{self.key}: {outcome}. {self.detail} {self.link or ''}".rstrip()
 
     def save(self, ledger: Ledger) -> None:
@@ -113,12 +115,8 @@ class TicketRecord(BaseModel):
         detail: str = "",
         not_before: datetime | None = None,
     ) -> None:
-        self.outcome, self.reason, self.detail, self.not_before = (
-            outcome,
-            reason,
-            detail,
-            not_before,
-        )
+        self.outcome, self.reason = outcome, reason
+        self.detail, self.not_before = detail, not_before
         self.save(ledger)
 
     def report(self) -> dict[str, object]:

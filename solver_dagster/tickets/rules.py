@@ -1,6 +1,7 @@
 """What is allowed. The answers come from `solver.toml` alone, never from a ticket or a model."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
@@ -15,7 +16,9 @@ _PROTECTED = GitIgnoreSpec.from_lines(
         *(".teamcity", ".woodpecker*", ".semaphore", ".azure-pipelines", "jenkinsfile*"),
         *("*.gitlab-ci.y*ml", ".travis.y*ml", ".drone.y*ml", ".cirrus.y*ml", "*appveyor.y*ml"),
         *("azure-pipelines*.y*ml", "bitbucket-pipelines.y*ml", "cloudbuild.y*ml", "buildspec.y*ml"),
-        *(".git", ".gitmodules", ".pre-commit-config.y*ml", "codeowners", "solver.toml"),
+        *(".tekton", ".builds", "bitrise.y*ml", "codemagic.y*ml", ".mergify*", ".husky"),
+        *(".git", ".gitmodules", ".gitattributes", ".githooks", ".lfsconfig"),
+        *(".pre-commit-config.y*ml", "codeowners", "solver.toml"),
     ]
 )
 
@@ -46,15 +49,18 @@ def ineligibility(ticket: Heading, settings: TicketSettings) -> Ineligible | Non
 
 def check_paths(changed: Iterable[str], allowed: Sequence[str]) -> None:
     """A pattern that starts with `!` takes paths out, whatever its place in the list."""
-    inside = _from_the_top(pattern for pattern in allowed if not pattern.startswith("!"))
-    taken_out = _from_the_top(pattern[1:] for pattern in allowed if pattern.startswith("!"))
+    inside = [pattern for pattern in allowed if not pattern.startswith("!")]
+    taken_out = [pattern[1:].lower() for pattern in allowed if pattern.startswith("!")]
     for path in changed:
         if _PROTECTED.match_file(path.lower()):
             raise HandOff(
                 f"The change was refused: {path!r} belongs to CI, git or the solver's settings.",
                 reason="forbidden_path",
             )
-        if not path.isprintable() or not inside.match_file(path) or taken_out.match_file(path):
+        is_inside = any(_takes_in(pattern, path) for pattern in inside)
+        # On a reviewer's Mac, `src/Keys/` is `src/keys/`.
+        is_taken_out = any(_matches(pattern, path.lower()) for pattern in taken_out)
+        if not path.isprintable() or not is_inside or is_taken_out:
             raise HandOff(
                 f"The change was refused: {path!r} is outside the allowed paths "
                 f"({', '.join(allowed)}).",
@@ -62,7 +68,14 @@ def check_paths(changed: Iterable[str], allowed: Sequence[str]) -> None:
             )
 
 
-def _from_the_top(patterns: Iterable[str]) -> GitIgnoreSpec:
-    """In a .gitignore, `src/` would also take in `vendor/src/`."""
-    relative = (pattern.removeprefix("./").removeprefix("/") for pattern in patterns)
-    return GitIgnoreSpec.from_lines("**" if rest in ("", ".") else f"/{rest}" for rest in relative)
+def _takes_in(pattern: str, path: str) -> bool:
+    """In a .gitignore, `docs/*.md` would also take in `docs/a.md/conftest.py`."""
+    names_files = PurePosixPath(pattern).suffix and not pattern.endswith("/")
+    folder = path.rpartition("/")[0]
+    return _matches(pattern, path) and not (names_files and _matches(pattern, folder))
+
+
+def _matches(pattern: str, path: str) -> bool:
+    """From the top only. In a .gitignore, `src/` would also match `vendor/src/`."""
+    rest = pattern.removeprefix("./").removeprefix("/")
+    return GitIgnoreSpec.from_lines(["**" if rest in ("", ".") else f"/{rest}"]).match_file(path)

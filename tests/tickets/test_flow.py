@@ -7,7 +7,7 @@ from solver_dagster.errors import BadKey, Busy
 from solver_dagster.ledger import Ledger
 from solver_dagster.tickets.record import TicketRecord, lease_of
 from tests.servers import github, jev
-from tests.servers.chat import OVERLOADED, call
+from tests.servers.chat import CUT_SHORT, EMPTY, NO_BALANCE, OVERLOADED, call, error
 from tests.servers.jira import AN_APP, rate_limited
 from tests.servers.loopback import DROP
 from tests.tickets.desk import BRANCH, KEY, MEND, MENDED, write
@@ -89,6 +89,7 @@ def test_triage_is_skipped_with_no_key_and_defers_when_jev_fails(desk, monkeypat
     ("limits", "script", "reason"),
     [
         ({"attempts": 2}, ["Done.", "Done again."], "out_of_attempts"),
+        ({"attempts": 2}, [EMPTY, CUT_SHORT], "cut_short"),
         ({"max_steps": 1}, [call("list_files")], "step_limit"),
         ({}, [call("run", command="mkdir src/.git; touch src/.git/HEAD"), "."], "forbidden_path"),
     ],
@@ -99,6 +100,15 @@ def test_the_budget_and_the_rules_end_an_attempt(desk, limits, script, reason):
     assert ending(desk.take()) == ("handed_off", reason)
     assert len(desk.model.asked) == len(script)
     desk.assert_nothing_delivered()
+
+
+def test_an_empty_reply_costs_one_attempt_and_not_the_ticket(desk):
+    desk.model.script(MEND[0], EMPTY, MEND[1])
+    record = desk.take()
+
+    assert (record.outcome, record.attempts) == ("proposed", 2)
+    assert "empty or cut short" in desk.model.asked[-1].texts[-1]
+    desk.assert_delivered_once()
 
 
 def test_checks_run_on_what_would_be_pushed(desk):
@@ -138,6 +148,19 @@ def test_a_missing_key_waits_in_the_inbox_and_spares_the_ticket(desk, monkeypatc
     desk.model.script(*MEND)
     assert desk.take().outcome == "proposed"
     assert desk.inbox == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "mend"), [(NO_BALANCE, "top it up"), (error(404, "Gone"), "maintain-models")]
+)
+def test_a_model_that_will_not_come_back_is_in_the_inbox_while_it_matters(desk, fault, mend):
+    desk.configure(tickets={"max_deferrals": 0})
+    desk.model.script(fault)
+    assert (desk.take().outcome, desk.comments) == ("deferred", [])
+    assert mend in desk.inbox[0]
+
+    desk.jira.edit(KEY, status="Done")
+    assert (desk.take().outcome, desk.inbox) == ("ineligible", [])
 
 
 def test_a_refused_push_is_tried_again_at_no_cost_but_not_for_ever(desk):

@@ -4,10 +4,12 @@ import pytest
 from solver_dagster.config.settings import Settings
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.tickets.definitions import build
 from solver_dagster.errors import BadInput, BadKey, Unavailable
 from solver_dagster.ledger import Ledger
 from solver_dagster.tickets.queue import due_tickets
 from solver_dagster.tickets.record import TicketRecord
+from tests.cli_runner import configure
 from tests.servers.jev import UNPROCESSABLE
 from tests.servers.jira import rate_limited
 from tests.tickets.desk import KEY, MEND
@@ -51,6 +53,12 @@ def test_the_sensor_is_off_until_configured(tmp_path):
     sensor = build_definitions(workspace).resolve_sensor_def("jira_tickets")
     assert sensor.default_status == dg.DefaultSensorStatus.STOPPED
     assert due_tickets(workspace) == []
+
+
+def test_the_sensor_runs_with_no_query_so_that_a_webhooks_deferred_work_goes_on(tmp_path):
+    configure(tmp_path, jira={"base_url": "http://127.0.0.1:9", "email": "me@example.invalid"})
+    (sensor,) = build(Workspace.open(tmp_path)).sensors
+    assert sensor.default_status == dg.DefaultSensorStatus.RUNNING
 
 
 def test_only_new_content_is_due_and_only_a_change_is_read(desk):

@@ -57,14 +57,14 @@ def launch(dagster: Launcher, key: str) -> TicketRecord:
 
 def build(workspace: Workspace) -> dg.Definitions:
     jira = workspace.settings.jira
-    options = sensor_options(workspace, configured=jira.jql is not None)
+    options = sensor_options(workspace, configured=jira.base_url is not None)
     options["minimum_interval_seconds"] = int(jira.poll_every.total_seconds())
 
     @dg.sensor(job=ticket, **options)
     def jira_tickets(
         context: dg.SensorEvaluationContext, workspace: WorkspaceResource
     ) -> Iterator[dg.RunRequest]:
-        """Starts a run for each ticket of the query whose content has no outcome yet."""
+        """Starts a run for each new revision that the query finds, and for unfinished work."""
         with failing_the_step():
             due = due_tickets(workspace.open())
         active = context.instance.get_runs(dg.RunsFilter(job_name=ticket.name, statuses=_ACTIVE))
