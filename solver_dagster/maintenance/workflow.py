@@ -55,7 +55,9 @@ class Maintenance:
                 work.record(WORK, "deferred", reason=failure.reason, detail=said, not_before=later)
                 raise
             except SolverError as failure:
-                if not isinstance(failure, _HandedOver):
+                if isinstance(failure, _HandedOver):
+                    self._ledger.inbox.close(INBOX_SOURCE, _FAILURE_KEY)
+                else:
                     self._file(_FAILURE_KEY, f"Model maintenance cannot go on: {failure}")
                 self._conclude("failed", str(failure), failure.reason)
                 raise

@@ -162,6 +162,10 @@ def test_a_listed_model_is_asked_afresh_whether_it_has_quota(site):
     assert site.run("maintain-models", "--json").lines[0]["outcome"] == "healthy"
     assert (site.gemini.asked_models, site.inbox) == (list(MODELS), [])
 
+    site.gemini.faults.append(faults.BAD_KEY)
+    assert site.run("maintain-models").status == 2
+    assert "refused the key" in site.inbox[0]
+
     site.gemini.always[SECOND] = faults.NO_QUOTA
     result = site.run("maintain-models", "--json")
     assert (result.status, result.lines[0]["reason"]) == (1, "no_replacement")
@@ -204,6 +208,27 @@ def test_a_spent_budget_defers_the_run_and_what_was_paid_for_is_kept(site):
     [report] = site.run("maintain-models", "--json").lines
     assert report["findings"]["replacements"] == {OLD: NEW}
     assert site.gemini.asked_models == [SECOND, LAST, NEW, NEW]
+
+
+def test_a_kill_in_the_middle_of_a_trial_loses_only_the_reply_on_its_way(site):
+    site.gemini.script("not JSON", model=NEW)
+
+    def kill_at_the_repair(asked):
+        if not asked.fields:
+            return answer(asked)
+        site.gemini.responder = answer
+        victim.kill()
+        return DROP
+
+    site.gemini.responder = kill_at_the_repair
+    victim = start_solver("maintain-models", workspace=site.root, env=site.environment)
+    assert wait_for_solver(victim).status == -signal.SIGKILL
+    assert site.inbox == []
+
+    [report] = site.run("maintain-models", "--json").lines
+
+    assert report["findings"]["trials"][0]["results"][0]["attempts"] == 2
+    assert (site.gemini.asked_models, len(site.inbox)) == ([SECOND, LAST, NEW, NEW, NEW], 1)
 
 
 def test_the_change_is_one_pull_request_on_the_remotes_own_text(site, github):
