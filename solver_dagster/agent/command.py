@@ -21,8 +21,10 @@ class Run(Arguments):
     command: str = Field(max_length=MAX_COMMAND_CHARACTERS, description="A line for /bin/sh.")
 
 
-def run_tool(sandbox: Sandbox, folder: Folder, *, readable: Sequence[Path] = ()) -> AgentTool[Run]:
-    """The folder's hidden names are hidden from the command too, at the top of the folder."""
+def run_tool(
+    sandbox: Sandbox, folder: Folder, *, readable: Sequence[Path] = (), hidden: Sequence[Path] = ()
+) -> AgentTool[Run]:
+    """The folder's hidden names cover only its top for a command; `hidden` may lie deeper."""
 
     def run(given: Run, allowance: Allowance) -> str:
         if "\0" in given.command:
@@ -34,7 +36,7 @@ def run_tool(sandbox: Sandbox, folder: Folder, *, readable: Sequence[Path] = ())
             scratch=folder.root,
             limits=Limits(cpu_seconds=allowance.seconds, wall_seconds=allowance.seconds),
             readable=readable,
-            hidden=folder.hidden,
+            hidden=[*folder.hidden, *map(str, hidden)],
         )
         errors = finished.stderr and f"Standard error:\n{finished.stderr}"
         parts = (f"The command {finished.ending}.", finished.stdout, errors)

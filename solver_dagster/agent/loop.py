@@ -12,7 +12,7 @@ from solver_dagster.config.duration import format_duration
 from solver_dagster.config.routines import AgentLimits
 from solver_dagster.config.secrets import redact
 from solver_dagster.ledger import Ledger, WorkKey
-from solver_dagster.models.gateway import Gateway
+from solver_dagster.models.gateway import REPLY_PREFIX, Gateway
 from solver_dagster.models.messages import (
     Reply,
     Request,
@@ -25,6 +25,7 @@ from solver_dagster.models.messages import (
 FINISHED = "finished"
 MAX_CALLS_PER_STEP = 200
 
+_STEP = "-step-"
 _UNUSABLE = {
     "cut_short": ("cut_short", "The model's reply was cut short"),
     "blocked": ("blocked", "The provider withheld the model's reply"),
@@ -43,7 +44,15 @@ class Ending:
 
 def step_name(conversation: str, step: int) -> str:
     """What the gateway stores a step's reply under. Steps count from 1."""
-    return f"{conversation}-step-{step}"
+    return f"{conversation}{_STEP}{step}"
+
+
+def forget(ledger: Ledger, work: WorkKey, conversation: str) -> None:
+    """Deletes its transcript and its stored replies."""
+    Transcript.delete(ledger, work, conversation)
+    replies = REPLY_PREFIX + conversation + _STEP
+    for step in ledger.records.under(work, replies):
+        ledger.records.delete(work, replies + step)
 
 
 class Agent:

@@ -22,6 +22,10 @@ class Transcript(BaseModel):
     def load(cls, ledger: Ledger, work: WorkKey, name: str) -> Self:
         return ledger.records.load(work, f"transcript/{name}", cls) or cls()
 
+    @staticmethod
+    def delete(ledger: Ledger, work: WorkKey, name: str) -> None:
+        ledger.records.delete(work, f"transcript/{name}")
+
     def save(self, ledger: Ledger, work: WorkKey, name: str) -> None:
         ledger.records.put(work, f"transcript/{name}", self)
 

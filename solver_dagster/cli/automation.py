@@ -7,10 +7,20 @@ import typer
 
 from solver_dagster import clock
 from solver_dagster.cli.context import AsJson, open_workspace
-from solver_dagster.cli.output import print_json, print_table, say
-from solver_dagster.cli.routine import Last, Now, RoutineId, RunNumber, launch, show_runs
+from solver_dagster.cli.output import print_json, print_table, say, warn
+from solver_dagster.cli.routine import (
+    Last,
+    Now,
+    RoutineId,
+    RunNumber,
+    find_history,
+    launch,
+    show_runs,
+)
 from solver_dagster.config.workspace import Workspace
-from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.errors import Unavailable
+from solver_dagster.ledger import Ledger
+from solver_dagster.models import off_peak
 from solver_dagster.models.gateway import Gateway
 from solver_dagster.routines.automations import journal as journals
 from solver_dagster.routines.automations.catalogue import Catalogue
@@ -18,7 +28,7 @@ from solver_dagster.routines.automations.editing import set_status
 from solver_dagster.routines.automations.manifest import ACTIVE, KIND, PAUSED, Automation
 from solver_dagster.routines.automations.request import plan
 from solver_dagster.routines.automations.timetable import Timetable
-from solver_dagster.routines.history import History
+from solver_dagster.routines.history import History, Run
 from solver_dagster.routines.ids import Broken
 
 NEXT_RUNS = 5
@@ -67,7 +77,7 @@ def run(
     wanted = Catalogue(workspace).read(automation_id)
     if not online:
         _dry_run(workspace, wanted, as_json=as_json)
-    elif done := launch(workspace, History(Ledger.open(workspace), wanted.work), now=now):
+    elif done := _online_run(workspace, wanted, now=now):
         if as_json:
             print_json(done.model_dump(mode="json"))
         else:
@@ -98,10 +108,7 @@ def show(
 ) -> None:
     """A task's past runs with their whole replies, and the times that were skipped."""
     workspace = open_workspace(context)
-    history = History(Ledger.open(workspace), WorkKey(KIND, automation_id))
-    if not history.progress.runs:  # The runs of a manifest that was removed can still be shown.
-        folder = Catalogue(workspace).path_of(automation_id).parent
-        history = History(history.ledger, WorkKey(KIND, folder.name))
+    history = find_history(workspace, KIND, automation_id, Catalogue(workspace).ids())
     show_runs(history, last, number, as_json=as_json)
 
 
@@ -147,6 +154,16 @@ def _next_run(row: dict[str, Any]) -> str:
     return "" if row["error"] else next(iter(row["next_runs"]), "never")
 
 
+def _online_run(workspace: Workspace, wanted: Automation, *, now: bool) -> Run | None:
+    ledger = Ledger.open(workspace)
+    try:
+        return launch(workspace, History(ledger, wanted.work), now=now)
+    except Unavailable as error:
+        if error.reason == off_peak.REASON and not Timetable(workspace, ledger).may_fire(wanted):
+            warn("this task does not fire by itself, so run it again later, or now with --now")
+        raise
+
+
 def _dry_run(workspace: Workspace, wanted: Automation, *, as_json: bool) -> None:
     ledger = Ledger.open(workspace)
     planned = plan(workspace, ledger, Gateway(workspace, ledger), wanted)
@@ -157,8 +174,10 @@ def _dry_run(workspace: Workspace, wanted: Automation, *, as_json: bool) -> None
         "system": planned.request.system,
         "prompt": wanted.manifest.prompt,
     }
+    if planned.fault:
+        warn(f"--online would fail with {planned.fault}")
     if as_json:
-        print_json({**request, "remarks": planned.remarks})
+        print_json({**request, "remarks": planned.remarks, "error": planned.fault})
         return
     for name, value in request.items():
         if value:

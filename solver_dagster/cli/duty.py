@@ -7,20 +7,30 @@ import typer
 
 from solver_dagster import clock
 from solver_dagster.cli.context import AsJson, open_workspace
-from solver_dagster.cli.output import print_json, print_table, say
-from solver_dagster.cli.routine import Last, Now, RoutineId, RunNumber, launch, show_runs
+from solver_dagster.cli.output import print_json, print_table, say, warn
+from solver_dagster.cli.routine import (
+    Last,
+    Now,
+    RoutineId,
+    RunNumber,
+    find_history,
+    launch,
+    show_runs,
+)
 from solver_dagster.config.duration import format_duration
-from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.config.workspace import Workspace
+from solver_dagster.errors import BadInput
+from solver_dagster.ledger import Ledger
 from solver_dagster.routines.duties.duty import (
     KIND,
     Duty,
-    find_duty,
+    duty_ids,
     read_duties,
     read_duty,
     write_duty,
 )
 from solver_dagster.routines.duties.notes import Notes
-from solver_dagster.routines.duties.questions import hold_notice, questions_by_duty
+from solver_dagster.routines.duties.questions import hold_notice, is_held, questions_by_duty
 from solver_dagster.routines.duties.standing import Standing, standing, standings
 from solver_dagster.routines.history import History
 
@@ -46,8 +56,10 @@ def new(
     keys = {"bot": bot, "department": department, "directory": directory, "what": what}
     keys |= {"rules": rules, "escalate_when": escalate_when, "every": every, "model": model}
     workspace = open_workspace(context)
-    path = write_duty(workspace, duty_id, {k: v for k, v in keys.items() if v is not None})
-    say(f"Wrote {path}. It works in {read_duty(workspace, duty_id).folder}.")
+    path, written = write_duty(workspace, duty_id, {k: v for k, v in keys.items() if v is not None})
+    say(f"Wrote {path}. It works in {written.folder}.")
+    if is_held(Ledger.open(workspace), written):
+        say(hold_notice(written))
     say(f"`solver up` runs it when it is due; `solver duty run {shlex.quote(duty_id)}` does now.")
 
 
@@ -103,7 +115,8 @@ def run(
 def notes(context: typer.Context, duty_id: RoutineId, as_json: AsJson = False) -> None:
     """What a duty remembers."""
     workspace = open_workspace(context)
-    kept = Notes(Ledger.open(workspace), WorkKey(KIND, find_duty(workspace, duty_id))).read()
+    history = find_history(workspace, KIND, duty_id, duty_ids(workspace))
+    kept = Notes(history.ledger, history.work).read()
     if as_json:
         for key, value in kept.items():
             print_json({"key": key, "value": value})
@@ -123,12 +136,19 @@ def show(
 ) -> None:
     """A duty's past runs and what they found, and its questions with their answers."""
     workspace = open_workspace(context)
-    ledger, shown = Ledger.open(workspace), read_duty(workspace, duty_id)
-    show_runs(History(ledger, shown.work), last, number, as_json=as_json)
+    history = find_history(workspace, KIND, duty_id, duty_ids(workspace))
+    show_runs(history, last, number, as_json=as_json)
     if as_json or number:
         return
-    for item in questions_by_duty(ledger)[shown.id][-last:]:
+    for item in questions_by_duty(history.ledger)[history.work.key][-last:]:
         say(f"Question {item.id}: {item.question}\nAnswer: {item.answer or '(none yet)'}\n")
+    try:
+        _say_what_is_next(workspace, history.ledger, read_duty(workspace, duty_id))
+    except BadInput as error:
+        warn(f"it will not run again as things are: {error}")
+
+
+def _say_what_is_next(workspace: Workspace, ledger: Ledger, shown: Duty) -> None:
     stands = standing(workspace, ledger, shown, clock.now())
     if stands.state == "held":
         say(hold_notice(shown))

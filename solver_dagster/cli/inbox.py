@@ -10,7 +10,7 @@ from solver_dagster import clock
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import print_json, say, warn
 from solver_dagster.routines import inbox
-from solver_dagster.routines.duties.duty import KIND
+from solver_dagster.routines.duties.duty import KIND, duty_ids
 from solver_dagster.routines.duties.questions import duty_of
 from solver_dagster.routines.folders import real_folder
 
@@ -49,13 +49,18 @@ def answer(
     as_json: AsJson = False,
 ) -> None:
     """Answer a question, or dismiss a notice. The first answer stands."""
-    item = inbox.answer(open_workspace(context), item_id, " ".join(words))
+    workspace = open_workspace(context)
+    item = inbox.answer(workspace, item_id, " ".join(words))
     if as_json:
         print_json({"id": item.id, "source": item.source, "answer": item.answer})
     elif not item.takes_answer:
         say("Dismissed.")
+    elif item.source != KIND:
+        say("Answered.")
+    elif duty_of(item) in duty_ids(workspace):
+        say(f"Answered. The duty {duty_of(item)} is due.")
     else:
-        say(f"Answered. The duty {duty_of(item)} is due." if item.source == KIND else "Answered.")
+        say(f"Answered, but the duty {duty_of(item)} has no file any more, so nothing will run.")
 
 
 @app.command()

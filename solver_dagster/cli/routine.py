@@ -1,5 +1,6 @@
 """What `solver duty` and `solver automation` have in common."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
@@ -9,7 +10,9 @@ from solver_dagster.cli.context import launcher
 from solver_dagster.cli.output import print_json, say
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.config.workspace import Workspace
+from solver_dagster.ledger import Ledger, WorkKey
 from solver_dagster.routines.history import History, Run
+from solver_dagster.routines.ids import find_id
 
 RoutineId = Annotated[str, typer.Argument(metavar="ID")]
 Now = Annotated[bool, typer.Option("--now", help="Do not wait for off-peak hours.")]
@@ -29,6 +32,13 @@ def launch(workspace: Workspace, history: History, *, now: bool) -> Run | None:
     with showing_progress(), launcher(workspace) as dagster:
         dagster.run(kind, config=config, tags=tags)
     return history.run(earlier + 1) if history.progress.runs > earlier else None
+
+
+def find_history(workspace: Workspace, kind: str, wanted: str, on_disk: Iterable[str]) -> History:
+    """What a routine has done can be shown after its file has broken or gone."""
+    ledger = Ledger.open(workspace)
+    known = [*on_disk, *(work.key for work in ledger.work.of_kind(kind))]
+    return History(ledger, WorkKey(kind, find_id(wanted, known, kind)))
 
 
 def show_runs(history: History, last: int, number: int | None, *, as_json: bool) -> None:

@@ -20,6 +20,7 @@ class AgentLimits(Section):
 
 class RoutineSettings(AgentLimits):
     failures_before_inbox: int = Field(default=3, ge=1)
+    kept_runs: int = Field(default=1000, ge=1)
 
 
 class DutySettings(RoutineSettings):

@@ -10,6 +10,7 @@ from solver_dagster.config.workspace import Workspace
 from solver_dagster.defs.failures import failing_the_step
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.errors import Busy, Unavailable
+from solver_dagster.models import off_peak
 from solver_dagster.routines.history import Run
 from solver_dagster.routines.turn import When
 
@@ -50,7 +51,7 @@ def take_turn(
         try:
             run = work(workspace.open(), config.id, config.when)
         except Unavailable as error:
-            if config.when != "if_due" or error.reason not in (Busy.reason, "off_peak"):
+            if config.when != "if_due" or error.reason not in (Busy.reason, off_peak.REASON):
                 raise
             context.log.info(str(error))  # Neither is a failure, and the sensor comes back.
             return

@@ -43,7 +43,7 @@ def wait_for_off_peak(
             key = f"{work} at {clock.stamp(due)}"
             item = ledger.inbox.add(INBOX_SOURCE, key, question, takes_answer=True)
             _require_consent(item, provider.name, cheaper)
-    _withdraw_questions(ledger, work)
+    withdraw_questions(ledger, work)
 
 
 def _require_consent(item: InboxItem, provider: str, cheaper: datetime | None) -> None:
@@ -59,7 +59,8 @@ def _require_consent(item: InboxItem, provider: str, cheaper: datetime | None) -
         raise _waiting(provider, cheaper)
 
 
-def _withdraw_questions(ledger: Ledger, work: WorkKey) -> None:
+def withdraw_questions(ledger: Ledger, work: WorkKey) -> None:
+    """For work that runs, or never will, with its question about the peak price still open."""
     for item in ledger.inbox.waiting():
         if item.source == INBOX_SOURCE and item.key.rpartition(" at ")[0] == str(work):
             ledger.inbox.close(item.source, item.key)

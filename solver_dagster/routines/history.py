@@ -14,9 +14,10 @@ from solver_dagster.config.secrets import redact
 from solver_dagster.errors import BadInput
 from solver_dagster.ledger import Ledger, WorkKey
 from solver_dagster.ledger.work import Work
+from solver_dagster.models import off_peak
 from solver_dagster.models.messages import Reply
 
-RUNNING, INTERRUPTED = "running", "interrupted"
+RUNNING, INTERRUPTED, SKIPPED = "running", "interrupted", "skipped"
 
 
 class Run(BaseModel):
@@ -44,6 +45,10 @@ class Progress(BaseModel):
     """The `data` of a routine's row in the ledger."""
 
     runs: int = 0
+    forgotten: int = 0
+    """The runs up to this one have been deleted."""
+    journaled: int = 0
+    """A scheduled task's journal has had its lines for the runs up to this one."""
     open_run: int | None = None
     """The run that has begun and not ended. With no lease held, it was killed."""
     failures: int = 0
@@ -71,13 +76,18 @@ class History:
 
     def recent(self, how_many: int) -> list[Run]:
         """Oldest first."""
-        last = self.progress.runs
-        return [self.run(number) for number in range(max(last - how_many, 0) + 1, last + 1)]
+        return self.after(self.progress.runs - how_many)
+
+    def after(self, number: int) -> list[Run]:
+        """Oldest first."""
+        progress = self.progress
+        return [self.run(n) for n in range(max(number, progress.forgotten) + 1, progress.runs + 1)]
 
     def run(self, number: int) -> Run:
         run = self.ledger.records.load(self.work, f"run/{number}", Run)
         if run is None:
-            raise BadInput(f"{self.work} has no run {number}", reason="unknown_run")
+            why = " any more (`kept_runs`)" if 0 < number <= self.progress.forgotten else ""
+            raise BadInput(f"{self.work} has no run {number}{why}", reason="unknown_run")
         if run.ending == RUNNING and not self.ledger.work.is_leased(self.work):
             run.ending = INTERRUPTED
         return run
@@ -103,6 +113,12 @@ class History:
         run.text = redact(run.text)
         self.ledger.records.put(self.work, f"run/{run.number}", run)
 
+    def drop(self, run: Run) -> None:
+        """Deletes the record of the oldest run that is kept."""
+        with self.ledger.atomic():
+            self.ledger.records.delete(self.work, f"run/{run.number}")
+            self.update(forgotten=run.number)
+
     def update(self, **changes: Any) -> None:
         """Changes fields of `Progress`, and keeps the outcome."""
         with self.ledger.atomic():
@@ -119,6 +135,6 @@ class History:
 
 def postponed_until(work: Work | None, flexible: Flexible | None) -> datetime | None:
     """When a deferred turn goes on. Removing `flexible` ends a wait for off-peak hours."""
-    if work is None or (work.reason == "off_peak" and flexible is None):
+    if work is None or (work.reason == off_peak.REASON and flexible is None):
         return None
     return work.not_before

@@ -40,15 +40,11 @@ def check_id(text: str) -> str:
     return text
 
 
-def same_id(one: str, other: str) -> bool:
-    """macOS stores `ó` in a file name as two characters, and keyboards type it as one."""
-    return normalize("NFC", one) == normalize("NFC", other)
-
-
 def find_id(wanted: str, known: Iterable[str], kind: str) -> str:
     """`wanted` as it is spelt on disk."""
     check_id(wanted)
-    matches = [name for name in known if same_id(name, wanted)]
+    # macOS stores `ó` in a file name as two characters, and keyboards type it as one.
+    matches = [name for name in known if normalize("NFC", name) == normalize("NFC", wanted)]
     if not matches:
         raise BadInput(
             f"there is no {kind} {wanted}; `solver {kind} list` shows them",

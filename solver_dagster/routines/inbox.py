@@ -36,6 +36,10 @@ def answer(workspace: Workspace, item_id: int, text: str) -> InboxItem:
 
 def allow(workspace: Workspace, folder: Path) -> None:
     """Exactly this folder: one inside it has to be named too."""
+    if folder.is_relative_to(workspace.state.resolve()):
+        raise BadInput(
+            f"{folder} is the workspace's own state, which no model may see; use another folder"
+        )
     ledger, duties = Ledger.open(workspace), read_duties(workspace)
     to_be_made = any(isinstance(duty, Duty) and duty.folder == folder for duty in duties)
     if not (folder.is_dir() or to_be_made):

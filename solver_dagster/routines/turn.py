@@ -11,8 +11,9 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from solver_dagster import clock
-from solver_dagster.agent.loop import FINISHED, Agent
+from solver_dagster.agent.loop import FINISHED, Agent, forget
 from solver_dagster.config.models import Flexible
+from solver_dagster.config.routines import RoutineSettings
 from solver_dagster.config.secrets import redact
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.errors import SolverError, Unavailable, WorkFailed
@@ -31,7 +32,7 @@ class Turn:
 
     history: History
     group: str
-    failures_before_inbox: int
+    settings: RoutineSettings
 
     def close_killed(self, run: Run) -> None:
         run.ending, run.text = INTERRUPTED, "Its process was stopped."
@@ -82,16 +83,21 @@ class Turn:
     def _begin(self) -> Run:
         ledger, work = self.history.ledger, self.history.work
         with ledger.atomic():
-            if self.history.progress.put_off_at:
-                for item in ledger.inbox.of_source(off_peak.INBOX_SOURCE):
-                    if item.is_waiting and item.key.rpartition(" at ")[0] == str(work):
-                        ledger.inbox.close(item.source, item.key)
+            off_peak.withdraw_questions(ledger, work)
             run = self.history.add()
+            self._forget_through(run.number - self.settings.kept_runs)
             ledger.work.record(work, None)
             self.history.update(open_run=run.number)
             if self._out_of_retries:  # So a run that kills its process cannot start a loop.
                 self._settle(run)
         return run
+
+    def _forget_through(self, last: int) -> None:
+        """Deletes the old runs with their conversations. Notes and answers stay."""
+        for number in range(self.history.progress.forgotten + 1, last + 1):
+            run = self.history.run(number)
+            forget(self.history.ledger, self.history.work, run.name)
+            self.history.drop(run)
 
     def _fail(self, run: Run, error: SolverError, next_turn: datetime | None) -> None:
         run.ending, run.text = error.reason, str(error)
@@ -127,7 +133,7 @@ class Turn:
 
     @property
     def _out_of_retries(self) -> bool:
-        return self.history.progress.failures >= self.failures_before_inbox
+        return self.history.progress.failures >= self.settings.failures_before_inbox
 
     @property
     def _failures_key(self) -> str:

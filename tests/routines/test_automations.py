@@ -66,9 +66,12 @@ def test_there_is_no_fallback_and_each_run_leaves_one_line(office):
 def test_a_manifest_whose_model_nothing_serves_is_listed_but_does_not_run(office, model, code):
     office.manifest(model=model)
     assert office.json("automation", "list")[0]["error"] is None
-    for result in (office.solver("automation", "run", "brief"), online(office)):
-        assert result.status == 2
-        assert "error: manifest: " in result.stderr
+    dry, real = office.solver("automation", "run", "brief"), online(office)
+    assert (dry.status, real.status) == (0, 2)
+    assert "Write the brief." in dry.stdout
+    assert "--online would fail with manifest: " in dry.stderr
+    assert office.json("automation", "run", "brief")[0]["error"].startswith("manifest: ")
+    assert "error: manifest: " in real.stderr
     assert office.server.requests == []
     assert journal(office) == [("error", code)]
 

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from solver_dagster.ledger import WorkKey
 from solver_dagster.routines.duties.running import run_duty
 from tests.routines.office import DUTY
 from tests.servers.gemini import BAD_KEY, CUT_SHORT, OVERLOADED, PER_DAY, Turn, call
@@ -26,7 +27,9 @@ def test_a_new_duty_is_due_at_once_and_then_after_its_interval(office):
     options = [
         word for key, value in DUTY.items() for word in (f"--{key.replace('_', '-')}", value)
     ]
+    office.finance.rmdir()
     assert office.solver("duty", "new", "reconcile", *options).status == 0
+    assert office.finance.is_dir()
     assert office.solver("duty", "new", "reconcile", *options).status == 2
     assert office.solver("duty", "new", "../out", *options).status == 2
     assert office.due_duties() == ["reconcile"]
@@ -128,6 +131,13 @@ def test_notes_merge_forget_and_outlive_a_failed_run(office):
     assert "- a: 1\n- b: 2\n- c: 3\n" in office.server.asked[2].text
 
 
+def test_a_note_that_is_not_text_is_kept_as_json_and_null_forgets(office):
+    office.duty()
+    office.server.script(notes_call(old="1"), notes_call(old=None, seen=["é"], ok=True), "Done.")
+    run_duty(office.workspace, "reconcile", "soon")
+    assert office.notes() == {"ok": "true", "seen": '["é"]'}
+
+
 def test_notes_are_bounded_and_a_full_set_can_be_thinned(office):
     office.duty()
     office.configure(duties={"max_notes": 2, "max_note_characters": 5})
@@ -173,7 +183,9 @@ def test_it_reaches_nothing_of_the_workspace_beyond_its_folder(office):
 
 def test_a_duty_pointed_elsewhere_is_held_until_that_folder_is_named(office, tmp_path):
     elsewhere = tmp_path / "else where"
-    office.duty(directory="../else where")
+    options = ["--bot", "b", "--department", "d", "--what", "w", "--every", "1d"]
+    written = office.solver("duty", "new", "reconcile", *options, "--directory", "../else where")
+    assert "solver allow" in written.stdout
     [item] = office.json("inbox")
     assert f"solver allow '{elsewhere}'" in item["question"]
     assert office.solver("answer", item["id"], "go on").status == 2
@@ -199,6 +211,54 @@ def test_only_a_folder_that_is_really_in_the_department_needs_no_permission(offi
     (office.root / "departments" / "legal").symlink_to(tmp_path)
     states = {duty["id"]: duty["state"] for duty in office.json("duty", "list")}
     assert states == {"inside": "due", "neighbour": "held", "linked": "held"}
+
+
+@pytest.mark.parametrize(("directory", "state"), [(".", ".solver"), ("..", "office/.solver")])
+def test_the_state_stays_hidden_in_an_allowed_folder_that_holds_it(office, directory, state):
+    office.duty(directory=directory)
+    assert office.solver("allow", office.root / directory).status == 0
+    command = f"ls {state} {state}/..; touch {state}/mine"
+    calls = [("run", {"command": command}), ("list_files", {"path": state})]
+    office.server.script(Turn(calls=calls), "Done.")
+    run_duty(office.workspace, "reconcile", "soon")
+    ran, listed = office.server.asked[1].tool_results
+    assert ("solver.toml" in ran, "ledger" in ran, "off limits" in listed) == (True, False, True)
+    assert not (office.workspace.state / "mine").exists()
+
+
+def test_the_state_cannot_be_allowed(office):
+    for folder in (office.workspace.state, office.workspace.state / "dagster"):
+        assert "own state" in office.solver("allow", folder).stderr
+        assert not office.ledger.folders.allows(folder)
+
+
+def test_only_the_last_runs_are_kept_and_the_notes_outlive_them(office):
+    office.duty()
+    office.server.script(notes_call(first="1"), *["Done."] * 4)
+    for kept in (9, 9, 9, 2):
+        office.configure(duties={"kept_runs": kept})
+        run_duty(office.workspace, "reconcile", "soon")
+    assert [shown["number"] for shown in office.json("duty", "show", "reconcile")] == [3, 4]
+    assert "kept_runs" in office.solver("duty", "show", "reconcile", "--run", 2).stderr
+    kinds = ("reply/run-{}-step-1", "run/{}", "transcript/run-{}")
+    assert set(office.ledger.records.under(WorkKey("duty", "reconcile"))) == {
+        "notes",
+        *(kind.format(number) for kind in kinds for number in (3, 4)),
+    }
+
+
+def test_what_a_duty_did_is_shown_after_its_file_has_broken_or_gone(office):
+    path = office.duty()
+    office.server.script(notes_call(a="1"), call("escalate", question="Well?"))
+    run_duty(office.workspace, "reconcile", "soon")
+    for spoil in (lambda: path.write_text("oops"), path.unlink):
+        spoil()
+        shown = office.solver("duty", "show", "reconcile")
+        assert (shown.status, office.notes()) == (0, {"a": "1"})
+        assert "Well?" in shown.stdout
+        assert "will not run again" in shown.stderr
+    [item] = office.json("inbox")
+    assert "nothing will run" in office.solver("answer", item["id"], "Yes.").stdout
 
 
 def test_two_runs_of_one_duty_never_overlap(office):
@@ -244,7 +304,16 @@ def test_a_spent_quota_waits_for_its_reset(office):
 
 
 @pytest.mark.parametrize(
-    ("typed", "meant"), [("24 hours", "1d"), ("30 min", "30m"), (" 1D ", "1d"), ("60s", "1m")]
+    ("typed", "meant"),
+    [
+        ("24 hours", "1d"),
+        ("30 min", "30m"),
+        (" 1D ", "1d"),
+        ("60s", "1m"),
+        ("Daily", "1d"),
+        ("hour", "1h"),
+        ("every 2 hours", "2h"),
+    ],
 )
 def test_every_takes_what_people_type(office, typed, meant):
     path = office.duty(every=typed)
@@ -256,6 +325,7 @@ def test_every_takes_what_people_type(office, typed, meant):
     ("keys", "fault"),
     [
         ({"every": "59s"}, "at least a minute"),
+        ({"every": "monthly"}, "with its unit"),
         ({"every": 24}, "with its unit"),
         ({"what": " "}, "`what`"),
         ({"bot": None}, "`bot` is missing"),

@@ -74,6 +74,32 @@ def test_a_flexible_manifest_waits_and_still_owes_its_time(office, chat):
     assert run_automation(office.workspace, "brief", "if_due").text == "Done."
 
 
+def test_a_flexible_manifest_that_is_run_by_hand_is_taken_up_or_says_that_it_is_not(office, chat):
+    office.configure(automations={"enabled": True})
+    keys = {"model": MODEL, "flexible": "12h", "rrule": "FREQ=YEARLY;UNTIL=20000101"}
+    office.manifest("active", **keys)
+    office.manifest("paused", status="PAUSED", **keys)
+    active, paused = (
+        office.solver("automation", "run", name, "--online") for name in ("active", "paused")
+    )
+    assert (active.status, paused.status) == (3, 3)
+    assert ("--now" in active.stderr, "--now" in paused.stderr) == (False, True)
+    assert (office.due_automations(hours=1), office.due_automations(hours=3)) == ([], ["active"])
+    run_automation(office.workspace, "active", "now")
+    assert office.due_automations(hours=3) == []
+
+
+def test_the_question_about_the_price_goes_when_the_task_is_paused(office, chat):
+    office.configure(automations={"enabled": True})
+    flexible = {"deadline": "30m", "at_deadline": "inbox"}
+    office.backdate(office.manifest(model=MODEL, flexible=flexible), days=2)
+    assert office.due_automations() == ["brief"]
+    with pytest.raises(Unavailable, match="solver answer"):
+        run_automation(office.workspace, "brief", "if_due")
+    office.solver("automation", "pause", "brief")
+    assert office.json("inbox") == []
+
+
 def test_with_no_cheap_hour_before_the_deadline_it_runs_or_asks(office, chat):
     office.duty("pays", model=MODEL, flexible="30m")
     office.duty("asks", model=MODEL, flexible={"deadline": "30m", "at_deadline": "inbox"})

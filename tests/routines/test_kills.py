@@ -96,7 +96,9 @@ def test_a_waiting_duty_stays_waiting_and_an_answer_is_not_lost(office, kill_at_
         assert len(questions(office, name)) == 1
 
 
-def test_a_due_time_is_still_owed_after_a_kill(office, kill_at_each_point):
+def test_after_a_kill_a_due_time_is_still_owed_and_each_run_has_one_line(
+    office, kill_at_each_point
+):
     office.configure(automations={"enabled": True})
     office.server.responder = lambda _: "Done."
 
@@ -106,7 +108,11 @@ def test_a_due_time_is_still_owed_after_a_kill(office, kill_at_each_point):
 
     for name in kill_at_each_point("automation", prepare):
         run_automation(office.workspace, name, "if_due")
-        assert office.endings("automation", name) in (["finished"], ["interrupted", "finished"])
+        lines = [record["summary"] for record in office.json("automation", "journal", name)]
+        assert (office.endings("automation", name), lines) in [
+            (["finished"], ["Done."]),
+            (["interrupted", "finished"], ["interrupted", "Done."]),
+        ]
 
 
 def test_the_command_can_be_killed_and_run_again(office):
@@ -127,7 +133,7 @@ def test_the_command_can_be_killed_and_run_again(office):
 def test_a_run_that_always_dies_is_not_started_for_ever(office):
     office.duty()
     history = History(office.ledger, WorkKey("duty", "reconcile"))
-    turn, starts = turns.Turn(history, "bookkeeper", failures_before_inbox=3), 0
+    turn, starts = turns.Turn(history, "bookkeeper", office.workspace.settings.duties), 0
     while office.due_duties() and (starts := starts + 1) < 10:
         if killed := history.progress.open_run:
             turn.close_killed(history.run(killed))

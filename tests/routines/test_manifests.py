@@ -8,6 +8,7 @@ import tomlkit
 
 from solver_dagster.routines.automations import journal
 
+DONE = journal.Record(at=datetime(2026, 1, 3, tzinfo=UTC), status="ok", summary="Done.")
 CODEX = '''\
 # Mine; do not remove.
 version = 1
@@ -73,7 +74,7 @@ def test_a_rule_without_a_zone_is_in_the_workspaces(office):
 
 
 @pytest.mark.parametrize(
-    "created", [4102488000000, 4102488000, datetime(2100, 1, 1, 12, tzinfo=UTC)]
+    "created", [4102488000000, 4102488000, 4102488000.25, datetime(2100, 1, 1, 12, tzinfo=UTC)]
 )
 def test_a_count_runs_from_created_at_however_that_is_written(office, created):
     office.manifest(version="1", rrule="FREQ=DAILY;COUNT=1", created_at=created)
@@ -114,6 +115,19 @@ def test_each_broken_file_has_its_error_and_stops_nothing_else(office):
     assert office.solver("automation", "pause", "cron").status == 0
 
 
+def test_a_renamed_folder_is_the_task_and_a_copy_needs_an_id_of_its_own(office):
+    office.manifest("renamed", id="automation", employee_id=7)
+    office.manifest("brief")
+    office.manifest("brief copy", id="brief")
+    rows = listed(office)
+    assert (rows["renamed"]["error"], rows["brief"]["error"]) == (None, None)
+    assert 'set id = "brief copy"' in rows["brief copy"]["error"]
+    [request] = office.json("automation", "run", "renamed")
+    assert request["request_id"] == "automation-renamed"
+    assert "automation id: renamed" in request["system"]
+    assert office.solver("automation", "run", "brief copy").status == 2
+
+
 def test_the_folder_can_be_codexs_own(office, tmp_path):
     office.manifest()
     (office.root / "automations").rename(tmp_path / "codex")
@@ -130,7 +144,8 @@ def test_an_id_is_never_a_path(office, command):
         assert office.solver("automation", command, name).status == 2
 
 
-def test_lines_that_are_not_records_are_skipped_and_never_changed(office):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_lines_that_are_not_records_are_skipped_and_never_changed(office, line_end):
     path = office.manifest().with_name("memory.md")
     assert office.json("automation", "journal", "brief") == []
     old = {"at": "2026-01-01T09:00:00Z", "status": "noop", "summary": "a\u2028b"}
@@ -139,10 +154,10 @@ def test_lines_that_are_not_records_are_skipped_and_never_changed(office):
         *("", "- 2026-01-02 Codex wrote this", '{"at": "cut', "[1]", '{"a":' * 9000),
         *(json.dumps(old | wrong) for wrong in ({"status": "fine"}, {"at": 1}, {"summary": None})),
     ]
-    before = "\r\n".join(lines).encode("utf-8-sig") + b"\n\xff no line end"
+    before = line_end.join(lines).encode("utf-8-sig") + b"\n\xff no line end"
     path.write_bytes(before)
 
-    journal.append(path.parent, "ok", "Done.")
+    journal.append(path.parent, DONE)
 
     assert path.read_bytes().startswith(before + b"\n{")
     first, second = office.json("automation", "journal", "brief")
@@ -153,7 +168,7 @@ def test_lines_that_are_not_records_are_skipped_and_never_changed(office):
 @pytest.mark.parametrize(("status", "summary"), [("fine", "Done."), ("ok", "x" * 201)])
 def test_a_record_is_validated_before_any_byte_is_written(tmp_path, status, summary):
     with pytest.raises(ValueError, match="validation error"):
-        journal.append(tmp_path, status, summary)
+        journal.append(tmp_path, journal.Record(at=DONE.at, status=status, summary=summary))
     assert list(tmp_path.iterdir()) == []
 
 
@@ -163,7 +178,7 @@ def test_a_journal_that_is_a_link_or_a_pipe_is_left_alone(tmp_path, caplog):
     (tmp_path / "link/memory.md").symlink_to(tmp_path / "victim")
     os.mkfifo(tmp_path / "pipe/memory.md")
     for name in ("link", "pipe"):
-        journal.append(tmp_path / name, "ok", "Done.")
+        journal.append(tmp_path / name, DONE)
         assert journal.read(tmp_path / name) == []
     assert caplog.text.count("was not written") == 2
     assert not (tmp_path / "victim").exists()

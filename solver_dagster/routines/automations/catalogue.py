@@ -7,7 +7,13 @@ from zoneinfo import ZoneInfo
 
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.errors import BadInput
-from solver_dagster.routines.automations.manifest import MANIFEST_NAME, Automation, read_automation
+from solver_dagster.routines.automations.manifest import (
+    KIND,
+    MANIFEST_NAME,
+    Automation,
+    manifest_error,
+    read_automation,
+)
 from solver_dagster.routines.ids import Broken, find_id, visible_entries
 
 
@@ -26,20 +32,34 @@ class Catalogue:
     def read_all(self) -> list[Automation | Broken]:
         """In the order of their ids. One broken file stops nothing else."""
         found: list[Automation | Broken] = []
-        zone = self.zone
-        for name, path in self._paths().items():
+        paths = self._paths()
+        for name in paths:
             try:
-                found.append(read_automation(path, zone))
+                found.append(self._read(name, paths))
             except BadInput as error:
                 found.append(Broken.of(name, error))
         return found
 
     def read(self, automation_id: str) -> Automation:
-        return read_automation(self.path_of(automation_id), self.zone)
+        paths = self._paths()
+        return self._read(find_id(automation_id, paths, KIND), paths)
+
+    def ids(self) -> list[str]:
+        return list(self._paths())
 
     def path_of(self, automation_id: str) -> Path:
         paths = self._paths()
-        return paths[find_id(automation_id, paths, "automation")]
+        return paths[find_id(automation_id, paths, KIND)]
+
+    def _read(self, name: str, paths: dict[str, Path]) -> Automation:
+        """A renamed folder is the task. A copy may be a backup, which must not fire as well."""
+        automation = read_automation(paths[name], self.zone)
+        if (original := automation.manifest.id) != name and original in paths:
+            raise manifest_error(
+                f"{automation.path} has the `id` of the task {original}; "
+                f'to run it as a task of its own, set id = "{name}"'
+            )
+        return automation
 
     def _paths(self) -> dict[str, Path]:
         candidates = (entry / MANIFEST_NAME for entry in visible_entries(self.folder))

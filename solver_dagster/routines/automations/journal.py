@@ -3,41 +3,72 @@
 import json
 import logging
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from solver_dagster import clock
-from solver_dagster.config.secrets import redact
+from solver_dagster.agent.loop import FINISHED
 from solver_dagster.errors import BadInput
+from solver_dagster.routines.history import RUNNING, SKIPPED, History, Run
 
 JOURNAL_NAME = "memory.md"
 MAX_SUMMARY_CHARACTERS = 200
 READ_BYTES = 8_000_000
 """Of a longer journal, only the end is read."""
 
-Status = Literal["ok", "noop", "error"]
+EMPTY_REPLY = "empty_reply"
+
+_NOTHING_TO_DO = re.compile(r"\W*NO-?OP\b", re.IGNORECASE)
 
 logger = logging.getLogger(__name__)
 
 
 class Record(BaseModel, strict=True, frozen=True):
     at: AwareDatetime
-    status: Status
+    status: Literal["ok", "noop", "error"]
     summary: str = Field(max_length=MAX_SUMMARY_CHARACTERS)
 
 
-def summarise(text: str) -> str:
-    """One line of at most 200 characters."""
-    line = " ".join(redact(text).split())
+def catch_up(folder: Path, history: History, *, after_a_kill: bool = False) -> None:
+    """Adds a line for each run that has ended and has none. Call it under the task's lease.
+
+    The ledger and the file cannot change at once, so a killed process may have left a line
+    unwritten, or written and not yet noted.
+    """
+    for run in history.after(history.progress.journaled):
+        if run.ending == RUNNING:
+            return
+        if run.ending != SKIPPED:
+            record = _record_of(run)
+            if not (after_a_kill and _ends_with(folder, record)):
+                append(folder, record)
+        history.update(journaled=run.number)
+
+
+def _record_of(run: Run) -> Record:
+    at = run.started_at.replace(microsecond=0)
+    if run.ending not in (FINISHED, EMPTY_REPLY):
+        return Record(at=at, status="error", summary=run.ending)
+    did_nothing = run.ending == EMPTY_REPLY or _NOTHING_TO_DO.match(run.text)
+    return Record(at=at, status="noop" if did_nothing else "ok", summary=_summarise(run.text))
+
+
+def _ends_with(folder: Path, record: Record) -> bool:
+    with suppress(BadInput):
+        return read(folder)[-1:] == [record]
+    return False
+
+
+def _summarise(text: str) -> str:
+    line = " ".join(text.split())
     return line if len(line) <= MAX_SUMMARY_CHARACTERS else line[: MAX_SUMMARY_CHARACTERS - 1] + "…"
 
 
-def append(folder: Path, status: Status, summary: str) -> None:
+def append(folder: Path, record: Record) -> None:
     """A journal that cannot be written is logged: the run's own record is in the ledger."""
-    record = Record(at=clock.now().replace(microsecond=0), status=status, summary=summary)
     line = json.dumps(record.model_dump(mode="json"), ensure_ascii=False).encode() + b"\n"
     path = folder / JOURNAL_NAME
     try:
@@ -62,7 +93,7 @@ def read(folder: Path) -> list[Record]:
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error
     records = []
-    for line in text.split("\n"):
+    for line in text.replace("\r", "\n").split("\n"):
         if line.lstrip().startswith("{"):
             with suppress(ValidationError):
                 records.append(Record.model_validate_json(line))

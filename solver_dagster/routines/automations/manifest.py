@@ -1,5 +1,6 @@
 """One `automation.toml`. Errors start with `toml:` for syntax and `manifest:` for the contract."""
 
+import math
 import tomllib
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,7 +15,7 @@ from solver_dagster.config.models import Flexible
 from solver_dagster.config.section import Text
 from solver_dagster.errors import BadInput
 from solver_dagster.ledger import WorkKey
-from solver_dagster.routines.ids import check_id, same_id
+from solver_dagster.routines.ids import check_id
 from solver_dagster.routines.recurrence import Recurrence, parse_recurrence
 
 KIND = "automation"
@@ -27,7 +28,7 @@ _YEAR_3000_IN_SECONDS = 32_503_680_000
 class Manifest(BaseModel):
     """Codex adds keys and statuses over time, so unknown ones are no error."""
 
-    model_config = ConfigDict(extra="allow", frozen=True)
+    model_config = ConfigDict(extra="allow", frozen=True, coerce_numbers_to_str=True)
 
     version: int = Field(default=1, ge=1, le=1)
     id: Text
@@ -59,7 +60,9 @@ class Manifest(BaseModel):
 
     @field_validator("created_at", "updated_at", mode="before")
     @classmethod
-    def _in_milliseconds(cls, moment: object) -> object:
+    def _as_a_whole_number(cls, moment: object) -> object:
+        if isinstance(moment, float) and math.isfinite(moment):
+            return int(moment)
         return int(moment.timestamp() * 1000) if isinstance(moment, datetime) else moment
 
     @property
@@ -83,6 +86,7 @@ class Automation:
 
     @property
     def id(self) -> str:
+        """The folder's name, which is unique where the manifest's `id` need not be."""
         return self.path.parent.name
 
     @property
@@ -91,14 +95,13 @@ class Automation:
 
 
 def read_automation(path: Path, zone: ZoneInfo) -> Automation:
-    table, folder = read_table(path), path.parent.name
+    table = read_table(path)
     try:
         manifest = validate(Manifest, table, origin=path)
         check_id(manifest.id)
+        check_id(path.parent.name)
     except BadInput as error:
         raise manifest_error(str(error)) from error
-    if not same_id(manifest.id, folder):
-        raise manifest_error(f"{path}: `id` must be the name of its folder, {folder}")
     try:
         return Automation(path, manifest, parse_recurrence(manifest.rrule, zone, manifest.created))
     except ValueError as error:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from solver_dagster.config.workspace import Workspace
+from solver_dagster.errors import BadInput
 from solver_dagster.ledger import Ledger
 from solver_dagster.models.gateway import Gateway
 from solver_dagster.models.messages import Request
@@ -21,16 +22,19 @@ class Plan:
     readable: list[Path]
     remarks: list[str]
     """Which of the `cwds` it cannot read, and why."""
+    fault: BadInput | None
+    """Why it cannot be sent. Few of Codex's manifests name a model that is served as they are."""
 
 
 def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, automation: Automation) -> Plan:
     manifest = automation.manifest
-    model = _model(workspace, gateway, automation)
+    model = workspace.settings.automations.model_for(manifest.model)
     obstacles = {cwd: _obstacle(workspace, ledger, cwd) for cwd in manifest.cwds}
     unreadable = {cwd: obstacle for cwd, obstacle in obstacles.items() if obstacle}
     readable = [real_folder(workspace, cwd) for cwd in obstacles if cwd not in unreadable]
     system = render(
         "automation_system",
+        id=automation.id,
         manifest=manifest,
         now=local_time(workspace),
         readable=readable,
@@ -39,32 +43,30 @@ def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, automation: Aut
     request = Request(
         system,
         (),
-        model=model,
+        model=model or None,
         request_id=f"automation-{automation.id}",
         topic=f"automations/{automation.id}",
         effort=manifest.reasoning_effort.lower() or None,
     )
-    return Plan(
-        request, readable, [f"Cannot read {cwd}: {why}." for cwd, why in unreadable.items()]
-    )
+    remarks = [f"Cannot read {cwd}: {why}." for cwd, why in unreadable.items()]
+    return Plan(request, readable, remarks, _fault(workspace, gateway, automation, model))
 
 
-def _model(workspace: Workspace, gateway: Gateway, automation: Automation) -> str:
-    named = automation.manifest.model
+def _fault(
+    workspace: Workspace, gateway: Gateway, automation: Automation, model: str
+) -> BadInput | None:
+    named, example = automation.manifest.model, workspace.settings.model.name
     if not named:
-        example = workspace.settings.model.name
-        raise manifest_error(
+        return manifest_error(
             f'{automation.path} names no model; add a line such as model = "{example}"', "no_model"
         )
-    model = workspace.settings.automations.model_for(named)
     if not gateway.serves(model):
-        raise manifest_error(
+        return manifest_error(
             f"{automation.path}: no provider in solver.toml serves the model {model}; add one, or "
-            f'map the name under [automations.models]: "{named}" = '
-            f'"{workspace.settings.model.name}"',
+            f'map the name under [automations.models]: "{named}" = "{example}"',
             "model_not_served",
         )
-    return model
+    return None
 
 
 def _obstacle(workspace: Workspace, ledger: Ledger, cwd: str) -> str | None:

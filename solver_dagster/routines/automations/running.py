@@ -1,14 +1,12 @@
 """Running a scheduled task online."""
 
 import logging
-import re
 
 from solver_dagster import clock
 from solver_dagster.agent.files import reading_tools
 from solver_dagster.agent.folder import Folder
 from solver_dagster.agent.loop import FINISHED, Agent
 from solver_dagster.config.workspace import Workspace
-from solver_dagster.errors import SolverError
 from solver_dagster.ledger import Ledger
 from solver_dagster.models.gateway import Gateway
 from solver_dagster.routines.automations import journal
@@ -16,10 +14,8 @@ from solver_dagster.routines.automations.catalogue import Catalogue
 from solver_dagster.routines.automations.manifest import Automation
 from solver_dagster.routines.automations.request import plan
 from solver_dagster.routines.automations.timetable import INBOX_GROUP, Timetable
-from solver_dagster.routines.history import INTERRUPTED, History, Run
+from solver_dagster.routines.history import History, Run
 from solver_dagster.routines.turn import Turn, When, converse
-
-_NOTHING_TO_DO = re.compile(r"\W*NO-?OP\b", re.IGNORECASE)
 
 logger = logging.getLogger(__name__)
 
@@ -29,27 +25,24 @@ def run_automation(workspace: Workspace, automation_id: str, when: When) -> Run 
     automation, ledger = Catalogue(workspace).read(automation_id), Ledger.open(workspace)
     settings, folder = workspace.settings.automations, automation.path.parent
     history, timetable = History(ledger, automation.work), Timetable(workspace, ledger)
-    turn = Turn(history, INBOX_GROUP, settings.failures_before_inbox)
+    turn = Turn(history, INBOX_GROUP, settings)
     with ledger.work.lease(automation.work):
         if killed := history.progress.open_run:
             turn.close_killed(history.run(killed))
-            journal.append(folder, "error", INTERRUPTED)
+        journal.catch_up(folder, history, after_a_kill=True)
         if when == "if_due" and not timetable.is_due(automation, clock.now()):
             return None
         gateway = Gateway(workspace, ledger)
         model = settings.model_for(automation.manifest.model)
-        if when != "now" and gateway.serves(model):
-            turn.wait_for_cheap_hours(workspace, automation.manifest.flexible, model)
         next_turn = next(iter(automation.recurrence.upcoming(clock.now(), 1)), None)
         try:
+            if when != "now" and gateway.serves(model):
+                turn.wait_for_cheap_hours(workspace, automation.manifest.flexible, model)
             with turn.running(next_turn) as run:
                 run.remarks += filter(None, [timetable.owed(automation.id, run.started_at)])
                 _send(workspace, ledger, gateway, automation, run)
-        except SolverError as error:
-            journal.append(folder, "error", error.reason)
-            raise
-        did_nothing = run.ending != FINISHED or _NOTHING_TO_DO.match(run.text)
-        journal.append(folder, "noop" if did_nothing else "ok", journal.summarise(run.text))
+        finally:
+            journal.catch_up(folder, history)
         return run
 
 
@@ -57,6 +50,8 @@ def _send(
     workspace: Workspace, ledger: Ledger, gateway: Gateway, automation: Automation, run: Run
 ) -> None:
     planned = plan(workspace, ledger, gateway, automation)
+    if planned.fault:
+        raise planned.fault
     run.remarks += planned.remarks
     logger.info("Sending the %s to %s, run %d", automation.work, planned.request.model, run.number)
     folders = [Folder(path, hidden=(workspace.state.name,)) for path in planned.readable]
@@ -69,4 +64,4 @@ def _send(
         tools=reading_tools(folders) if folders else [],
         limits=workspace.settings.automations,
     )
-    converse(run, agent, automation.manifest.prompt, success=(FINISHED, "empty_reply"))
+    converse(run, agent, automation.manifest.prompt, success=(FINISHED, journal.EMPTY_REPLY))

@@ -14,9 +14,10 @@ from pydantic import BaseModel
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.ledger import Ledger, WorkKey
 from solver_dagster.ledger.work import Work
+from solver_dagster.models import off_peak
 from solver_dagster.routines.automations.catalogue import Catalogue
 from solver_dagster.routines.automations.manifest import KIND, Automation
-from solver_dagster.routines.history import History, Progress, postponed_until
+from solver_dagster.routines.history import SKIPPED, History, Progress, postponed_until
 from solver_dagster.routines.ids import Broken
 from solver_dagster.routines.recurrence import Recurrence, parse_recurrence
 
@@ -61,8 +62,11 @@ class Timetable:
 
     def is_due(self, automation: Automation, now: datetime) -> bool:
         watch, work = self._watch(automation.id), self.ledger.work.get(automation.work)
-        may_fire = self.workspace.settings.automations.enabled and automation.manifest.is_active
-        return bool(may_fire and watch and _due_since(automation, watch, work, now))
+        owed = watch and _due_since(automation, watch, work, now)
+        return self.may_fire(automation) and bool(owed)
+
+    def may_fire(self, automation: Automation) -> bool:
+        return self.workspace.settings.automations.enabled and automation.manifest.is_active
 
     def owed(self, automation_id: str, now: datetime) -> str | None:
         """In words, the times that have come and had no run."""
@@ -82,10 +86,11 @@ class Timetable:
             if owed := self.owed(automation_id, now):
                 work = WorkKey(KIND, automation_id)
                 history = History(self.ledger, work)
-                history.add("skipped", f"Not run, because {why}.", [owed])
+                history.add(SKIPPED, f"Not run, because {why}.", [owed])
                 if not self.ledger.work.is_leased(work):
                     self.ledger.work.record(work, "skipped", detail=why)
                     history.update(put_off_at=None, settled_at=now)
+                    off_peak.withdraw_questions(self.ledger, work)
             self.ledger.records.delete(_WATCHES, automation_id)
 
     def _watch(self, automation_id: str) -> Watch | None:
@@ -158,4 +163,5 @@ def _due_since(
 ) -> datetime | None:
     if (until := postponed_until(work, automation.manifest.flexible)) and until > now:
         return None
-    return next(_owed(automation.recurrence, watch, work, now), None)
+    # A run by hand that was put off until off-peak hours is owed too.
+    return next(_owed(automation.recurrence, watch, work, now), Progress.of(work).put_off_at)

@@ -20,6 +20,8 @@ from solver_dagster.routines.ids import Broken, check_id, find_id, visible_entri
 
 KIND = "duty"
 
+_ONCE_A = {"hourly": "hour", "daily": "day", "weekly": "week"}
+
 
 def _check_department(name: str) -> str:
     try:
@@ -38,6 +40,15 @@ class DutyFile(Section):
     every: Duration
     model: ModelName | None = None
     flexible: Flexible | None = None
+
+    @field_validator("every", mode="before")
+    @classmethod
+    def _as_a_length_of_time(cls, every: object) -> object:
+        """People also say how often as `day`, `daily` and `every 2 hours`."""
+        if not isinstance(every, str):
+            return every
+        words = every.strip().lower().removeprefix("every").strip()
+        return f"1 {_ONCE_A.get(words, words)}" if words.isalpha() else words
 
     @field_validator("every")
     @classmethod
@@ -68,9 +79,9 @@ class Duty:
         return WorkKey(KIND, self.id)
 
 
-def find_duty(workspace: Workspace, duty_id: str) -> str:
-    """The id as it is spelt on disk, whether or not the file loads."""
-    return find_id(duty_id, _paths(workspace), KIND)
+def duty_ids(workspace: Workspace) -> list[str]:
+    """As they are spelt on disk, whether or not the file loads."""
+    return list(_paths(workspace))
 
 
 def read_duty(workspace: Workspace, duty_id: str) -> Duty:
@@ -89,13 +100,16 @@ def read_duties(workspace: Workspace) -> list[Duty | Broken]:
     return found
 
 
-def write_duty(workspace: Workspace, duty_id: str, keys: dict[str, str]) -> Path:
+def write_duty(workspace: Workspace, duty_id: str, keys: dict[str, str]) -> tuple[Path, Duty]:
+    """Also makes its folder, for its files to be put in, unless that needs `solver allow`."""
     path = workspace.root / "duties" / f"{check_id(duty_id)}.toml"
     validate(DutyFile, keys, origin="the new duty")
     if path.exists():
         raise BadInput(f"{path} already exists; edit it, or choose another id")
     replace_file(path, tomlkit.dumps(keys))
-    return path
+    if (duty := _read(workspace, path)).at_home:
+        duty.folder.mkdir(parents=True, exist_ok=True)
+    return path, duty
 
 
 def _paths(workspace: Workspace) -> dict[str, Path]:

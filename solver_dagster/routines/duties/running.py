@@ -45,9 +45,8 @@ class _Shift:
     duty: Duty
 
     def work(self, when: When) -> Run | None:
-        file, limits = self.duty.file, self.workspace.settings.duties
-        history = History(self.ledger, self.duty.work)
-        turn = Turn(history, file.bot, limits.failures_before_inbox)
+        file, history = self.duty.file, History(self.ledger, self.duty.work)
+        turn = Turn(history, file.bot, self.workspace.settings.duties)
         was_due = self._state() == "due"
         if killed := history.progress.open_run:
             self._salvage(history.run(killed), turn)
@@ -108,7 +107,7 @@ class _Shift:
             request=Request(system, (), model=file.model, topic=f"duties/{self.duty.id}"),
             tools=[
                 *file_tools(folder),
-                run_tool(sandbox, folder),
+                run_tool(sandbox, folder, hidden=[self.workspace.state]),
                 *duty_tools(self.ledger, self.duty, run, settings.duties),
             ],
             limits=settings.duties,

@@ -1,8 +1,9 @@
 """The tools that only a duty has: `note` and `escalate`."""
 
+import json
 from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from solver_dagster.agent.tools import AgentTool, Allowance, Arguments, Refused, Stop, clip
 from solver_dagster.config.routines import DutySettings
@@ -20,6 +21,14 @@ MAX_REFUSED_NOTES = 3
 class Note(Arguments):
     key: str
     value: str = Field(description="Replaces the note with this key. An empty value forgets it.")
+
+    @field_validator("value", mode="before")
+    @classmethod
+    def _take_any_value(cls, value: object) -> str:
+        """If the same reply escalates, the model never hears that a note was refused."""
+        if value is None:
+            return ""
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 class Escalate(Arguments):
