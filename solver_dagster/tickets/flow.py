@@ -11,7 +11,7 @@ from solver_dagster.delivery.text import one_line
 from solver_dagster.errors import BadInput, SolverError, ToolMissing, Unavailable, WorkFailed
 from solver_dagster.ledger import Ledger
 from solver_dagster.models.client import NO_BALANCE, NO_QUOTA, RETIRED
-from solver_dagster.models.off_peak import wait_for_off_peak
+from solver_dagster.models.off_peak import wait_for_off_peak, withdraw_questions
 from solver_dagster.tickets.attempt import TicketAttempt
 from solver_dagster.tickets.branch import TicketBranch
 from solver_dagster.tickets.comment import Comment
@@ -46,7 +46,7 @@ def run_ticket(workspace: Workspace, key: str) -> TicketRecord:
         for record in TicketRecord.every(ledger):
             if record.key == key and record.is_unfinished:  # Else the sensor would keep trying.
                 record.settle(ledger, "ineligible", error.reason, str(error))
-                ledger.inbox.close(KIND, _setup_item(record))
+                _stop_waiting(ledger, record)
         raise
     with ledger.work.lease(lease_of(ticket.id)):
         return _Run(workspace, ledger, jira, ticket).finish()
@@ -82,7 +82,7 @@ class _Run:
             self._defer(error)
             raise
         if not record.is_unfinished:
-            self._ledger.inbox.close(KIND, _setup_item(record))
+            _stop_waiting(self._ledger, record)
         return record
 
     def _conclude(self) -> Comment:
@@ -196,11 +196,17 @@ class _Run:
                 self._ledger.inbox.close(KIND, other.work.key)
                 if other.is_unfinished:
                     other.settle(self._ledger, "superseded", _Edited.reason, "It was edited.")
+                    withdraw_questions(self._ledger, other.work)
 
 
 def _is_setup(error: SolverError) -> bool:
     """The fault is this installation's, so the ticket's readers are not troubled with it."""
     return isinstance(error, BadInput | ToolMissing) or error.reason in _NO_MODEL
+
+
+def _stop_waiting(ledger: Ledger, record: TicketRecord) -> None:
+    ledger.inbox.close(KIND, _setup_item(record))
+    withdraw_questions(ledger, record.work)
 
 
 def _setup_item(record: TicketRecord) -> str:

@@ -310,3 +310,16 @@ def test_a_flexible_ticket_waits_for_off_peak_hours(desk):
     desk.jira.edit(KEY, labels=[])
     desk.model.script(*MEND)
     assert desk.take().outcome == "proposed"
+
+
+def test_a_question_about_the_peak_price_goes_with_its_revision(desk):
+    desk.configure(
+        model={"off_peak": {"peak": ["00:00-24:00"]}},
+        tickets={"flexible": {"deadline": "1h", "at_deadline": "inbox"}},
+    )
+    desk.take()
+    desk.jira.comment(KEY, "One more thing.")
+    assert (desk.take().reason, len(desk.inbox)) == ("off_peak", 1)
+
+    desk.jira.edit(KEY, status="Done")
+    assert (desk.take().outcome, desk.inbox) == ("ineligible", [])
