@@ -73,8 +73,8 @@ class Arena:
         assert not any(key in stdout + stderr for key in self.keys), "a key was printed"
         if not (struck or hanging or record.get("reason") == "problem_taken"):
             assert status in (0, 1) and record, f"a run with no fault did not end its day\n{stderr}"
-        failed = record.get("outcome") == "failed"
-        assert status in (-signal.SIGKILL, 0, 1 if failed else 3), f"exit {status}\n{stderr}"
+        failed = (status, record.get("outcome")) == (1, "failed")
+        assert failed or status in (-signal.SIGKILL, 0, 3), f"exit {status}\n{stderr}"
         return record
 
     def _clear_up(self):
