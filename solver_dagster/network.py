@@ -84,7 +84,8 @@ class BoundedClient(httpx.Client):
             finally:
                 response.close()
         except httpx.TimeoutException as error:
-            raise Transient(
+            failure = NotSent if isinstance(error, httpx.ConnectTimeout) else Transient
+            raise failure(
                 f"{self._service} did not answer within {self._timeout_seconds:g} seconds",
                 reason="timeout",
             ) from error

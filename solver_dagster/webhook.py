@@ -15,6 +15,7 @@ from solver_dagster.network import BoundedClient
 
 GIVE_UP_AFTER = timedelta(days=3)
 TIMEOUT_SECONDS = 10
+_UNFIT = (400, 413, 422)  # About this notice, which must not hold back the later ones.
 _SENDING = WorkKey("webhook", "sending")
 
 logger = logging.getLogger(__name__)
@@ -53,7 +54,9 @@ def _send(ledger: Ledger, url: str, key: str) -> None:
         return
     with BoundedClient("the webhook", timeout_seconds=TIMEOUT_SECONDS) as client:
         response = client.post(url, json=_inert(notice) | {"key": key})
-    if not response.is_success:
+    if response.status_code in _UNFIT:
+        logger.warning("The webhook refused %s with %d; it is dropped", key, response.status_code)
+    elif not response.is_success:
         raise Unavailable(f"it answered {response.status_code}")
     ledger.notices.mark_sent(key)
 

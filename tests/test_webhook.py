@@ -30,3 +30,11 @@ def test_what_could_not_be_sent_is_sent_later(world, webhook, fault, caplog):
     assert notice["text"] == "Tell &lt;!channel&gt; and @\u200ball?"
     assert "was not told" in caplog.text
     assert "its-secret-path" not in caplog.text
+
+
+def test_a_notice_that_is_refused_does_not_hold_back_the_next(world, webhook):
+    for key in ("too long", "fine"):
+        world.ledger.inbox.add("duty", key, key)
+    webhook.faults.append(Response(413))
+    send_notices(world.workspace)
+    assert [notice["message"] for notice in webhook.received] == ["fine"]

@@ -89,7 +89,7 @@ class Agent:
     def run(self, message: str) -> Ending:
         """Says `message`, and works until the model answers without a tool call.
 
-        After `finished` it can be called again, for instance with the diagnostics of a check.
+        It can be called again to go on, for instance with the diagnostics of a check.
         The time in between does not count.
         """
         self._messages.append(UserMessage(message))

@@ -43,21 +43,31 @@ def judge(
     problem = find_problem(workspace, reference)
     require_supported(problem)
     supplied = read_text(exam) if exam else None
+    sources = _read_all(files)
+    statuses = [BadInput.exit_status] if len(sources) < len(files) else []
+    if not sources:
+        finish(statuses)
     toolchain = Toolchain.find(Sandbox(workspace.settings.sandbox))
     examiner = Examiner(Judge(toolchain, workspace.settings.judge), problem)
-    with showing_progress(len(files)) as advance:
-        paper, statuses = _paper(workspace, examiner, supplied, seed), []
-        for file in files:
-            try:
-                judgement = examiner.judge.judge(problem, read_text(file), paper)
-            except BadInput as error:
-                print_error(error)
-                statuses.append(error.exit_status)
-            else:
-                (_print_fields if as_json else _print_report)(file, judgement)
-                statuses.append(0 if judgement.verdict == "accepted" else 1)
+    with showing_progress(len(sources)) as advance:
+        paper = _paper(workspace, examiner, supplied, seed)
+        for file, source in sources:
+            judgement = examiner.judge.judge(problem, source, paper)
+            (_print_fields if as_json else _print_report)(file, judgement)
+            statuses.append(0 if judgement.verdict == "accepted" else 1)
             advance()
     finish(statuses)
+
+
+def _read_all(files: list[Path]) -> list[tuple[Path, str]]:
+    """Before an exam is paid for. One that cannot be read does not stop the others."""
+    sources = []
+    for file in files:
+        try:
+            sources.append((file, read_text(file)))
+        except BadInput as error:
+            print_error(error)
+    return sources
 
 
 def _paper(
@@ -83,8 +93,8 @@ def _with_state(workspace: Workspace) -> Iterator[Workspace]:
 
 
 def _print_fields(file: Path, judgement: Judgement) -> None:
-    hidden = {"accepted_answers": True, "counterexample": {"kind"}}
-    print_json({"file": str(file), **judgement.model_dump(exclude=hidden)})  # type: ignore[arg-type]
+    fields = judgement.model_dump(exclude={"accepted_answers": True, "counterexample": {"kind"}})
+    print_json({"file": str(file), **fields})
 
 
 def _print_report(file: Path, judgement: Judgement) -> None:

@@ -56,7 +56,7 @@ def _print_record(record: DayRecord) -> None:
     if record.url:
         say(record.url)
     if record.not_before:
-        say(f"The sensor tries again after {clock.stamp(record.not_before)}.")
+        say(f"Due again at {clock.stamp(record.not_before)}, for `solver run` or the catch-up.")
 
 
 def _print_dossier(dossier: Dossier, with_code: bool) -> None:

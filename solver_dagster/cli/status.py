@@ -76,7 +76,7 @@ def _print_latest(overview: Overview) -> None:
 
 def _print_waiting(ledger: Ledger, overview: Overview) -> None:
     lines = [
-        f"{work.kind} {work.key} until {clock.stamp(work.not_before)} ({work.reason or 'not due'})"
+        f"{work.title} until {clock.stamp(work.not_before)} ({work.reason or 'not due'})"
         for work in ledger.work.waiting()
         if work.not_before
     ]

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from solver_dagster.config.off_peak import Flexible as Flexible
 from solver_dagster.config.off_peak import OffPeak
 from solver_dagster.config.section import Address, Choice, Section, Text, VariableName
 

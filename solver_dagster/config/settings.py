@@ -10,7 +10,8 @@ from solver_dagster import clock
 from solver_dagster.config.checks import QualitySettings, SandboxSettings, SonarSettings
 from solver_dagster.config.judge import JudgeSettings
 from solver_dagster.config.maintenance import MaintenanceSettings
-from solver_dagster.config.models import Flexible, JevSettings, ModelSettings, ProviderSettings
+from solver_dagster.config.models import JevSettings, ModelSettings, ProviderSettings
+from solver_dagster.config.off_peak import Flexible
 from solver_dagster.config.repository import GitHubSettings, RepositorySettings
 from solver_dagster.config.routines import AutomationSettings, DutySettings
 from solver_dagster.config.section import Address, Choice, Section, VariableName, ZoneName

@@ -31,5 +31,5 @@ def _is_affordable(services: Services, record: DayRecord) -> bool:
     solution = Dossier(services.ledger, record.dossier).solution() if record.dossier else None
     if solution and solution.ending:
         return True
-    is_today = record.day >= clock.today()
-    return services.gateway.has_room(REQUESTS_WITHOUT_REPAIR, may_use_reserve=is_today)
+    reserve = services.may_use_reserve(record.day)
+    return services.gateway.has_room(REQUESTS_WITHOUT_REPAIR, may_use_reserve=reserve)

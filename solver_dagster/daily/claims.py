@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from itertools import chain
 
 from solver_dagster import clock
-from solver_dagster.daily import sources
+from solver_dagster.daily import sequence, sources
 from solver_dagster.daily.days import DayRecord
 from solver_dagster.daily.dossier import Dossier
 from solver_dagster.daily.services import Services
@@ -34,7 +34,7 @@ def _claim_next(services: Services, day: date) -> Dossier:
     for problem in chain(retried, sources.offers(services, day)):
         if problem.unsupported:
             number = problem.number if problem.from_leetcode else None
-            sources.skip(services, problem.id, number, problem.unsupported.code)
+            sequence.skip(services, problem.id, number, problem.unsupported.code)
         elif services.is_published(problem):
             services.ledger.backlog.finish(problem.id)
         elif dossier := _take(services, day, problem, forgive=problem.id == again):

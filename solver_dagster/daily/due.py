@@ -38,6 +38,13 @@ def turn_on(schedule: ScheduleSettings, day: date) -> datetime | None:
     return turn if turn and turn.date() == day else None
 
 
+def may_use_reserve(schedule: ScheduleSettings, day: date, today: date, reset: datetime) -> bool:
+    """The reserve is today's, unless the schedule's next day begins before the quota resets."""
+    tomorrow = today + timedelta(days=1)
+    turns = (turn_on(schedule, later) for later in days_between(tomorrow, reset.date()))
+    return day >= today and not any(turn and turn < reset for turn in turns)
+
+
 def look_back_start(schedule: ScheduleSettings, now: datetime) -> date:
     return now.date() - timedelta(days=schedule.look_back_days)
 

@@ -28,7 +28,7 @@ def proposed(ledger: Ledger, day: date, problem_id: str, url: str | None) -> Non
 
 
 def verified(ledger: Ledger, day: date) -> None:
-    detail = f"every gate passed; `solver run --day {day}` publishes it"
+    detail = "every gate passed; a real run publishes it with no new model request"
     _end(ledger, day, "verified", "dry_run", detail)
 
 

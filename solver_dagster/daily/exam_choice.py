@@ -1,7 +1,5 @@
 """The exam for a person's solution: their own, else the stored one, else a new one."""
 
-from uuid import uuid4
-
 from solver_dagster.config.secrets import read_secret
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.daily.dossier import KIND
@@ -32,8 +30,10 @@ def choose_exam(
     provider = configured_providers(workspace.settings)[0]
     if provider.needs_key and not read_secret(provider.key_variable):
         return None
-    work = WorkKey(KIND, f"{problem.id}/exam-{uuid4().hex[:8]}")
+    # Replies are stored under this name, so a sitting that was cut short goes on for free.
+    work = WorkKey(KIND, f"{problem.id}/exam-{library.sittings(problem) + 1}")
     exam = examiner.ask_for_exam(Asker(gateway, work, problem), seed)[-1]
+    library.count_sitting(problem)
     if exam.trusted:
         library.keep_problem(problem)
         library.keep_exam(problem, exam.source)

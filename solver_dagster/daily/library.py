@@ -32,6 +32,13 @@ class Library:
         """None forgets an exam that is in dispute."""
         self._ledger.records.put(_key(problem), "exam", source)
 
+    def sittings(self, problem: Problem) -> int:
+        """How often an exam was asked for, to the end, outside a day."""
+        return int(self._ledger.records.get(_key(problem), "sittings") or 0)
+
+    def count_sitting(self, problem: Problem) -> None:
+        self._ledger.records.put(_key(problem), "sittings", self.sittings(problem) + 1)
+
 
 def find_problem(workspace: Workspace, reference: str) -> Problem:
     """A PROBLEM argument, from the workspace if it is there."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from solver_dagster.daily import setbacks
+from solver_dagster.daily.recovery import read_remote
 from solver_dagster.daily.services import Services
 from solver_dagster.errors import BadInput, SolverError
 from solver_dagster.problems.problem import Problem
@@ -33,6 +34,7 @@ def split_published(
 ) -> tuple[list[Problem], list[Problem]]:
     """Those on the remote, and the rest. With the remote out of reach, a day finds out later."""
     try:
+        read_remote(services)  # Or failures that it learns of later would undo the queueing.
         published = [problem for problem in problems if services.is_published(problem)]
     except SolverError:
         published = []

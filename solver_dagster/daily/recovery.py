@@ -33,7 +33,7 @@ def read_remote(services: Services, *, own_day: date | None = None) -> None:
     news = {day: published[day] for day in published.keys() - days.with_outcome("published")}
     attempts = snapshot.attempts(found.problem_id for found in news.values())
     failures, proposed = snapshot.failed_days(), snapshot.proposed()
-    with ledger.atomic():
+    with ledger.notices.muted():  # The machine on which a day failed has told the webhook.
         busy = days.running() - {own_day}
         for day in sorted(news.keys() - busy):
             name, commit = news[day].problem_id, news[day].commit
@@ -46,7 +46,7 @@ def read_remote(services: Services, *, own_day: date | None = None) -> None:
         for name, claimant in proposed:
             if claimant and claimant not in busy and _is_open(days.get(claimant)):
                 endings.proposed(ledger, claimant, name, None)
-        for entry in ledger.backlog.failed():
+        for entry in (*ledger.backlog.failed(), *ledger.backlog.queued()):
             if snapshot.has(entry.id):
                 endings.solved(ledger, entry.id)
         ledger.records.put(REMOTE, "read_at", clock.stamp(clock.now()))

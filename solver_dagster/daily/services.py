@@ -1,10 +1,12 @@
 """The tools and services of one run, each set up when it is first needed."""
 
 import hashlib
+from datetime import date
 from functools import cached_property
 
 from solver_dagster import clock
 from solver_dagster.config.workspace import Workspace
+from solver_dagster.daily import due
 from solver_dagster.daily.days import Days
 from solver_dagster.daily.library import Library
 from solver_dagster.judge.judge import Judge
@@ -67,6 +69,10 @@ class Services:
 
     def is_published(self, problem: Problem) -> bool:
         return self.snapshot.has(problem.id, problem.number if problem.from_leetcode else None)
+
+    def may_use_reserve(self, day: date) -> bool:
+        reset = self.gateway.next_reset()
+        return due.may_use_reserve(self.settings.schedule, day, clock.today(), reset)
 
     def examiner(self, problem: Problem) -> Examiner:
         if self._examiner is None or self._examiner.problem != problem:

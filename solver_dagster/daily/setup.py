@@ -9,7 +9,7 @@ import tzlocal
 
 from solver_dagster import clock
 from solver_dagster.config.files import replace_file, validate
-from solver_dagster.config.repository import LOCAL_REMOTE
+from solver_dagster.config.repository import LOCAL_REMOTE, RepositorySettings
 from solver_dagster.config.settings import Settings
 from solver_dagster.config.workspace import CONFIG_NAME, Workspace
 from solver_dagster.daily.recovery import read_remote
@@ -28,7 +28,7 @@ def create_workspace(root: Path, remote: str | None) -> Survey:
     """Looks at the remote first, so that one that cannot be used leaves nothing behind."""
     if (root / CONFIG_NAME).exists():
         raise BadInput(f"{root} already has a {CONFIG_NAME}; edit that file to change it")
-    address, sonar = (LOCAL_REMOTE, {}) if remote is None else _look_at(remote)
+    address, sonar = _look_at(remote)
     replace_file(root / CONFIG_NAME, _settings_text(address, sonar))
     services = Services(Workspace.open(root))
     replace_file(services.workspace.state / ".gitignore", "*\n")
@@ -50,13 +50,14 @@ def is_reachable_from_actions(workspace: Workspace) -> bool:
     return Remote.of(workspace, workspace.settings.repository.remote).takes_token
 
 
-def _look_at(remote: str) -> tuple[str, dict[str, str]]:
-    """A path that the user typed is relative to where they are, not to the new workspace."""
-    settings = validate(Settings, {"repository": {"remote": remote}}, origin="--remote")
-    address = Remote.of(Workspace(Path.cwd(), settings), settings.repository.remote).address
-    repository = settings.repository.model_copy(update={"remote": address})
+def _look_at(remote: str | None) -> tuple[str, dict[str, str]]:
+    """The address to write and the Sonar settings to adopt, seen from a throwaway workspace."""
+    address = LOCAL_REMOTE
+    if remote is not None:  # A path is relative to where the user is, not to the new workspace.
+        typed = validate(RepositorySettings, {"remote": remote}, origin="--remote").remote
+        address = Remote.of(Workspace(Path.cwd(), Settings()), typed).address
     with TemporaryDirectory(prefix="solver-init-") as folder:
-        visitor = Workspace(Path(folder), settings.model_copy(update={"repository": repository}))
+        visitor = Workspace(Path(folder), Settings(repository=RepositorySettings(remote=address)))
         return address, SolutionsRepository(visitor).fetch().survey().sonar
 
 

@@ -3,15 +3,14 @@
 import logging
 from collections.abc import Iterator
 from datetime import date
-from itertools import count
 from pathlib import PurePosixPath
 
-from solver_dagster.daily import setbacks
+from solver_dagster.daily import sequence, setbacks
 from solver_dagster.daily.services import Services
 from solver_dagster.errors import BadInput
 from solver_dagster.problems.challenge import leetcode_slug, read_challenge
 from solver_dagster.problems.documents import parse_object
-from solver_dagster.problems.identity import problem_id, split_id
+from solver_dagster.problems.identity import split_id
 from solver_dagster.problems.problem import Problem
 from solver_dagster.solutions import layout
 
@@ -31,7 +30,7 @@ def offers(services: Services, day: date) -> Iterator[Problem]:
     for entry in backlog.failed():
         yield from named(services, entry.id, day)
     if source != "queue":
-        yield from _sequence(services)
+        yield from sequence.problems(services)
 
 
 def named(services: Services, name: str, day: date, *, forgive: bool = False) -> Iterator[Problem]:
@@ -39,7 +38,7 @@ def named(services: Services, name: str, day: date, *, forgive: bool = False) ->
     if not is_free(services, name, day, forgive=forgive):
         return
     if (path := layout.manifest_path(name)) in services.snapshot.tree:
-        yield services.library.problem(name) or _challenge(services, path)
+        yield _challenge(services, path)
     elif stored := services.library.problem(name):
         yield stored
     elif services.settings.leetcode.source != "queue":
@@ -65,11 +64,6 @@ def is_free(services: Services, name: str, day: date, *, forgive: bool = False) 
     return forgive or not (failed_since or setbacks.is_set_aside(entry))
 
 
-def skip(services: Services, name: str, number: int | None, code: str) -> None:
-    logger.info("Skipping %s: %s", name, code)
-    services.ledger.backlog.remember(name, number=number, skipped=code, queue_position=None)
-
-
 def _challenge(services: Services, path: str) -> Problem:
     def read(wanted: str) -> str:
         if (text := services.snapshot.read(wanted)) is None:
@@ -80,17 +74,3 @@ def _challenge(services: Services, path: str) -> Problem:
         # Its stored text may have lost its exponents.
         return services.leetcode.question(slug).model_copy(update={"id": PurePosixPath(path).stem})
     return read_challenge(path, read)
-
-
-def _sequence(services: Services) -> Iterator[Problem]:
-    backlog = services.ledger.backlog
-    spoken_for = (*backlog.claimed(), *backlog.failed(), *backlog.skipped())
-    taken = services.snapshot.taken_numbers | {entry.number for entry in spoken_for}
-    first = next(number for number in count(1) if number not in taken)
-    for listed in services.leetcode.listing(first):
-        if listed.number in taken:
-            continue
-        if listed.paid:
-            skip(services, problem_id(listed.number, listed.slug), listed.number, "paid-only")
-        else:
-            yield services.leetcode.question(listed.slug)

@@ -127,4 +127,5 @@ def _get_ready_to_pay(day: Day, dossier: Dossier) -> None:
         dossier.work,
         services.settings.schedule.flexible,
         day.record.claimed_at or clock.now(),
+        title=f"day {day.date}",
     )

@@ -65,8 +65,12 @@ def _process(services: Services, dossier: Dossier, dry_run: bool) -> Receipt:
         return Receipt(problem=problem.id, outcome="verified")
     result = deliver(services, publication)
     if isinstance(result, Proposal):
-        if result.day is not None:
-            raise BadInput(f"{problem.id} already has a pull request: {result.url}")
+        proposed = services.repository.fetch().proposed_evidence(problem.id) or {}
+        if proposed.get("digest") != publication.digest:
+            raise BadInput(
+                f"{problem.id} already has a pull request; close {result.url} to submit another",
+                reason="already_proposed",
+            )
         return Receipt(problem=problem.id, outcome="proposed", url=result.url)
     if result.already:
         raise _already_there(problem)

@@ -5,6 +5,7 @@ from typing import Any, Self
 from uuid import uuid4
 
 import dagster as dg
+from dagster._core.errors import DagsterExecutionInterruptedError
 
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.defs.instance import naming_storage_faults, open_instance
@@ -56,5 +57,7 @@ class Launcher:
             announce_failed_run(self._workspace, run_id, job, partition, str(failure.description))
             cause = failure.__cause__
             raise cause if isinstance(cause, SolverError) else SolverError(str(failure)) from None
+        except DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
         finally:
             send_notices(self._workspace)

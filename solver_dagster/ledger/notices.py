@@ -1,6 +1,7 @@
 """Events for the webhook, written with the change they announce so that a crash loses none."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -16,11 +17,23 @@ _UNSENT = notices.c.sent_at.is_(None)
 class Notices:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._is_muted = False
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """A transaction whose changes are no news."""
+        with self._database.atomic():
+            self._is_muted = True
+            try:
+                yield
+            finally:
+                self._is_muted = False
 
     def add(self, key: str, body: Mapping[str, Any]) -> None:
         """The first notice with a key stands."""
         with self._database.atomic():
-            if not self._database.row(select(notices.c.key).where(notices.c.key == key)):
+            is_known = self._database.row(select(notices.c.key).where(notices.c.key == key))
+            if not (is_known or self._is_muted):
                 values = {"key": key, "body": dict(body), "created_at": clock.now()}
                 self._database.write(notices.insert().values(values))
 

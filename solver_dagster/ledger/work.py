@@ -26,6 +26,11 @@ class Work:
     data: dict[str, Any]
     updated_at: datetime
 
+    @property
+    def title(self) -> str:
+        """For people. Work whose key means nothing to them keeps a `title` in its data."""
+        return self.data.get("title") or f"{self.kind} {self.key}"
+
 
 class WorkLog:
     def __init__(self, database: Database, leases: Leases) -> None:

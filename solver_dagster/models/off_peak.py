@@ -26,10 +26,12 @@ def wait_for_off_peak(
     flexible: Flexible | None,
     due: datetime,
     model: str | None = None,
+    title: str | None = None,
 ) -> None:
     """Returns if the work may run now, else raises `Unavailable` with the time to come back.
 
     The deadline counts from `due`, which must be the same each time that the work comes back.
+    `title` names the work for a person, where its key does not.
     """
     provider = find_provider(workspace.settings, model or workspace.settings.model.name)
     if flexible and provider and provider.settings.off_peak:
@@ -39,7 +41,7 @@ def wait_for_off_peak(
         if in_time and cheaper != now:
             raise _waiting(provider.name, cheaper)
         if not in_time and flexible.at_deadline == "inbox":
-            question = _question(work, provider.name, deadline, cheaper)
+            question = _question(title or str(work), provider.name, deadline, cheaper)
             key = f"{work} at {clock.stamp(due)}"
             item = ledger.inbox.add(INBOX_SOURCE, key, question, takes_answer=True)
             _require_consent(item, provider.name, cheaper)
@@ -79,13 +81,13 @@ def _waiting(provider: str, cheaper: datetime | None) -> Unavailable | WorkFaile
     )
 
 
-def _question(work: WorkKey, provider: str, deadline: datetime, cheaper: datetime | None) -> str:
+def _question(title: str, provider: str, deadline: datetime, cheaper: datetime | None) -> str:
     otherwise = (
         f"Otherwise it runs when they begin, at {clock.stamp(cheaper)}."
         if cheaper
         else "It has none in the coming year, so check `off_peak` in solver.toml."
     )
     return (
-        f"{work} was to run by {clock.stamp(deadline)}, and {provider} has no off-peak hours "
+        f"{title} was to run by {clock.stamp(deadline)}, and {provider} has no off-peak hours "
         f"before then. Answer `run` to pay the peak price. {otherwise}"
     )

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from solver_dagster import clock
 from solver_dagster.agent.transcript import Transcript
-from solver_dagster.config.models import Flexible
+from solver_dagster.config.off_peak import Flexible
 from solver_dagster.config.secrets import redact
 from solver_dagster.errors import BadInput
 from solver_dagster.ledger import Ledger, WorkKey

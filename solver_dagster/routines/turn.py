@@ -12,7 +12,7 @@ from typing import Literal
 
 from solver_dagster import clock
 from solver_dagster.agent.loop import FINISHED, Agent, forget
-from solver_dagster.config.models import Flexible
+from solver_dagster.config.off_peak import Flexible
 from solver_dagster.config.routines import RoutineSettings
 from solver_dagster.config.secrets import redact
 from solver_dagster.config.workspace import Workspace

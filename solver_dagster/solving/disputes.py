@@ -37,6 +37,8 @@ def _same_answer(one: Counterexample, other: Counterexample | None) -> bool:
 def _opinion(examiner: Examiner, second: Exam, case: Counterexample) -> SecondOpinion:
     answers = [] if case.kind == "max" else [case.got, case.expected]
     opinion = examiner.judge.consult(examiner.problem, second.source, case.args, answers)
+    if opinion.valid is None:
+        return "unusable"
     if not opinion.valid:  # No solution can be blamed for an input that the problem rules out.
         return "overruled"
     if not answers:

@@ -149,7 +149,13 @@ class _Run:
         marked = settings.flexible_label is None or self._ticket.has_label(settings.flexible_label)
         flexible = settings.flexible if marked else None
         wait_for_off_peak(
-            self._workspace, self._ledger, record.work, flexible, record.first_seen, settings.model
+            self._workspace,
+            self._ledger,
+            record.work,
+            flexible,
+            record.first_seen,
+            settings.model,
+            record.title,
         )
 
     def _change(self, branch: TicketBranch) -> None:

@@ -71,6 +71,10 @@ class TicketRecord(BaseModel):
         return _work(self.id, self.revision)
 
     @property
+    def title(self) -> str:
+        return f"{KIND} {self.key}"
+
+    @property
     def is_final(self) -> bool:
         return self.outcome in ("proposed", "handed_off")
 
@@ -104,7 +108,7 @@ class TicketRecord(BaseModel):
             reason=self.reason,
             detail=self.detail,
             not_before=self.not_before,
-            data=self.model_dump(mode="json", exclude=_COLUMNS),
+            data=self.model_dump(mode="json", exclude=_COLUMNS) | {"title": self.title},
         )
 
     def settle(

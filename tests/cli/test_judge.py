@@ -49,6 +49,7 @@ def test_each_file_gets_a_verdict_and_a_seed_replays_it(snippet):
 
 def test_an_exam_is_asked_for_once_and_then_no_network_is_needed(world, snippet):
     file = snippet("short.rs", "lamps.iter().take(7).sum()")
+    assert (world.solver("judge", "3", "typo.rs").status, world.requests) == (2, [])
     assert world.solver("judge", "3", file).status == 1
     asked = len(world.leetcode.requests)
     assert world.solver("judge", "lamps-3", file).status == 1

@@ -38,6 +38,11 @@ def test_init_with_a_remote_that_is_not_there_writes_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_init_without_git_writes_nothing(tmp_path):
+    result = solver("init", tmp_path / "new", env={"PATH": str(tmp_path)})
+    assert (result.status, list(tmp_path.iterdir())) == (3, [])
+
+
 @pytest.mark.parametrize(
     ("text", "fault"),
     [

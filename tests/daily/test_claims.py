@@ -2,15 +2,17 @@
 
 import json
 import shutil
+from datetime import timedelta
 
 import pytest
 
+from solver_dagster import clock
 from solver_dagster.daily import claims, endings
 from solver_dagster.daily.services import Services
 from solver_dagster.errors import Unavailable, WorkFailed
 from solver_dagster.problems import samples
 from solver_dagster.problems.challenge import challenge_files
-from tests.servers.leetcode import CHANGED_SCHEMA, CLOUDFLARE, paid, without_rust
+from tests.servers.leetcode import CHANGED_SCHEMA, CLOUDFLARE, paid, variant, without_rust
 from tests.solutions.publications import original_repository
 from tests.world import FORBIDDEN, days_ago, lamps, lamps_id
 
@@ -47,6 +49,15 @@ def test_a_blocked_or_changed_endpoint_defers_the_day(world, fault):
     assert (status, record["outcome"], record["problem"]) == (3, "deferred", None)
 
 
+def test_one_unreadable_problem_does_not_block_the_sequence_for_ever(world):
+    world.leetcode.replies[0] = variant(lamps(1), content=None)
+    for _ in range(2):
+        with pytest.raises(Unavailable, match=lamps_id(1)):
+            claim(world, 0)
+    assert claim(world, 0) == lamps_id(2)
+    assert [lamps_id(1) in item["question"] for item in world.inbox()] == [True]
+
+
 def test_with_no_problem_left_the_day_waits_for_one(world):
     world.leetcode.replies[1:] = []
     claim(world, 1)
@@ -61,6 +72,9 @@ def test_the_daily_challenge_of_that_date(world):
     world.leetcode.dailies = {days_ago(ago): slug for ago, slug in challenges.items()}
     assert [claim(world, ago) for ago in (25, 0)] == [lamps_id(9), lamps_id(4)]
     assert claim(world, 1) == lamps_id(1), "one that is taken gives way to the sequence"
+    world.solutions.append(FORBIDDEN)
+    assert world.run()[0] == 1
+    assert [f"{lamps_id(4)} was set aside" in item["question"] for item in world.inbox()] == [True]
 
 
 def test_a_failed_problem_gets_one_later_day_and_is_then_set_aside(world):
@@ -106,6 +120,16 @@ def test_a_broken_challenge_file_is_named(world):
     assert (world.requests, len(world.inbox())) == ([], 1)
 
 
+def test_a_challenge_that_was_mended_is_read_again(world):
+    files = challenge_files(samples.problem("count-lit-lamps"), days_ago(9))
+    world.remote.commit(files)
+    claim(world, 2)
+    fail(world, 2)
+    world.remote.commit({path: text.replace("A street", "A lane") for path, text in files.items()})
+    mended = claims.claim(Services(world.workspace), days_ago(1), dry_run=False).problem
+    assert mended.statement.startswith("A lane")
+
+
 def test_a_pending_leetcode_challenge_is_fetched_afresh(world):
     problem = Services(world.workspace).leetcode.question("lamps-5")
     files = challenge_files(problem, days_ago(9))
@@ -144,7 +168,16 @@ def test_published_and_failed_days_are_recovered_from_the_remote(world):
     ]
     assert "recovered from the remote" in world.solver("show", "yesterday").stdout
     assert lamps_id(2) in json.dumps(world.inbox())
+    assert world.ledger.notices.unsent(since=clock.now() - timedelta(days=1)) == []
     assert claim(world, 0) == lamps_id(3)
+
+    shutil.rmtree(world.root / ".solver")
+    world.solver("add", "2")
+    assert claim(world, 0) == lamps_id(2), "queueing it again outlasts what the remote remembers"
+
+    shutil.rmtree(world.root / ".solver")
+    world.always.clear()
+    assert world.run(1, "--retry")[1]["outcome"] == "published"
 
 
 def test_a_day_whose_problem_someone_else_published_takes_another(world):

@@ -7,7 +7,7 @@ from solver_dagster.config.settings import ScheduleSettings
 from solver_dagster.daily import endings
 from solver_dagster.daily.catch_up import next_day
 from solver_dagster.daily.days import DayRecord, Days, key_of
-from solver_dagster.daily.due import unfinished
+from solver_dagster.daily.due import may_use_reserve, unfinished
 from solver_dagster.daily.services import Services
 from solver_dagster.errors import Unavailable
 from tests.servers.chat import ChatServer
@@ -45,6 +45,15 @@ def test_today_is_the_schedules_for_half_an_hour(minute, days):
 
 def test_a_day_on_which_the_schedule_has_no_turn_is_not_missed():
     assert due(cron="0 0 * * mon-fri") == [18, 21, 22, 23, 24, 25]
+
+
+@pytest.mark.parametrize(
+    ("day", "reset", "allowed"), [(25, 25, True), (25, 26, False), (24, 25, False)]
+)
+def test_the_reserve_is_kept_for_the_schedules_next_run(day, reset, allowed):
+    moment = datetime(2026, 12, reset, 8, tzinfo=UTC)
+    today = FRIDAY_NOON.date()
+    assert may_use_reserve(ScheduleSettings(), date(2026, 12, day), today, moment) is allowed
 
 
 def test_each_pause_is_twice_the_last_up_to_six_hours(world):

@@ -2,12 +2,15 @@
 
 import json
 import shutil
+import signal
 import subprocess
 
 from tests.cli_runner import wait_for_solver
+from tests.daemon import wait_until
 from tests.requirements import SHARED, needs_shared
 from tests.servers.gemini import KEY, OVERLOADED
 from tests.servers.jev import JevServer
+from tests.servers.loopback import HANG
 from tests.world import FORBIDDEN, WRONG, days_ago, lamps_id
 
 
@@ -44,6 +47,9 @@ def test_a_dry_run_touches_nothing_and_a_real_run_then_asks_nothing(world):
     status, record = world.run(1, "--dry-run")
     assert (status, record["outcome"], record["commit"]) == (0, "verified", None)
     assert world.remote.heads() == {}
+    away = world.remote.path.rename(world.remote.path.with_name("away"))
+    assert world.run(1, "--dry-run")[1] == record, "the sensor would publish a deferred day"
+    away.rename(world.remote.path)
     assert world.run(0)[1]["problem"] == lamps_id(2), "the first problem stays claimed"
     status, record = world.run(1)
     assert (status, record["outcome"], record["problem"]) == (0, "published", lamps_id(1))
@@ -123,6 +129,16 @@ def test_two_runs_of_one_day_publish_once_and_another_day_takes_another_problem(
     assert (first.status, twin.status, other.status) == (0, 0, 0)
     assert first.lines == twin.lines
     assert (world.published(), len(world.requests)) == ([lamps_id(1), lamps_id(2)], 4)
+
+
+def test_ctrl_c_stops_a_run_quietly_and_the_day_goes_on_later(world):
+    world.solutions.append(HANG)
+    run = world.start("run", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    wait_until(lambda: len(world.requests) == 2, pause=0.1)
+    run.send_signal(signal.SIGINT)
+    result = wait_for_solver(run)
+    assert (result.status, "Traceback" in result.stderr) == (130, False)
+    assert world.show()["reason"] == "interrupted"
 
 
 TWO_SUM = """

@@ -5,7 +5,7 @@ import pytest
 from solver_dagster.daily.recovery import has_news
 from solver_dagster.daily.services import Services
 from tests.servers.github import TOKEN, GitHubServer
-from tests.world import lamps_id
+from tests.world import RIGHT, lamps_id
 
 
 @pytest.fixture
@@ -36,6 +36,16 @@ def test_days_are_proposed_and_end_as_their_pull_requests_do(world, github):
     assert "003_lamps_3.rs" in world.remote.read("src/problems/mod.rs")
     assert [lamps_id(2) in item["question"] for item in world.inbox()] == [True]
     assert not has_news(Services(world.workspace))
+
+
+def test_a_second_submission_does_not_pass_for_the_first(world, github, tmp_path):
+    file = tmp_path / "mine.rs"
+    file.write_text(RIGHT)
+    assert world.solver("submit", "1", file, "--json").lines[0]["outcome"] == "proposed"
+    file.write_text(RIGHT.replace("iter()", "into_iter()"))
+    second = world.solver("submit", "1", file)
+    assert (second.status, "already has a pull request" in second.stderr) == (2, True)
+    assert len(github.pulls) == 1
 
 
 def test_an_open_branch_is_a_claim_even_after_the_ledger_is_lost(world, github):

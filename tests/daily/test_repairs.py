@@ -97,6 +97,15 @@ def test_a_second_exam_that_agrees_with_neither_fails_the_day_as_disputed(world)
     assert (status, record["reason"], world.published()) == (1, "disputed", [])
 
 
+def test_a_second_exam_that_breaks_on_the_input_overrules_nothing(world):
+    longer = EXAM.replace('"medium": 100', '"medium": 5000')
+    brittle = EXAM.replace("return 1 <=", "return 1 / (not 200 < len(lamps) < 9000) <=")
+    world.exams += [longer, brittle]
+    world.solutions += [lamps_solution("lamps.iter().take(300).sum()")] * 3
+    assert (world.run()[1]["reason"], world.published()) == ("out_of_attempts", [])
+    assert world.show()["evidence"]["solution"]["second_opinion"] == "unusable"
+
+
 def test_an_answer_that_cannot_be_checked_is_never_published(world):
     slug = "pick-a-free-berth"
     world.solver("add", samples.path(slug))
@@ -112,7 +121,7 @@ def test_the_model_that_really_answered_is_recorded(world):
 
 
 def test_past_days_leave_the_reserve_to_today(world):
-    world.configure(model={"daily_requests": 7, "fallbacks": []})
+    world.configure(model={"daily_requests": 7, "fallbacks": []}, schedule={"cron": "59 23 * * *"})
     status, record = world.run(1)
     assert (status, record["reason"], world.requests) == (3, "quota_spent", ["exam"])
     assert world.run(0)[0] == 0

@@ -61,7 +61,7 @@ def _gates_of_attempt(dossier: Dossier, *names: str) -> dg.AssetCheckResult:
     """Of the accepted attempt, else of the last one."""
     solution = dossier.solution()
     if solution is None or not solution.attempts:
-        return _not_run("No attempt was made.")
+        return not_run("No attempt was made.")
     made = solution.accepted or solution.attempts[-1]
     gates = [gate for gate in made.verification.gates if gate.name in names]
     summary = ", ".join(f"{gate.name} {gate.status}" for gate in gates)
@@ -71,7 +71,7 @@ def _gates_of_attempt(dossier: Dossier, *names: str) -> dg.AssetCheckResult:
             passed=False, description=description, metadata=views.attempt(made)
         )
     if any(gate.status == "skipped" for gate in gates):
-        return _not_run(description)
+        return not_run(description)
     details = {gate.name: gate.detail for gate in gates}
     return dg.AssetCheckResult(passed=True, description=description, metadata=details)
 
@@ -79,11 +79,11 @@ def _gates_of_attempt(dossier: Dossier, *names: str) -> dg.AssetCheckResult:
 def _gate_of_report(dossier: Dossier, name: str) -> dg.AssetCheckResult:
     report = dossier.report()
     if report is None or (gate := report.gate(name)).status == "skipped":
-        return _not_run("This gate was not run for this day.")
+        return not_run("This gate was not run for this day.")
     return dg.AssetCheckResult(passed=gate.status == "passed", description=gate.detail)
 
 
-def _not_run(description: str) -> dg.AssetCheckResult:
+def not_run(description: str) -> dg.AssetCheckResult:
     """A check has no third state, and one that did not run must not look passed."""
     warning = dg.AssetCheckSeverity.WARN
     return dg.AssetCheckResult(passed=False, severity=warning, description=description)

@@ -49,7 +49,5 @@ def _check_results(context: dg.AssetExecutionContext, day: Day) -> Iterator[dg.A
     dossier = day.stored
     for spec in context.assets_def.check_specs:
         check: checks.Check = getattr(checks, spec.name)
-        recovered = dg.AssetCheckResult(passed=True, description=views.RECOVERED)
-        yield (check(day.services, dossier) if dossier else recovered)._replace(
-            check_name=spec.name
-        )
+        result = check(day.services, dossier) if dossier else checks.not_run(views.RECOVERED)
+        yield result._replace(check_name=spec.name)

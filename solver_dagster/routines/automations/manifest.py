@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from solver_dagster.config.files import read_text, validate
-from solver_dagster.config.models import Flexible
+from solver_dagster.config.off_peak import Flexible
 from solver_dagster.config.section import Text
 from solver_dagster.errors import BadInput
 from solver_dagster.ledger import WorkKey

@@ -10,7 +10,8 @@ from pydantic import AfterValidator, field_validator
 
 from solver_dagster.config.duration import Duration
 from solver_dagster.config.files import read_toml, replace_file, validate
-from solver_dagster.config.models import Flexible, ModelName
+from solver_dagster.config.models import ModelName
+from solver_dagster.config.off_peak import Flexible
 from solver_dagster.config.section import Section, Text
 from solver_dagster.config.workspace import Workspace
 from solver_dagster.errors import BadInput
