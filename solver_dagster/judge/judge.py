@@ -72,7 +72,7 @@ class Judge:
     def recompute(
         self, problem: Problem, python_source: str, counterexamples: Sequence[Counterexample]
     ) -> list[Counterexample]:
-        """Those that are still counterexamples under this exam, with its expected values."""
+        """Those that this exam does not overrule, with its expected values where it has any."""
         exam = self._exam(python_source)
         recomputed = (opinions.recompute(exam, problem, each) for each in counterexamples)
         return [each for each in recomputed if each]

@@ -65,9 +65,10 @@ class Judgement(BaseModel, frozen=True):
 class Opinion(BaseModel, frozen=True):
     """What an exam makes of one input, and of each answer that it was shown.
 
-    An exam that fails on the input has `expected` None and accepts nothing.
+    `valid` is None if that function failed or hung. If `reference` did, `expected` is None and
+    nothing is accepted.
     """
 
-    valid: bool
+    valid: bool | None
     expected: Any
     accepts: list[bool]

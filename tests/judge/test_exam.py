@@ -125,10 +125,10 @@ def test_consulting_an_exam_about_a_disputed_input(judge):
     assert judge.consult(LAMPS, LAMPS_EXAM, [[1, 1]], [2, 1, None]) == Opinion(
         valid=True, expected=2, accepts=[True, False, False]
     )
-    assert not judge.consult(LAMPS, LAMPS_EXAM, [[5]], []).valid
+    assert judge.consult(LAMPS, LAMPS_EXAM, [[5]], []).valid is False
     assert judge.consult(BERTHS, BERTHS_EXAM, [3, [2]], [1, 2, 3]).accepts == [True, False, True]
     assert judge.consult(LAMPS, "raise Exception", [[1]], [1]) == Opinion(
-        valid=False, expected=None, accepts=[False]
+        valid=None, expected=None, accepts=[False]
     )
 
 
@@ -143,3 +143,13 @@ def test_recomputing_keeps_what_still_fails_under_another_exam(judge):
         still_wrong.model_copy(update={"expected": 2}),
         too_slow,
     ]
+
+
+@pytest.mark.parametrize("broken", ["valid", "reference"])
+def test_an_exam_that_fails_on_a_counterexample_leaves_it_as_it_was(judge, broken):
+    earlier = [
+        Counterexample(args=[[1]], expected=7, got=1, kind="tiny"),
+        Counterexample(args=[[1] * 10_000], expected=None, got=None, kind="max"),
+    ]
+    exam = f"{LAMPS_EXAM}\ndef {broken}(lamps): raise ValueError"
+    assert judge.recompute(LAMPS, exam, earlier) == earlier

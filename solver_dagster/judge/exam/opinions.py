@@ -27,7 +27,7 @@ def consult(exam: Exam, problem: Problem, args: list[Any], answers: Sequence[Any
     interface, line = interface_of(problem), compact(args)
     job = [{"line": line}]
     sitting = exam.run({"validity": Batch("valid", job), "answer": Batch("answer", job)})
-    valid = bool(sitting.records["validity"][0].valid)
+    valid = sitting.records["validity"][0].valid
     try:
         expected = expected_answer(sitting.records["answer"][0], args, interface)
     except Unfit:
@@ -46,13 +46,16 @@ def consult(exam: Exam, problem: Problem, args: list[Any], answers: Sequence[Any
 
 
 def recompute(exam: Exam, problem: Problem, earlier: Counterexample) -> Counterexample | None:
-    """None if, for this exam, the input is invalid, has no answer or was answered rightly."""
+    """None if this exam rules the input out or accepts the answer. Its silence changes nothing."""
     if earlier.kind == "example":
         return earlier
     if earlier.kind == "max":
         batch = Batch("valid", [{"line": compact(earlier.args)}])
-        return earlier if exam.run({"validity": batch}).records["validity"][0].valid else None
+        (record,) = exam.run({"validity": batch}).records["validity"]
+        return None if record.valid is False else earlier
     opinion = consult(exam, problem, earlier.args, [earlier.got])
-    if not opinion.valid or opinion.expected is None or opinion.accepts[0]:
+    if opinion.valid is False:
         return None
-    return earlier.model_copy(update={"expected": opinion.expected})
+    if opinion.valid is None or opinion.expected is None:
+        return earlier
+    return None if opinion.accepts[0] else earlier.model_copy(update={"expected": opinion.expected})
