@@ -18,6 +18,12 @@ def same(expected: Any, got: Any, unordered_depths: Container[int] = ()) -> bool
     return _close(_sorted(expected, unordered_depths), _sorted(got, unordered_depths))
 
 
+def rows_differ_by_order_alone(answer: Any) -> bool:
+    """Whether two of its rows hold the same elements in different orders, as permutations do."""
+    rows = [row for row in answer if isinstance(row, list)] if isinstance(answer, list) else []
+    return len({repr(_sorted(row, (0,))) for row in rows}) < len(set(map(repr, rows)))
+
+
 def normal_form(answer: Any, args: list[Any], interface: Interface) -> Any:
     """A fitting answer as the driver would write it: no gaps after a tree, floats as floats."""
     if interface.constructor is None:

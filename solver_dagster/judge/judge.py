@@ -17,6 +17,7 @@ from solver_dagster.judge.results import Counterexample, Counts, Judgement, Opin
 from solver_dagster.judge.trial import Trial
 from solver_dagster.problems.problem import Problem
 from solver_dagster.rust.banned import find_banned
+from solver_dagster.rust.syntax import TooSlowToParse
 from solver_dagster.rust.toolchain import Toolchain
 from solver_dagster.sandbox import temporary_scratch
 
@@ -46,6 +47,19 @@ class Judge:
         edition: str | None = None,
     ) -> Judgement:
         """Judges a module or a plain snippet on the examples, then `earlier`, then the paper."""
+        try:
+            return self._judge(problem, source, paper, earlier, edition)
+        except TooSlowToParse as error:
+            return _refused("compile_error", str(error))
+
+    def _judge(
+        self,
+        problem: Problem,
+        source: str,
+        paper: Paper | None,
+        earlier: Sequence[Counterexample],
+        edition: str | None,
+    ) -> Judgement:
         examples = example_cases(problem)
         if paper and not paper.trusted:
             faults = " ".join(paper.faults)
@@ -59,7 +73,7 @@ class Judge:
                 said = f"The compiler {built.ending}." if built.limit else built.stderr.strip()
                 return _refused("compile_error", said)
             checker = self._exam(paper.python_source) if paper and paper.has_check else None
-            marker = Marker(problem.answer_rule, checker)
+            marker = Marker(problem, checker)
             trial = Trial(Program(driver, scratch), marker, self.settings)
             return _sit(trial, examples, earlier_cases(earlier), paper)
 
@@ -94,8 +108,8 @@ def _sit(trial: Trial, examples: list[Case], earlier: list[Case], paper: Paper |
     failure = trial.compare([case for case in cases if case.kind != "max"])
     if largest and not failure:
         failure = trial.strain(largest)
-    published = [case for case in examples + earlier if case.kind != "max"]
-    pins_answers = trial.marker.checker and not failure
+    if trial.marker.checker and not failure:
+        failure = trial.repeat([case for case in examples + earlier if case.kind != "max"])
     counts = paper.counts if paper else Counts(examples=len(examples))
     dropped = counts.dropped + trial.marks["dropped"]
     return (failure or Judgement(verdict="accepted")).model_copy(
@@ -105,6 +119,6 @@ def _sit(trial: Trial, examples: list[Case], earlier: list[Case], paper: Paper |
             "undecided": trial.marks["undecided"] > 0,
             "counts": counts.model_copy(update={"earlier": len(earlier), "dropped": dropped}),
             "seed": paper.seed if paper else None,
-            "accepted_answers": trial.accepted_answers(published) if pins_answers else [],
+            "accepted_answers": trial.accepted_answers,
         }
     )

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
-from solver_dagster.judge.comparison import same
+from solver_dagster.judge.comparison import EVERY_DEPTH, rows_differ_by_order_alone, same
 from solver_dagster.judge.exam.opinions import checked
 from solver_dagster.judge.exam.runner import Exam
 from solver_dagster.judge.paper import Case
-from solver_dagster.problems.problem import AnswerRule
+from solver_dagster.problems.answer_rule import asks_for_an_order
+from solver_dagster.problems.problem import Problem
 
 Mark = Literal["right", "wrong", "undecided", "dropped"]
 
@@ -18,9 +20,10 @@ _MAX_DROPPED = 2
 
 @dataclass(frozen=True)
 class Marker:
-    """`checker` is the exam, if it has a `check`. That then has the last word, also on order."""
+    """`checker` is the exam, if it has a `check`. That has the last word, also on order, unless
+    the problem leaves no doubt that the order counts."""
 
-    rule: AnswerRule
+    problem: Problem
     checker: Exam | None
 
     def mark(self, cases: Sequence[Case], answers: Sequence[Any]) -> list[Mark]:
@@ -38,12 +41,38 @@ class Marker:
             return ["undecided" if mark == "dropped" else mark for mark in marks]
         return marks
 
+    def right_by_check_alone(
+        self, cases: Sequence[Case], answers: Sequence[Any], marks: Sequence[Mark]
+    ) -> list[tuple[Case, Any]]:
+        """Either the statement was misread or `check` is too lenient, and nothing tells which."""
+        return [
+            (case, got)
+            for case, got, mark in zip(cases, answers, marks, strict=False)
+            if mark == "right" and self._by_rule(case, got) == "wrong"
+        ]
+
     def _by_rule(self, case: Case, got: Any) -> Mark:
-        if same(case.expected, got, self.rule.unordered_depths):
+        rule = self.problem.answer_rule
+        if same(case.expected, got, rule.unordered_depths):
             return "right"
-        return "undecided" if self.rule.several_answers else "wrong"
+        return "undecided" if rule.several_answers else "wrong"
+
+    @cached_property
+    def _order_counts(self) -> bool:
+        if not self.problem.answer_rule.unordered_depths:
+            return asks_for_an_order(self.problem.statement)
+        return any(rows_differ_by_order_alone(each.expected) for each in self.problem.examples)
+
+    def _is_misordered(self, case: Case, got: Any) -> bool:
+        return (
+            self._by_rule(case, got) == "wrong"
+            and self._order_counts
+            and same(case.expected, got, EVERY_DEPTH)
+        )
 
     def _after_check(self, case: Case, got: Any, accepted: bool | None) -> Mark:
+        if self._is_misordered(case, got):
+            return "wrong"
         if accepted is not None:
             return "right" if accepted else "wrong"
         if self._by_rule(case, got) == "right":

@@ -17,6 +17,8 @@ from solver_dagster.problems.values import called_methods
 
 MAX_CASE_CHARACTERS = 10_000
 
+_COUNTS = {"vec": "len()", "string": "chars().count()"}
+
 
 @dataclass(frozen=True)
 class _Assertion:
@@ -32,10 +34,17 @@ class _Assertion:
 
 @dataclass(frozen=True)
 class _Expectation:
-    """Answers that are right, and where their order is free. With several, none is asserted."""
+    """Answers that are right, and where their order is free."""
 
     answers: list[Any]
     unordered_depths: Container[int]
+
+    def of_call(self, place: int) -> "_Expectation":
+        """A design problem's answer is a list with the result of each call."""
+        results = [answer[place] for answer in self.answers]
+        depths = [depth - 1 for depth in EVERY_DEPTH if depth in self.unordered_depths]
+        is_steady = all(same(results[0], result, depths) for result in results)
+        return _Expectation(results[:1] if is_steady else results, self.unordered_depths)
 
 
 def render_tests(
@@ -59,7 +68,10 @@ def render_tests(
             left_out.append((name, "which is too large to be read here"))
         else:
             expectation = _expectation(problem, case, accepted.get(case.line, []))
-            tests.append({"name": name, "statements": list(writer.test(case.args, expectation))})
+            if statements := writer.test(case, expectation):
+                tests.append({"name": name, "statements": statements})
+            else:
+                left_out.append((name, "which gives no result that is the same on every run"))
     return render(
         "tests",
         names=sorted([interface.type_name, *shapes.node_types(interface)]),
@@ -96,17 +108,15 @@ class _Writer:
     rust: Expressions = field(default_factory=Expressions)
     assertions: dict[tuple[str, str], _Assertion] = field(default_factory=dict)
 
-    def test(self, args: list[Any], expectation: _Expectation) -> Iterator[str]:
-        if len(expectation.answers) > 1:
-            yield "// The answer varies from run to run, and only the exam's `check` can judge it."
-        if self.interface.constructor:
-            yield from self._design(args, expectation)
-        else:
-            yield from self._function(args, expectation)
+    def test(self, case: Case, expectation: _Expectation) -> list[str]:
+        """Its statements, or none if they would assert nothing."""
+        write = self._design if self.interface.constructor else self._function
+        statements = list(write(case, expectation))
+        return statements if any(each.startswith("assert") for each in statements) else []
 
-    def _function(self, args: list[Any], expectation: _Expectation) -> Iterator[str]:
+    def _function(self, case: Case, expectation: _Expectation) -> Iterator[str]:
         method, in_place = self.interface.methods[0], self.interface.in_place
-        arguments = yield from self._arguments(method, args)
+        arguments = yield from self._arguments(method, case.args)
         call = f"{self.interface.type_name}::{method.name}({arguments})"
         if in_place:
             got = shapes.variable(in_place.parameter)
@@ -116,20 +126,28 @@ class _Writer:
         else:
             got = "answer"
             yield f"let answer = {call};"
-        if len(expectation.answers) == 1 and (answer_type := self.interface.answer_type):
+        answers, answer_type = expectation.answers, self.interface.answer_type
+        assert answer_type is not None
+        if len(answers) == 1:
             depths = expectation.unordered_depths
-            yield self._assert("answer", got, expectation.answers[0], answer_type, depths, 0)
+            yield self._assert("answer", got, answers[0], answer_type, depths, 0)
+        elif answer_type.kind in _COUNTS and {*map(len, answers)} == {len(case.expected)}:
+            yield "// The answer varies from run to run, and only the exam's `check` can judge it."
+            yield f"assert_eq!({got}.{_COUNTS[answer_type.kind]}, {len(case.expected)});"
 
-    def _design(self, args: list[Any], expectation: _Expectation) -> Iterator[str]:
+    def _design(self, case: Case, expectation: _Expectation) -> Iterator[str]:
+        args = case.args
         constructor, *methods = called_methods(args[0], self.interface) or []
         arguments = yield from self._arguments(constructor, args[1][0])
         yield f"let mut object = {self.interface.type_name}::new({arguments});"
         for place, method in enumerate(methods, start=1):
             arguments = yield from self._arguments(method, args[1][place])
             call = f"object.{method.name}({arguments})"
-            first, *others = (answer[place] for answer in expectation.answers)
-            if method.returns is None or others:
+            first, *others = expectation.of_call(place).answers
+            if method.returns is None:
                 yield f"{call};"
+            elif others:
+                yield f"{call}; // Its result varies from run to run."
             else:
                 subject, depths = method.name.removeprefix("r#"), expectation.unordered_depths
                 yield self._assert(subject, call, first, method.returns, depths, 1)

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 from solver_dagster.config.judge import JudgeSettings
-from solver_dagster.judge.execution import Allowance, Program, Stop
+from solver_dagster.judge.execution import Allowance, Program, Run, Stop
 from solver_dagster.judge.marking import Mark, Marker
 from solver_dagster.judge.paper import Case
 from solver_dagster.judge.preview import compact, preview, printable, size
@@ -26,25 +27,33 @@ class Trial:
     cases_run: int = 0
     marks: Counter[Mark] = field(default_factory=Counter)
     not_checked: list[str] = field(default_factory=list)
+    accepted_answers: list[AcceptedAnswers] = field(default_factory=list)
 
     def compare(self, cases: Sequence[Case]) -> Judgement | None:
         """The first failure, which is the smallest where the cases come in order of size."""
-        run = self.program.run([case.line for case in cases], "answer", self._compared_allowance)
-        marks = self.marker.mark(cases, run.answers)
+        failure, left = self._compare_within_budget(cases)
+        if left:
+            # Small inputs alone would pass a slow solution that is wrong only on larger ones.
+            failure, left = self._compare_within_budget(_spread(left))
+        if left:
+            self.not_checked.append(
+                f"{len(left)} of the {len(cases)} inputs with an expected answer were not run: "
+                "the others used up the CPU time for them all."
+            )
+        return failure
+
+    def _compare_within_budget(
+        self, cases: Sequence[Case]
+    ) -> tuple[Judgement | None, Sequence[Case]]:
+        """The first failure, or else the cases that no time was left for."""
+        run, marks = self._answer(cases)
         first_wrong = marks.index("wrong") if "wrong" in marks else len(marks)
         self._count(cases, run.answers, marks[:first_wrong])
-        if first_wrong < len(marks):
-            return self._wrong(cases[first_wrong], run.answers[first_wrong])
-        if run.stop is None:
-            return None
-        stopped_at = cases[len(marks)]
-        if not run.stop.over_total or stopped_at.kind == "example":
-            return self._stopped(stopped_at, run.stop)
-        self.not_checked.append(
-            f"The {len(cases) - len(marks)} largest inputs with an expected answer were not run: "
-            f"the others {run.stop.message}."
-        )
-        return None
+        failure = self._failure(cases, run, marks)
+        left = [] if failure else cases[len(marks) :]
+        if run.stop and left and left[0].kind == "example":
+            return self._stopped(left[0], run.stop), []
+        return failure, left
 
     def strain(self, cases: Sequence[Case]) -> Judgement | None:
         """Runs `max` inputs for crashes, time and memory."""
@@ -65,19 +74,33 @@ class Trial:
             return self._stopped(cases[slowest], Stop(run.stop.verdict, message))
         return self._stopped(cases[len(run.answers)], run.stop)
 
-    def accepted_answers(self, cases: Sequence[Case]) -> list[AcceptedAnswers]:
-        """Each case is repeated, because an answer can follow a hash table's order."""
+    def repeat(self, cases: Sequence[Case]) -> Judgement | None:
+        """An answer can follow a hash table's order. Each one that is seen has to be right."""
         repeated = [*cases] * _REPEATS
-        run = self.program.run([case.line for case in repeated], "answer", self._compared_allowance)
+        run, marks = self._answer(repeated)
+        if failure := self._failure(repeated, run, marks):
+            return failure
         seen: dict[str, dict[str, Any]] = {case.line: {} for case in cases}
-        marks = self.marker.mark(repeated, run.answers)
         for case, answer, mark in zip(repeated, run.answers, marks, strict=False):
             if mark == "right":
                 seen[case.line][compact(answer)] = answer
-        return [
+        self.accepted_answers = [
             AcceptedAnswers(args=case.args, answers=list(seen[case.line].values()))
             for case in cases
         ]
+        return None
+
+    def _answer(self, cases: Sequence[Case]) -> tuple[Run, list[Mark]]:
+        run = self.program.run([case.line for case in cases], "answer", self._compared_allowance)
+        return run, self.marker.mark(cases, run.answers)
+
+    def _failure(self, cases: Sequence[Case], run: Run, marks: list[Mark]) -> Judgement | None:
+        if "wrong" in marks:
+            first = marks.index("wrong")
+            return self._wrong(cases[first], run.answers[first])
+        if run.stop and not run.stop.over_total:
+            return self._stopped(cases[len(marks)], run.stop)
+        return None
 
     @property
     def _compared_allowance(self) -> Allowance:
@@ -104,6 +127,13 @@ class Trial:
                 "expected one. Several may be right, and no exam's `check` could tell. "
                 f"The first: input {preview(cases[first].args, 200)}, expected "
                 f"{preview(cases[first].expected, 200)}, got {preview(answers[first], 200)}."
+            )
+        if overruled := self.marker.right_by_check_alone(cases, answers, marks):
+            case, got = overruled[0]
+            self.not_checked.append(
+                f"On {len(overruled)} inputs only the exam's `check` accepts the answer: the "
+                f"statement was not read as allowing it. The first: input {preview(case.args, 200)}"
+                f", expected {preview(case.expected, 200)}, got {preview(got, 200)}."
             )
         if "dropped" in marks:
             self.not_checked.append(
@@ -135,3 +165,11 @@ class Trial:
             failed_on="examples" if case.kind == "example" else "exam",
             diagnostics="\n".join(lines),
         )
+
+
+def _spread(cases: Sequence[Case]) -> list[Case]:
+    """Each kind in turn, largest first, so that any first few of them hold every kind."""
+    by_kind: dict[str, list[Case]] = {}
+    for case in reversed(cases):
+        by_kind.setdefault(case.kind, []).append(case)
+    return [case for turn in zip_longest(*by_kind.values()) for case in turn if case]

@@ -58,6 +58,10 @@ _NAMES_AN_ORDER = _any_of(
     r"\b(?:order|ordered|sorted|sort|ascending|descending|lexicographic\w*)\b",
     r"\b(?:answer|ans|result|res|output)\[",
 )
+_ASKS_FOR_AN_ORDER = re.compile(
+    rf"(?:^|, )return\b(?!.*{_ANY_ORDER}).*"
+    r"(?:\b(?:ordering|sorted (?:in|by)|in (?:[\w-]+ ){1,3}order)\b|\b(?:answer|ans|result)\[)"
+)
 
 _ANY_ANSWER = _any_of(
     r"\b(?:returns?|output|print) (?:any|either|an arbitrary)\b(?! (?:arbitrary )?order)",
@@ -95,6 +99,11 @@ def read_answer_rule(
         prose, answer, examples, reordering_is_free=bool(depths)
     )
     return AnswerRule(unordered_depths=depths, several_answers=several)
+
+
+def asks_for_an_order(statement: str) -> bool:
+    """More than silence about order, behind which a freedom may have gone unnoticed."""
+    return bool(matching(_ASKS_FOR_AN_ORDER, Prose.of(statement).task))
 
 
 def _rule_for_calls(prose: Prose, interface: Interface) -> AnswerRule:

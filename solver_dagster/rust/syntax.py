@@ -1,15 +1,44 @@
 """Rust source as a tree-sitter syntax tree."""
 
+import time
 from collections.abc import Iterator
 
 import tree_sitter_rust
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Point
+
+from solver_dagster.errors import BadInput
 
 _RUST = Language(tree_sitter_rust.language())
+_MAX_CPU_SECONDS = 1
+_CHUNK_BYTES = 256
+
+
+class TooSlowToParse(BadInput):
+    reason = "too_slow_to_parse"
 
 
 def parse(source: str) -> Node:
-    return Parser(_RUST).parse(source.encode()).root_node
+    encoded = source.encode()
+    _rehearse(encoded)
+    return Parser(_RUST).parse(encoded).root_node
+
+
+def _rehearse(source: bytes) -> None:
+    """Some broken text takes quadratic time, and only a parse that is fed in chunks can be stopped.
+
+    Its tree is not kept, because each node's text would have to be read in chunks too.
+    """
+    deadline = time.thread_time() + _MAX_CPU_SECONDS
+
+    def read(offset: int, _: Point) -> bytes:
+        return source[offset : offset + _CHUNK_BYTES] if time.thread_time() < deadline else b""
+
+    Parser(_RUST).parse(read)
+    if time.thread_time() >= deadline:
+        raise TooSlowToParse(
+            f"The Rust source takes more than {_MAX_CPU_SECONDS} s to parse. Close its strings, "
+            "comments and brackets, or shorten it."
+        )
 
 
 def text(node: Node | None) -> str:

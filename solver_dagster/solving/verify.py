@@ -55,6 +55,19 @@ class Verifier:
             return Verification.malformed(
                 f"The source is longer than {MAX_SOURCE_CHARACTERS:,} characters. Shorten it."
             )
+        try:
+            return self._verify(problem, source, paper, earlier, by_person)
+        except syntax.TooSlowToParse as error:
+            return Verification.malformed(str(error))
+
+    def _verify(
+        self,
+        problem: Problem,
+        source: str,
+        paper: Paper | None,
+        earlier: Sequence[Counterexample],
+        by_person: bool,
+    ) -> Verification:
         if banned := find_banned(source):
             return _broken_contract(source, banned, forbidden=True)
         source = assembly.without_product_tests(assembly.disarmed(source))

@@ -4,6 +4,7 @@ import pytest
 
 from solver_dagster.config.judge import JudgeSettings
 from solver_dagster.judge.judge import Judge
+from solver_dagster.judge.paper import Paper
 from solver_dagster.judge.results import Counterexample, Opinion
 from solver_dagster.problems import samples
 from tests.judge.made_up import count_calm, count_lit, snippet
@@ -153,3 +154,29 @@ def test_an_exam_that_fails_on_a_counterexample_leaves_it_as_it_was(judge, broke
     ]
     exam = f"{LAMPS_EXAM}\ndef {broken}(lamps): raise ValueError"
     assert judge.recompute(LAMPS, exam, earlier) == earlier
+
+
+def test_a_solution_too_slow_for_every_input_still_meets_the_larger_ones(toolchain, paper):
+    source = count_lit(
+        """if lamps.len() < 1000 { for step in 0..8_000_000 { std::hint::black_box(step); } }
+        if lamps.len() > 20 { 0 } else { lamps.iter().sum() }"""
+    )
+    judgement = Judge(toolchain, JudgeSettings(input_seconds=0.04)).judge(LAMPS, source, paper)
+    assert (judgement.verdict, judgement.counterexample.kind) == ("wrong_answer", "medium")
+
+
+@pytest.mark.parametrize(
+    ("later", "verdict"), [("-1", "wrong_answer"), ("panic!()", "runtime_error")]
+)
+def test_a_failure_on_a_repeated_call_counts(judge, later, verdict):
+    source = free_berth(
+        f"""use std::{{collections::BTreeSet, sync::Mutex}};
+        static SEEN: Mutex<BTreeSet<(i32, Vec<i32>)>> = Mutex::new(BTreeSet::new());
+        let is_new = SEEN.lock().unwrap().insert((berths, booked.clone()));
+        let booked = BTreeSet::from_iter(booked);
+        if is_new {{ (1..=berths).find(|at| !booked.contains(at)).unwrap_or(-1) }}
+        else {{ {later} }}"""
+    )
+    paper = Paper(BERTHS_EXAM, seed=1, faults=[], has_check=True)
+    judgement = judge.judge(BERTHS, source, paper)
+    assert (judgement.verdict, judgement.cases_run) == (verdict, len(BERTHS.examples) + 1)

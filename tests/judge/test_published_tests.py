@@ -58,7 +58,7 @@ def test_each_counterexample_with_a_readable_answer_becomes_one_test(run_tests):
     [
         ([[3, 4]], "vec![3, 4]", "vec![4, 3]"),
         ([[3, 4], [4, 3]], "vec![4, 3]", "vec![3, 5]"),
-        ([[3, 4], [5, 6]], "vec![7, 8]", "panic!()"),
+        ([[3, 4], [5, 6]], "vec![7, 8]", "vec![7]"),
     ],
     ids=["steady", "its order varies", "it varies"],
 )
@@ -68,3 +68,29 @@ def test_a_solution_is_held_to_the_answers_that_check_accepted(
     tests = render_tests(ANY_TWO, [], [AcceptedAnswers(args=[], answers=accepted)])
     assert "1 passed" in run_tests(ANY_TWO, snippet(PICK, passing), tests)
     assert "1 failed" in run_tests(ANY_TWO, snippet(PICK, failing), tests)
+
+
+def test_a_case_with_nothing_to_assert_is_left_out():
+    tests = render_tests(ANY_TWO, [], [AcceptedAnswers(args=[], answers=[[3, 4], [5]])])
+    assert "#[test]" not in tests
+    assert "Left out: example_1" in tests
+
+
+def test_of_a_design_class_the_steady_results_are_asserted(run_tests):
+    source = """struct Dice; impl Dice {
+        fn new() -> Self { Self }
+        fn roll(&self) -> i32 { 5 }
+        fn sides(&self) -> i32 { 6 }
+    }"""
+    args = [["Dice", "roll", "sides"], [[], [], []]]
+    dice = problem(source, (*args, [None, 1, 6]), several_answers=True)
+    only_rolled = Counterexample(
+        args=[["Dice", "roll"], [[], []]], expected=[None, 1], got=[None, 0], kind="tiny"
+    )
+    accepted = [
+        AcceptedAnswers(args=args, answers=[[None, 2, 6], [None, 3, 6]]),
+        AcceptedAnswers(args=only_rolled.args, answers=[[None, 2], [None, 3]]),
+    ]
+    tests = render_tests(dice, [only_rolled], accepted)
+    assert "1 passed; 0 failed" in run_tests(dice, source, tests)
+    assert "0 passed; 1 failed" in run_tests(dice, source.replace("6", "7"), tests)

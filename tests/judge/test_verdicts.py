@@ -43,6 +43,12 @@ def test_a_compile_error_keeps_the_line_numbers_of_the_source(judge):
     assert "solution.rs:3:9" in judgement.diagnostics
 
 
+def test_a_source_that_would_take_minutes_to_parse_is_refused(judge):
+    judgement = judge.judge(LAMPS, 'r#"' * 100_000)
+    assert judgement.verdict == "compile_error"
+    assert "to parse" in judgement.diagnostics
+
+
 def test_another_signature_does_not_compile(judge):
     source = snippet("count_lit(lamps: Vec<i32>) -> usize", "lamps.len()")
     assert "expected `i32`, found `usize`" in judge.judge(LAMPS, source).diagnostics

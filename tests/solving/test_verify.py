@@ -140,8 +140,9 @@ def test_a_forbidden_construct_stops_everything(verify, judge):
         (RIGHT.partition("#[cfg(test)]")[0], "no unit tests"),
         (RIGHT.replace(START, f"{START} if cfg!(test) {{ downhill += 0; }}"), "`cfg!`"),
         (RIGHT + "//" * 60_000, "longer than"),
+        ('r#"' * 33_000, "to parse"),
     ],
-    ids=["empty", "signature", "type", "tests", "test_variant", "length"],
+    ids=["empty", "signature", "type", "tests", "test_variant", "length", "parse_time"],
 )
 def test_any_other_broken_contract_can_be_repaired(verify, source, said):
     verification = verify(source)
