@@ -1,5 +1,6 @@
 """`solver run` and `solver backfill`."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -61,6 +62,7 @@ def backfill(
         for day in days:
             statuses.append(_report(*runner.run(day, dry_run=dry_run, retry=retry), as_json))
             advance()
+            gc.collect()  # A run leaves cycles, which would pile up and scatter the heap.
     finish(statuses)
 
 
