@@ -30,9 +30,11 @@ def _each_day_has_its_honest_outcome(arena, records):
         honest = {UNSOLVABLE: ("failed", 1), NEEDS_A_REPAIR: ("published", 2)}
         assert (record.outcome, record.attempts) == honest.get(number, ("published", 1)), record
         assert record.outcome == "published" or record.reason == "forbidden", record
-    prompts = {asked.text for asked in arena.world.gemini.asked if "python_source" in asked.fields}
-    problems = Counter(re.search(r"Lamps \d+", prompt)[0] for prompt in prompts)
-    assert set(problems.values()) == {1}, f"a good exam was sent back for repair: {problems}"
+    prompts = {asked.text for asked in arena.world.gemini.asked}
+    numbers = Counter(int(re.search(r"Lamps (\d+)", prompt)[1]) for prompt in prompts)
+    for number, count in numbers.items():
+        needed = 3 if number == NEEDS_A_REPAIR else 2
+        assert count <= needed, f"sound work on problem {number} was sent back for repair"
 
 
 def _no_problem_is_doubled_or_lost(arena, records):

@@ -25,6 +25,7 @@ _PROGRESS = {
     "before_push": r"Pushing|Opening a pull request",
 }
 _ASKING = r"Asking for (an exam)|(Attempt \d): asking .*"
+_COMPILING = {"--crate-type=cdylib", "-Cinstrument-coverage"}
 _REPORT = (
     "import sys; from http.client import HTTPConnection as To; "
     "to = To('127.0.0.1', int(sys.argv[1])); to.request('POST', '/' + sys.argv[2]); "
@@ -107,8 +108,10 @@ class Saboteur(LoopbackServer):
         while self._fault_at("judging") and not released.wait(0.01):
             for process in psutil.process_iter():
                 with suppress(psutil.Error):
-                    if {"--crate-type=cdylib", "-Cinstrument-coverage"} & {*process.cmdline()}:
+                    if process.name() == "rustc" and _COMPILING & {*process.cmdline()}:
+                        process.suspend()
                         self._reach("judging")
+                        process.resume()
                         return
 
     def _fault_at(self, moment):
