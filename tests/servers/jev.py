@@ -5,7 +5,7 @@ from tests.servers.loopback import LoopbackServer, Response
 KEY = "test-jev-key-0123456789"
 MODEL = "jev-1.13.0"
 
-MISSING = object()
+MISSING = ...  # Not a plain `object()`, whose address would end up in test ids.
 FORBIDDEN = Response(403, {"detail": {"error_type": "authentication_error"}})
 UNPROCESSABLE = Response(422, {"detail": [{"loc": ["body"], "msg": "Too long", "type": "value"}]})
 RATE_LIMITED = Response(429, {"detail": "Too many requests"}, {"Retry-After": "0"})
