@@ -1,5 +1,7 @@
 """All Dagster definitions, for one workspace. `dagster dev` loads `defs`."""
 
+import gc
+
 import dagster as dg
 
 from solver_dagster.config.workspace import Workspace
@@ -12,6 +14,10 @@ from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.submissions import definitions as submissions
 from solver_dagster.defs.tickets import definitions as tickets
 from solver_dagster.defs.upkeep import definitions as upkeep
+
+# Each run is a process, and its imports live as long as it does. Searching them for garbage, as
+# Python does again on exit, would add about a second to every one.
+gc.freeze()
 
 CONCEPTS = (
     automations,
