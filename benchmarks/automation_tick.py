@@ -18,10 +18,10 @@ from pathlib import Path
 import dagster as dg
 import tomlkit
 
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger
 from solver_dagster.definitions import build_definitions
-from solver_dagster.defs.instance import open_instance
-from solver_dagster.ledger import Ledger
+from solver_dagster.host.instance import open_instance
 
 MANIFESTS = 1000
 DUTIES = 200

@@ -12,7 +12,7 @@ from collections import Counter
 from benchmarks.cargo_baseline import time_cargo_sequence
 from benchmarks.metering import backfill
 from benchmarks.workspaces import workspace
-from solver_dagster.defs.instance import open_instance
+from solver_dagster.host.instance import open_instance
 from tests.world import World
 
 DAYS = 30

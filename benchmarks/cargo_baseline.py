@@ -11,10 +11,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from solver_dagster.config.checks import SandboxSettings
+from solver_dagster.core.config.checks import SandboxSettings
+from solver_dagster.core.sandbox import Sandbox
+from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.problems import samples
-from solver_dagster.rust.toolchain import Toolchain
-from solver_dagster.sandbox import Sandbox
 
 MANIFEST = '[package]\nname = "solutions"\nversion = "0.1.0"\nedition = "2024"\n'
 LIBRARY = "#![forbid(unsafe_code)]\n#![allow(dead_code, clippy::ptr_arg)]\n\npub mod problems;\n"

@@ -15,8 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.routines.duties.running import run_duty
+from solver_dagster.agents.duties.running import run_duty
+from solver_dagster.core.config.workspace import Workspace
 
 FILES, FILE_BYTES = 10_000, 100_000
 ROUNDS = 5

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import psutil
 import tomlkit
 
-from solver_dagster.defs import storage
-from solver_dagster.defs.storage import home
+from solver_dagster.host import storage
+from solver_dagster.host.storage import home
+from tests.agents.routines.office import DUTY
 from tests.daemon import solver_up, wait_until
-from tests.routines.office import DUTY
 from tests.world import days_ago, make_world
 
 MOST_MEGABYTES, MOST_PERCENT, MOST_SECONDS = 450, 3, 60

@@ -9,12 +9,12 @@ import sys
 import time
 
 from benchmarks.cargo_baseline import time_cargo_sequence
-from solver_dagster.config.checks import JudgeSettings, SandboxSettings
+from solver_dagster.core.config.checks import JudgeSettings, SandboxSettings
+from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.judge.building import Driver
 from solver_dagster.judge.judge import Judge
+from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.problems import samples
-from solver_dagster.rust.toolchain import Toolchain
-from solver_dagster.sandbox import Sandbox
 
 MODULES = 300
 TARGET_RATIO = 10

@@ -11,7 +11,7 @@ import sys
 import time
 
 from benchmarks.workspaces import workspace
-from solver_dagster.ledger.requests import Meter
+from solver_dagster.core.ledger.requests import Meter
 from tests.world import World, days_ago
 
 DAYS = 3653

@@ -7,8 +7,8 @@ from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from solver_dagster.days.publishing import layout
 from solver_dagster.problems import samples
-from solver_dagster.solutions import layout
 from tests.servers.leetcode import variant
 from tests.world import World, days_ago, make_world
 

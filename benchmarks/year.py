@@ -30,12 +30,12 @@ from dagster._daemon.sensor import execute_sensor_iteration
 from dagster._scheduler.scheduler import launch_scheduled_runs
 from sqlalchemy import Engine, event
 
-from solver_dagster import clock
-from solver_dagster.defs import storage
-from solver_dagster.defs.instance import open_instance
-from solver_dagster.defs.pruning import prune_and_back_up
-from solver_dagster.defs.serve import LOCATION
-from solver_dagster.defs.storage import home
+from solver_dagster.core import clock
+from solver_dagster.host import storage
+from solver_dagster.host.instance import open_instance
+from solver_dagster.host.pruning import prune_and_back_up
+from solver_dagster.host.serve import LOCATION
+from solver_dagster.host.storage import home
 from tests.faults.company import open_company
 from tests.manual import PROJECT
 from tests.servers import gemini

@@ -156,10 +156,10 @@ install_python() {
 product() {
     .venv/bin/python - <<PYTHON
 import sys
-from solver_dagster.config.checks import SandboxSettings
-from solver_dagster.errors import ToolMissing
-from solver_dagster.rust.toolchain import Toolchain
-from solver_dagster.sandbox import Sandbox
+from solver_dagster.core.config.checks import SandboxSettings
+from solver_dagster.core.errors import ToolMissing
+from solver_dagster.languages.rust.toolchain import Toolchain
+from solver_dagster.core.sandbox import Sandbox
 
 def rust(isolated=False):
     return Toolchain.find(Sandbox(SandboxSettings(enabled=isolated)))

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from solver_dagster.cli.running import DayRunner
 from solver_dagster.cli.status import open_overview
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily.days import DayRecord
-from solver_dagster.daily.due import check_in_range, parse_day
-from solver_dagster.daily.problem_cache import find_problem
-from solver_dagster.daily.queue import require_supported
-from solver_dagster.errors import SolverError
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import SolverError
+from solver_dagster.days.due import check_in_range, parse_day
+from solver_dagster.days.problem_cache import find_problem
+from solver_dagster.days.queue import require_supported
+from solver_dagster.days.records import DayRecord
 from solver_dagster.judge.results import Judgement
 from solver_dagster.practice.session import PracticeSession
 

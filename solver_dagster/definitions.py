@@ -4,9 +4,9 @@ import gc
 
 import dagster as dg
 
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.defs import controls, housekeeping, maintenance, routines, submissions, tickets
-from solver_dagster.defs.daily import definitions as daily
+from solver_dagster.defs.days import definitions as daily
 from solver_dagster.defs.pages import definitions as pages
 from solver_dagster.defs.process_tree import end_with_solver_up
 from solver_dagster.defs.resources import WorkspaceResource

@@ -5,10 +5,10 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.defs.instance import open_instance
-from solver_dagster.ledger import Ledger
-from tests.routines.office import Office
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.host.instance import open_instance
+from tests.agents.routines.office import Office
 from tests.servers.gemini import GeminiServer
 from tests.world import make_world
 

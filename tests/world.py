@@ -5,9 +5,9 @@ from collections import deque
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
-from solver_dagster import clock
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.ledger import Ledger
+from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger
 from solver_dagster.problems import samples
 from tests.cli_runner import configure, solver, start_solver
 from tests.remotes import BareRemote

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from solver_dagster.cli.output import print_error
-from solver_dagster.errors import SolverError, Unavailable
+from solver_dagster.core.errors import SolverError, Unavailable
 
 # Each module is imported only for its own commands, so that `solver status` starts at once.
 COMMANDS = {

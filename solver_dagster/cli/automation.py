@@ -6,7 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
-from solver_dagster import clock
+from solver_dagster.agents.routines.history import History, Run
+from solver_dagster.agents.routines.ids import Broken
+from solver_dagster.agents.routines.pausing import FIRING_IS_OFF, pause_task
+from solver_dagster.agents.tasks import journal as journals
+from solver_dagster.agents.tasks.catalogue import Catalogue
+from solver_dagster.agents.tasks.employee import Change, read_employee, write_schedule
+from solver_dagster.agents.tasks.manifest import KIND, Automation
+from solver_dagster.agents.tasks.request import plan
+from solver_dagster.agents.tasks.timetable import Timetable
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import print_json, print_table, say, warn
 from solver_dagster.cli.routine import (
@@ -18,21 +26,13 @@ from solver_dagster.cli.routine import (
     launch,
     show_runs,
 )
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.errors import Unavailable
-from solver_dagster.ledger import Ledger
-from solver_dagster.models import off_peak
-from solver_dagster.models.gateway import Gateway
-from solver_dagster.routines.automations import journal as journals
-from solver_dagster.routines.automations.catalogue import Catalogue
-from solver_dagster.routines.automations.employee import Change, read_employee, write_schedule
-from solver_dagster.routines.automations.manifest import KIND, Automation
-from solver_dagster.routines.automations.request import plan
-from solver_dagster.routines.automations.timetable import Timetable
-from solver_dagster.routines.history import History, Run
-from solver_dagster.routines.ids import Broken
-from solver_dagster.routines.pausing import FIRING_IS_OFF, pause_task
-from solver_dagster.work.state import Pauses
+from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import Unavailable
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.models import off_peak
+from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.work.state import Pauses
 
 NEXT_RUNS = 5
 

@@ -7,11 +7,11 @@ import typer
 
 from solver_dagster.cli.context import open_workspace
 from solver_dagster.cli.output import say
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.errors import BadInput
-from solver_dagster.ledger import Ledger
-from solver_dagster.ledger.backup import Backups
-from solver_dagster.ledger.ledger import FILE_NAME
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import BadInput
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.ledger.backup import Backups
+from solver_dagster.core.ledger.ledger import FILE_NAME
 
 app = typer.Typer()
 

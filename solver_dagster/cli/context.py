@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.core.config.workspace import Workspace
 
 if TYPE_CHECKING:
-    from solver_dagster.defs.launch import Launcher
+    from solver_dagster.host.launch import Launcher
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Verify, and leave the remote untouched.")]
@@ -27,6 +27,6 @@ def optional_workspace(context: typer.Context) -> Workspace:
 def launcher(workspace: Workspace) -> "Launcher":
     """A context manager. Importing Dagster takes a second, so only commands that run work do."""
     from solver_dagster.definitions import build_definitions
-    from solver_dagster.defs.launch import Launcher
+    from solver_dagster.host.launch import Launcher
 
     return Launcher(workspace, build_definitions(workspace))

@@ -8,8 +8,8 @@ from rich.columns import Columns
 from rich.text import Text
 
 from solver_dagster.cli.output import console, say
-from solver_dagster.daily import overview
-from solver_dagster.daily.days import DayRecord
+from solver_dagster.days import overview
+from solver_dagster.days.records import DayRecord
 
 MONTHS_SHOWN = 3
 

@@ -13,10 +13,10 @@ from solver_dagster.cli.output import say
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.cli.running import DayRunner
 from solver_dagster.cli.status import open_overview, print_days
-from solver_dagster.config.workspace import Workspace, locate
+from solver_dagster.core.config.workspace import Workspace, locate
+from solver_dagster.core.errors import SolverError
 from solver_dagster.demo.setup import prepare
 from solver_dagster.demo.week import WEEK, DemoDay
-from solver_dagster.errors import SolverError
 
 app = typer.Typer()
 

@@ -8,9 +8,9 @@ import typer
 from solver_dagster.cli.context import open_workspace, optional_workspace
 from solver_dagster.cli.output import finish, say
 from solver_dagster.cli.progress import showing_progress
-from solver_dagster.config.secrets import redact
-from solver_dagster.daily.checkup import Test, tool_tests, workspace_tests
-from solver_dagster.errors import BadInput, SolverError
+from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.errors import BadInput, SolverError
+from solver_dagster.days.checkup import Test, tool_tests, workspace_tests
 
 app = typer.Typer()
 

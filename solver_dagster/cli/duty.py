@@ -6,8 +6,21 @@ from typing import Annotated, Any
 
 import typer
 
-from solver_dagster import clock
-from solver_dagster.agent.loop import FINISHED
+from solver_dagster.agents.duties.changes import DutyChanges
+from solver_dagster.agents.duties.duty import (
+    KIND,
+    Duty,
+    duty_ids,
+    read_duties,
+    read_duty,
+    write_duty,
+)
+from solver_dagster.agents.duties.notes import Notes
+from solver_dagster.agents.duties.questions import hold_notice, is_held, questions_by_duty
+from solver_dagster.agents.duties.state import DutyState, state_of, states_of
+from solver_dagster.agents.routines.history import History, Run
+from solver_dagster.agents.routines.pausing import pause_duty
+from solver_dagster.agents.tools.loop import FINISHED
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.duty_changes import as_lines, as_record
 from solver_dagster.cli.output import console, print_json, print_table, printable, say, warn
@@ -20,24 +33,11 @@ from solver_dagster.cli.routine import (
     launch,
     show_runs,
 )
-from solver_dagster.config.duration import format_duration
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.errors import BadInput, Busy, SolverError, WorkFailed
-from solver_dagster.ledger import Ledger
-from solver_dagster.routines.duties.changes import DutyChanges
-from solver_dagster.routines.duties.duty import (
-    KIND,
-    Duty,
-    duty_ids,
-    read_duties,
-    read_duty,
-    write_duty,
-)
-from solver_dagster.routines.duties.notes import Notes
-from solver_dagster.routines.duties.questions import hold_notice, is_held, questions_by_duty
-from solver_dagster.routines.duties.state import DutyState, state_of, states_of
-from solver_dagster.routines.history import History, Run
-from solver_dagster.routines.pausing import pause_duty
+from solver_dagster.core import clock
+from solver_dagster.core.config.duration import format_duration
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import BadInput, Busy, SolverError, WorkFailed
+from solver_dagster.core.ledger import Ledger
 
 app = typer.Typer()
 duty = typer.Typer(no_args_is_help=True, help="A bot's recurring work, which stops to ask.")

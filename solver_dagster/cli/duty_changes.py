@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from solver_dagster.routines.duties.changes import RunChanges
-from solver_dagster.routines.history import Run
+from solver_dagster.agents.duties.changes import RunChanges
+from solver_dagster.agents.routines.history import Run
 
 _LISTED_FILES = 20
 _HEADINGS = {

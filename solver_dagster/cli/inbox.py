@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster import clock
+from solver_dagster.agents.duties.duty import KIND, duty_ids
+from solver_dagster.agents.duties.questions import duty_of
+from solver_dagster.agents.routines import inbox
+from solver_dagster.agents.routines.ids import real_folder
+from solver_dagster.agents.routines.pausing import pause_everything
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import print_json, say, warn
-from solver_dagster.routines import inbox
-from solver_dagster.routines.duties.duty import KIND, duty_ids
-from solver_dagster.routines.duties.questions import duty_of
-from solver_dagster.routines.ids import real_folder
-from solver_dagster.routines.pausing import pause_everything
+from solver_dagster.core import clock
 
 app = typer.Typer()
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from solver_dagster.cli.output import say, warn
-from solver_dagster.config.workspace import CONFIG_NAME, Workspace, locate
-from solver_dagster.daily import setup
+from solver_dagster.core.config.workspace import CONFIG_NAME, Workspace, locate
+from solver_dagster.days import setup
 
 app = typer.Typer()
 

@@ -17,8 +17,8 @@ from solver_dagster.cli.context import AsJson, ExamFile, optional_workspace
 from solver_dagster.cli.output import finish, print_error, print_json, say
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.cli.start import problem_and_files
-from solver_dagster.config.files import MAX_FILE_BYTES, read_text
-from solver_dagster.errors import BadInput
+from solver_dagster.core.config.files import MAX_FILE_BYTES, read_text
+from solver_dagster.core.errors import BadInput
 from solver_dagster.judge.preview import preview
 from solver_dagster.judge.results import Judgement
 from solver_dagster.judge.shapes import interface_of

@@ -7,10 +7,10 @@ import typer
 from solver_dagster.cli.context import AsJson, launcher, open_workspace
 from solver_dagster.cli.output import print_json, print_table, say
 from solver_dagster.cli.progress import showing_progress
-from solver_dagster.errors import SolverError, WorkFailed
-from solver_dagster.ledger import Ledger
-from solver_dagster.maintenance.health import LISTING_CAVEAT, presences
-from solver_dagster.models.gateway import Gateway
+from solver_dagster.core.errors import SolverError, WorkFailed
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.days.maintenance.health import LISTING_CAVEAT, presences
 
 app = typer.Typer()
 
@@ -38,7 +38,7 @@ def check_models(context: typer.Context, as_json: AsJson = False) -> None:
 @app.command("maintain-models")
 def maintain_models(context: typer.Context, as_json: AsJson = False) -> None:
     """Propose a tested replacement for a model that is retired or has no quota."""
-    from solver_dagster.maintenance.workflow import latest_report
+    from solver_dagster.days.maintenance.workflow import latest_report
 
     workspace = open_workspace(context)
     try:

@@ -9,17 +9,18 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from solver_dagster import clock
-from solver_dagster.config.off_peak import is_off_peak
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily.checkup import Test
-from solver_dagster.delivery.github import GitHub
-from solver_dagster.delivery.remote import Remote
-from solver_dagster.errors import WorkFailed
-from solver_dagster.ledger import Ledger
-from solver_dagster.models import jev
-from solver_dagster.models.gateway import Gateway
-from solver_dagster.models.messages import (
+from solver_dagster.agents.tickets.jira import Jira
+from solver_dagster.agents.tickets.rules import ineligibility
+from solver_dagster.core import clock
+from solver_dagster.core.config.off_peak import is_off_peak
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import WorkFailed
+from solver_dagster.core.git.github import GitHub
+from solver_dagster.core.git.remote import Remote
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.models import jev
+from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.models.messages import (
     Reply,
     Request,
     Tool,
@@ -27,13 +28,12 @@ from solver_dagster.models.messages import (
     ToolResults,
     UserMessage,
 )
-from solver_dagster.models.providers import Provider, configured_providers
+from solver_dagster.core.models.providers import Provider, configured_providers
+from solver_dagster.core.text import short_line
+from solver_dagster.core.webhook import post_notice
+from solver_dagster.days.checkup import Test
+from solver_dagster.languages.rust.gates.sonar import latest_status
 from solver_dagster.problems.leetcode import LeetCode
-from solver_dagster.quality.sonar import latest_status
-from solver_dagster.text import short_line
-from solver_dagster.tickets.jira import Jira
-from solver_dagster.tickets.rules import ineligibility
-from solver_dagster.webhook import post_notice
 
 _LOOK_UP = Tool(
     "look_up",

@@ -10,8 +10,8 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from solver_dagster.config.secrets import redact
-from solver_dagster.errors import SolverError
+from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.errors import SolverError
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

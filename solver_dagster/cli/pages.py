@@ -6,7 +6,7 @@ import typer
 
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import finish, print_error, print_json, say
-from solver_dagster.solutions.repository import SolutionsRepository
+from solver_dagster.days.publishing.repository import SolutionsRepository
 
 app = typer.Typer()
 

@@ -7,8 +7,8 @@ import typer
 
 from solver_dagster.cli.context import AsJson, optional_workspace
 from solver_dagster.cli.output import finish, print_error, print_json, say
-from solver_dagster.daily.problem_cache import find_problem
-from solver_dagster.errors import SolverError
+from solver_dagster.core.errors import SolverError
+from solver_dagster.days.problem_cache import find_problem
 from solver_dagster.problems.problem import AnswerRule, Problem
 from solver_dagster.problems.stub import signature
 

@@ -9,14 +9,14 @@ from solver_dagster.cli.context import AsJson, DryRun, ExamFile, launcher, open_
 from solver_dagster.cli.output import print_json, say, warn
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.cli.start import problem_and_files
-from solver_dagster.config.files import read_text
-from solver_dagster.daily.problem_cache import find_problem
-from solver_dagster.daily.queue import enqueue, split_published
-from solver_dagster.daily.services import Services
-from solver_dagster.daily.submission import hand_in, receipt_for
-from solver_dagster.errors import BadInput, WorkFailed
+from solver_dagster.core.config.files import read_text
+from solver_dagster.core.errors import BadInput, WorkFailed
+from solver_dagster.core.text import visible
+from solver_dagster.days.problem_cache import find_problem
+from solver_dagster.days.queue import enqueue, split_published
+from solver_dagster.days.services import Services
+from solver_dagster.days.submission import hand_in, receipt_for
 from solver_dagster.practice.sources import why_not_rust
-from solver_dagster.text import visible
 
 app = typer.Typer()
 

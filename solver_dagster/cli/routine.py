@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster import clock
+from solver_dagster.agents.duties.changes import DutyChanges
+from solver_dagster.agents.routines.history import History, Run
+from solver_dagster.agents.routines.ids import find_id
 from solver_dagster.cli.context import launcher
 from solver_dagster.cli.duty_changes import as_lines, as_record
 from solver_dagster.cli.output import print_json, say
 from solver_dagster.cli.progress import showing_progress
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.ledger import Ledger, WorkKey
-from solver_dagster.routines.duties.changes import DutyChanges
-from solver_dagster.routines.history import History, Run
-from solver_dagster.routines.ids import find_id
+from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger, WorkKey
 
 RoutineId = Annotated[str, typer.Argument(metavar="ID")]
 Now = Annotated[bool, typer.Option("--now", help="Do not wait for off-peak hours.")]

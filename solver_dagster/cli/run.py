@@ -6,19 +6,19 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster import clock
 from solver_dagster.cli.context import AsJson, DryRun, open_workspace
 from solver_dagster.cli.day_views import print_day
 from solver_dagster.cli.output import finish, print_error, print_json, warn
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.cli.running import DayRunner
 from solver_dagster.cli.status import learn_from_remote
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily.days import DayRecord, Days
-from solver_dagster.daily.due import check_in_range, days_between, parse_day
-from solver_dagster.errors import BadInput, SolverError
-from solver_dagster.ledger import Ledger
-from solver_dagster.work.state import cause_of
+from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import BadInput, SolverError
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.state import cause_of
+from solver_dagster.days.due import check_in_range, days_between, parse_day
+from solver_dagster.days.records import DayRecord, Days
 
 app = typer.Typer()
 

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from solver_dagster.cli.context import launcher
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily.days import DayRecord, Days
-from solver_dagster.errors import SolverError
-from solver_dagster.ledger import Ledger
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import SolverError
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.days.records import DayRecord, Days
 
 if TYPE_CHECKING:
-    from solver_dagster.defs.launch import Launcher
+    from solver_dagster.host.launch import Launcher
 
 
 class DayRunner(ExitStack):
@@ -30,7 +30,7 @@ class DayRunner(ExitStack):
         record = self._days.get(day)
         if record.outcome == "published" or (record.outcome == "failed" and not retry):
             return record, None
-        from solver_dagster.defs.daily.resources import JOB, day_config
+        from solver_dagster.defs.days.resources import JOB, day_config
 
         dagster, config = self.dagster, day_config(dry_run=dry_run, retry=retry)
         try:

@@ -7,18 +7,18 @@ from typing import Annotated, Any
 
 import typer
 
-from solver_dagster import clock
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.day_views import state_of, style_of
 from solver_dagster.cli.output import print_json, say
 from solver_dagster.cli.status import open_overview
-from solver_dagster.daily.days import DayRecord
-from solver_dagster.daily.due import check_in_range, parse_day
-from solver_dagster.daily.solve_record import SolveRecord
-from solver_dagster.ledger import Ledger
+from solver_dagster.core import clock
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.days.due import check_in_range, parse_day
+from solver_dagster.days.records import DayRecord
+from solver_dagster.days.solve_record import SolveRecord
+from solver_dagster.days.solving.results import CheckedCandidate, Exam
+from solver_dagster.languages.gate import Gate
 from solver_dagster.problems.echoes import Echoes
-from solver_dagster.quality.gate import Gate
-from solver_dagster.solving.results import CheckedCandidate, Exam
 
 app = typer.Typer()
 

@@ -10,10 +10,10 @@ import typer
 
 from solver_dagster.cli.context import optional_workspace
 from solver_dagster.cli.output import say, warn
-from solver_dagster.config.workspace import CONFIG_NAME, WORKSPACE_VARIABLE, Workspace
-from solver_dagster.daily.problem_cache import find_problem
-from solver_dagster.daily.queue import require_supported
-from solver_dagster.errors import BadInput
+from solver_dagster.core.config.workspace import CONFIG_NAME, WORKSPACE_VARIABLE, Workspace
+from solver_dagster.core.errors import BadInput
+from solver_dagster.days.problem_cache import find_problem
+from solver_dagster.days.queue import require_supported
 from solver_dagster.practice import project
 from solver_dagster.problems.problem import Problem
 

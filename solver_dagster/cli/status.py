@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster import clock
+from solver_dagster.agents.routines.pausing import what_is_paused
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.day_views import MARKS, print_calendar, print_day, state_of
 from solver_dagster.cli.output import print_json, print_table, say, warn
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily import days
-from solver_dagster.daily.overview import Overview
-from solver_dagster.errors import SolverError
-from solver_dagster.ledger import Ledger
-from solver_dagster.models.gateway import Gateway
-from solver_dagster.routines.pausing import what_is_paused
+from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import SolverError
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.days import records
+from solver_dagster.days.overview import Overview
 
 app = typer.Typer()
 
@@ -49,14 +49,14 @@ def status(
 def open_overview(workspace: Workspace, *, fetch: bool = False) -> Overview:
     """A new ledger, as after `.solver/` was deleted, first learns what the remote knows."""
     ledger = Ledger.open(workspace)
-    if fetch or ledger.records.get(days.REMOTE, "read_at") is None:
+    if fetch or ledger.records.get(records.REMOTE, "read_at") is None:
         learn_from_remote(workspace)
-    return Overview(workspace.settings.schedule, days.Days(ledger))
+    return Overview(workspace.settings.schedule, records.Days(ledger))
 
 
 def learn_from_remote(workspace: Workspace) -> None:
-    from solver_dagster.daily.recovery import read_remote
-    from solver_dagster.daily.services import Services
+    from solver_dagster.days.recovery import read_remote
+    from solver_dagster.days.services import Services
 
     try:
         read_remote(Services(workspace))

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster.agent.transcript import Transcript
+from solver_dagster.agents.tickets.event import key_in_event
+from solver_dagster.agents.tickets.record import CONVERSATION, NotDelivered, TicketRecord
+from solver_dagster.agents.tickets.ticket import parse_key
+from solver_dagster.agents.tools.transcript import Transcript
 from solver_dagster.cli.context import AsJson, launcher, open_workspace
 from solver_dagster.cli.output import finish, print_error, print_json, print_table, say
 from solver_dagster.cli.progress import showing_progress
-from solver_dagster.errors import BadInput
-from solver_dagster.ledger import Ledger
-from solver_dagster.tickets.event import key_in_event
-from solver_dagster.tickets.record import CONVERSATION, NotDelivered, TicketRecord
-from solver_dagster.tickets.ticket import parse_key
+from solver_dagster.core.errors import BadInput
+from solver_dagster.core.ledger import Ledger
 
 commands = typer.Typer(help="Jira tickets that become pull requests.", no_args_is_help=True)
 app = typer.Typer()

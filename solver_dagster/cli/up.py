@@ -6,8 +6,8 @@ import typer
 
 from solver_dagster.cli.context import open_workspace
 from solver_dagster.cli.output import say
-from solver_dagster.errors import Busy
-from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.core.errors import Busy
+from solver_dagster.core.ledger import Ledger, WorkKey
 
 app = typer.Typer()
 
@@ -25,7 +25,7 @@ def up(
 ) -> None:
     """Run the schedule and the sensors, and serve Dagster's UI on 127.0.0.1."""
     from solver_dagster.defs.markdown import STATUS_PATH
-    from solver_dagster.defs.serve import serve
+    from solver_dagster.host.serve import serve
 
     workspace = open_workspace(context)
     ledger, daemon = Ledger.open(workspace), WorkKey("daemon", "up")
@@ -50,7 +50,7 @@ def worker(
     """Run the days that `solver up` on another machine hands out."""
     workspace = open_workspace(context)
     from solver_dagster import definitions  # noqa: F401  Imported once here, not in every run.
-    from solver_dagster.defs.cluster.worker import work
+    from solver_dagster.host.worker import work
 
     work(workspace, slots, lambda: say("The worker is ready (Ctrl-C stops it)."))
     say("Stopped.")

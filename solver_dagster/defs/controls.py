@@ -6,15 +6,15 @@ from contextlib import contextmanager
 import dagster as dg
 from pydantic import Field
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily import stages
-from solver_dagster.daily.day import Day
-from solver_dagster.daily.due import check_in_range, parse_day
+from solver_dagster.agents.routines import inbox, pausing
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.days import stages
+from solver_dagster.days.day import Day
+from solver_dagster.days.due import check_in_range, parse_day
 from solver_dagster.defs.pages.days import day_page
 from solver_dagster.defs.pages.definitions import write_pages
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import intent_of, running_work, tag_outcome
-from solver_dagster.routines import inbox, pausing
 
 Context = dg.OpExecutionContext
 

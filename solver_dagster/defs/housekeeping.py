@@ -4,13 +4,13 @@ import warnings
 
 import dagster as dg
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.defs.launch import announce
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.webhook import send_notices
 from solver_dagster.defs.orphans import fail_orphans
 from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import why_stopped
-from solver_dagster.webhook import send_notices
+from solver_dagster.host.launch import announce
 
 # Dagster's own failure sensor passes this parameter, and then warns about it.
 warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)

@@ -6,9 +6,9 @@ from secrets import token_hex
 
 from filelock import FileLock
 
-from solver_dagster.config.files import replace_file
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.ledger import Ledger, WorkKey
+from solver_dagster.core.config.files import replace_file
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger, WorkKey
 
 MARK_PREFIX = "solver-"
 

@@ -2,16 +2,15 @@
 
 import dagster as dg
 
-from solver_dagster import clock
-from solver_dagster.config.off_peak import WEEKDAYS
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.core import clock, markdown
+from solver_dagster.core.config.off_peak import WEEKDAYS
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.state import Pauses, is_unfinished
+from solver_dagster.days.maintenance.workflow import WEEKLY_AT, Maintenance, MaintenanceReport
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import intent_of, running_work
 from solver_dagster.defs.sensors import Due, due_sensor
-from solver_dagster.delivery import text
-from solver_dagster.ledger import Ledger
-from solver_dagster.maintenance.workflow import WEEKLY_AT, Maintenance, MaintenanceReport
-from solver_dagster.work.state import Pauses, is_unfinished
 
 
 class MaintenanceConfig(dg.Config):
@@ -32,7 +31,7 @@ def _show(context: dg.OpExecutionContext, report: MaintenanceReport) -> None:
     if report.url:
         context.add_output_metadata({"pull_request": dg.MetadataValue.url(report.url)})
     if report.findings.trials:
-        results = dg.MetadataValue.md(report.findings.markdown(text.inline))
+        results = dg.MetadataValue.md(report.findings.markdown(markdown.inline))
         context.add_output_metadata({"results": results})
 
 

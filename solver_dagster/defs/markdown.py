@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 import dagster as dg
 
-from solver_dagster.config.secrets import redact
-from solver_dagster.delivery.text import block, inline, prose
-from solver_dagster.delivery.text import code as fence
-from solver_dagster.text import visible
+from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.markdown import block, inline, prose
+from solver_dagster.core.markdown import code as fence
+from solver_dagster.core.text import visible
 
 LOCATION = "solver_dagster.definitions"
 STATUS_PATH = "/assets/status?view=events"

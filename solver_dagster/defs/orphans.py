@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import dagster as dg
 
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.ledger.leases import Process
 from solver_dagster.defs.ownership import PROCESS_TAG, Ours
-from solver_dagster.ledger import Ledger, WorkKey
-from solver_dagster.ledger.leases import Process
 
 LEASE_TAG = ".dagster/solver_lease"  # The prefix hides it in the UI.
 

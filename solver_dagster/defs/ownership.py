@@ -17,11 +17,11 @@ from dagster._core.scheduler.instigation import InstigatorState
 from dagster._core.storage.daemon_cursor import DaemonCursorStorage
 from dagster._core.workspace.load_target import ModuleTarget
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.defs import storage
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.defs.identity import folder_mark, mark_of
 from solver_dagster.defs.markdown import LOCATION
-from solver_dagster.defs.storage import home
+from solver_dagster.host import storage
+from solver_dagster.host.storage import home
 
 # The prefix hides them in the UI.
 WORKSPACE_TAG, PROCESS_TAG = ".dagster/solver_workspace", ".dagster/solver_process"

@@ -10,7 +10,7 @@ from functools import cache
 
 import psutil
 
-from solver_dagster.ledger.leases import Process
+from solver_dagster.core.ledger.leases import Process
 
 PARENT_VARIABLE = "SOLVER_UP_PROCESS"
 STOP_SECONDS = 10

@@ -5,10 +5,10 @@ from typing import TypedDict
 
 import dagster as dg
 
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import SolverError
 from solver_dagster.defs.orphans import process_tags
 from solver_dagster.defs.ownership import WORKSPACE_TAG, workspace_tags
-from solver_dagster.errors import SolverError
 
 _OUTCOME_TAGS = {"solver/outcome", "solver/reason", "solver/until"}
 

@@ -6,22 +6,22 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
-from solver_dagster import clock
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.agents.duties.running import DutyWork
+from solver_dagster.agents.duties.state import due_duties
+from solver_dagster.agents.routines.routine import Routine, When
+from solver_dagster.agents.tasks.running import TaskRun
+from solver_dagster.agents.tasks.timetable import Timetable
+from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import Busy, WorkFailed
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.state import NotDue
 from solver_dagster.defs.markdown import entries
 from solver_dagster.defs.pages.inbox import answer_link
 from solver_dagster.defs.pages.routines import run_account
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import as_failure, intent_of, running_work, tag_outcome
 from solver_dagster.defs.sensors import Due, due_sensor
-from solver_dagster.errors import Busy, WorkFailed
-from solver_dagster.ledger import Ledger
-from solver_dagster.routines.automations.running import TaskRun
-from solver_dagster.routines.automations.timetable import Timetable
-from solver_dagster.routines.duties.running import DutyWork
-from solver_dagster.routines.duties.state import due_duties
-from solver_dagster.routines.routine import Routine, When
-from solver_dagster.work.state import NotDue
 
 
 class RoutineConfig(dg.Config):

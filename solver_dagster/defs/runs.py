@@ -9,11 +9,11 @@ from typing import Any
 import dagster as dg
 from dagster._core.execution.backfill import BulkActionStatus
 
-from solver_dagster import clock
-from solver_dagster.config.secrets import redact
-from solver_dagster.errors import QuotaSpent, SolverError, Unavailable
-from solver_dagster.text import short_line
-from solver_dagster.work.state import Intent, Interruption, NotDue, cause_of
+from solver_dagster.core import clock
+from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.errors import QuotaSpent, SolverError, Unavailable
+from solver_dagster.core.text import short_line
+from solver_dagster.core.work.state import Intent, Interruption, NotDue, cause_of
 
 SHUTDOWN_TAG = "solver/shutdown"
 _WAIT_TAG = ".dagster/solver_wait"  # The prefix hides it in the UI.

@@ -8,15 +8,15 @@ from typing import NamedTuple, Unpack
 
 import dagster as dg
 
-from solver_dagster import clock
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import Unavailable
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.item import WorkItem
+from solver_dagster.core.work.state import Pauses
 from solver_dagster.defs.ownership import Ours, workspace_tags
 from solver_dagster.defs.resources import SensorOptions, WorkspaceResource
 from solver_dagster.defs.runs import failing_the_step, why_stopped
-from solver_dagster.errors import Unavailable
-from solver_dagster.ledger import Ledger
-from solver_dagster.work.item import WorkItem
-from solver_dagster.work.state import Pauses
 
 MOST_RUNS_PER_TICK = 25
 """The daemon submits runs one by one. What is left over is still due at the next tick."""

@@ -2,9 +2,9 @@
 
 import dagster as dg
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily.services import Services
-from solver_dagster.daily.submission import process
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.days.services import Services
+from solver_dagster.days.submission import process
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import failing_the_step
 

@@ -2,16 +2,16 @@
 
 import dagster as dg
 
-from solver_dagster import clock
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.defs.launch import Launcher
+from solver_dagster.agents.tickets.flow import run_ticket
+from solver_dagster.agents.tickets.queue import due_tickets
+from solver_dagster.agents.tickets.record import NotDelivered, TicketRecord, TicketWork
+from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import failing_the_step, intent_of, tag_outcome
 from solver_dagster.defs.sensors import Due, due_sensor
-from solver_dagster.ledger import Ledger
-from solver_dagster.tickets.flow import run_ticket
-from solver_dagster.tickets.queue import due_tickets
-from solver_dagster.tickets.record import NotDelivered, TicketRecord, TicketWork
+from solver_dagster.host.launch import Launcher
 
 TAG = "solver/ticket"
 

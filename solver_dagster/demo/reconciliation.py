@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from solver_dagster.config.files import read_text, replace_file
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.defs.launch import Launcher
+from solver_dagster.agents.duties.duty import KIND
+from solver_dagster.agents.duties.questions import questions_by_duty
+from solver_dagster.agents.routines import inbox
+from solver_dagster.agents.routines.history import History
+from solver_dagster.core.config.files import read_text, replace_file
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.defs.routines import launch_options
-from solver_dagster.ledger import Ledger, WorkKey
-from solver_dagster.routines import inbox
-from solver_dagster.routines.duties.duty import KIND
-from solver_dagster.routines.duties.questions import questions_by_duty
-from solver_dagster.routines.history import History
+from solver_dagster.host.launch import Launcher
 
 DUTY = "reconcile"
 ANSWER = "Yes, it is the deposit on the new lathe. Approved."

@@ -4,17 +4,17 @@ import logging
 from datetime import timedelta
 from pathlib import Path
 
-from solver_dagster import clock
-from solver_dagster.config.checks import SandboxSettings
-from solver_dagster.config.files import replace_file
-from solver_dagster.config.workspace import CONFIG_NAME, Workspace
-from solver_dagster.daily.queue import enqueue
-from solver_dagster.daily.services import Services
+from solver_dagster.core import clock
+from solver_dagster.core.config.checks import SandboxSettings
+from solver_dagster.core.config.files import replace_file
+from solver_dagster.core.config.workspace import CONFIG_NAME, Workspace
+from solver_dagster.core.errors import BadInput, ToolMissing
+from solver_dagster.core.sandbox import Sandbox
+from solver_dagster.days.queue import enqueue
+from solver_dagster.days.services import Services
 from solver_dagster.demo.week import WEEK
-from solver_dagster.errors import BadInput, ToolMissing
+from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.problems import samples
-from solver_dagster.rust.toolchain import Toolchain
-from solver_dagster.sandbox import Sandbox
 
 _SETTINGS = """\
 # The demo: no key, no network. Its model replies are replayed from replies/.

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from solver_dagster.config.files import replace_file
+from solver_dagster.core.config.files import replace_file
+from solver_dagster.days.solving.solver import ATTEMPTS
 from solver_dagster.problems import samples
-from solver_dagster.solving.solver import ATTEMPTS
 
 _MISTAKES = Path(__file__).with_name("mistakes")
 

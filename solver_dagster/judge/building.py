@@ -11,14 +11,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from solver_dagster.errors import ToolMissing, Unavailable
+from solver_dagster.core.errors import ToolMissing, Unavailable
+from solver_dagster.core.sandbox import Finished, temporary_scratch
+from solver_dagster.core.templates import render
 from solver_dagster.judge import shapes
 from solver_dagster.judge.prelude import missing_definitions
+from solver_dagster.languages.rust.syntax import string_literal
+from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.problems.problem import Problem
-from solver_dagster.rust.syntax import string_literal
-from solver_dagster.rust.toolchain import Toolchain
-from solver_dagster.sandbox import Finished, temporary_scratch
-from solver_dagster.templates import render
 
 _SOURCES = Path(__file__).with_name("driver")
 _SUPPORT = "libjudge_support.rlib"

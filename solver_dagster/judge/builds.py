@@ -4,17 +4,17 @@ import re
 from contextlib import ExitStack
 from functools import cached_property
 
-from solver_dagster.errors import ToolMissing, Unavailable
+from solver_dagster.core.errors import ToolMissing, Unavailable
+from solver_dagster.core.sandbox import Finished, temporary_scratch
 from solver_dagster.judge.building import Driver
 from solver_dagster.judge.execution import Program
 from solver_dagster.judge.prelude import provided_items
 from solver_dagster.judge.shapes import interface_of, node_types
+from solver_dagster.languages.rust import syntax
+from solver_dagster.languages.rust.items import Edit, apply_edits
+from solver_dagster.languages.rust.profiles import line_counts
 from solver_dagster.problems.interface import Interface
 from solver_dagster.problems.problem import Problem
-from solver_dagster.rust import syntax
-from solver_dagster.rust.items import Edit, apply_edits
-from solver_dagster.rust.profiles import line_counts
-from solver_dagster.sandbox import Finished, temporary_scratch
 
 _CHECKS = "-Coverflow-checks=on"
 _COUNTERS = "-Cinstrument-coverage"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
-from solver_dagster.config.checks import JudgeSettings
+from solver_dagster.core.config.checks import JudgeSettings
 from solver_dagster.judge.execution import EarlyExit, Execution, Program, RunLimits
 from solver_dagster.judge.grading import Grade, Grader
 from solver_dagster.judge.preview import PREVIEW_CHARACTERS, compact, preview, printable, size

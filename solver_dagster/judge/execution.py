@@ -9,11 +9,11 @@ from typing import Any, Literal
 
 from pydantic_core import from_json
 
-from solver_dagster.errors import Unavailable
+from solver_dagster.core.errors import Unavailable
+from solver_dagster.core.sandbox import MIB, Finished, Limits, read_result
+from solver_dagster.core.text import shorten
 from solver_dagster.judge.building import Driver
 from solver_dagster.judge.results import Verdict
-from solver_dagster.sandbox import MIB, Finished, Limits, read_result
-from solver_dagster.text import shorten
 
 # What `driver calibrate` takes on the machine where the default limits were measured.
 _REFERENCE_MICROSECONDS = 8_000

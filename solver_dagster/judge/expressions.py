@@ -4,8 +4,8 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any
 
+from solver_dagster.languages.rust.syntax import char_literal, string_literal
 from solver_dagster.problems.interface import Kind, ValueType
-from solver_dagster.rust.syntax import char_literal, string_literal
 
 _FLATTENERS: dict[Kind, str] = {"list": "list_values", "tree": "tree_values", "node": "node_value"}
 

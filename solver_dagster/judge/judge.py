@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from solver_dagster.config.checks import JudgeSettings
-from solver_dagster.errors import BadInput
+from solver_dagster.core.config.checks import JudgeSettings
+from solver_dagster.core.errors import BadInput
+from solver_dagster.core.text import shorten
 from solver_dagster.judge.building import Driver
 from solver_dagster.judge.builds import Builds
 from solver_dagster.judge.exam import opinions, preparation
@@ -15,11 +16,10 @@ from solver_dagster.judge.preview import printable
 from solver_dagster.judge.results import Counterexample, Judgement, Opinion, Verdict
 from solver_dagster.judge.shapes import interface_of
 from solver_dagster.judge.suite import Suite
+from solver_dagster.languages.rust.banned import find_banned
+from solver_dagster.languages.rust.syntax import TooSlowToParse
+from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.problems.problem import Problem
-from solver_dagster.rust.banned import find_banned
-from solver_dagster.rust.syntax import TooSlowToParse
-from solver_dagster.rust.toolchain import Toolchain
-from solver_dagster.text import shorten
 
 _DIAGNOSTICS_CHARACTERS = 6000
 

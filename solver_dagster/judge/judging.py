@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from solver_dagster.config.checks import JudgeSettings
+from solver_dagster.core.config.checks import JudgeSettings
 from solver_dagster.judge.builds import Builds
 from solver_dagster.judge.evaluation import Evaluation, wrong_answer
 from solver_dagster.judge.exam import opinions

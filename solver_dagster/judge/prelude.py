@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from solver_dagster.core.templates import render
 from solver_dagster.judge.shapes import interface_of, node_types
+from solver_dagster.languages.rust import syntax
+from solver_dagster.languages.rust.items import Item, items
 from solver_dagster.problems.problem import Problem
-from solver_dagster.rust import syntax
-from solver_dagster.rust.items import Item, items
-from solver_dagster.templates import render
 
 _TYPE_ITEMS = ("struct_item", "enum_item", "type_item")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from solver_dagster.text import shorten
+from solver_dagster.core.text import shorten
 
 PREVIEW_CHARACTERS = 2000
 

@@ -4,6 +4,7 @@ from collections.abc import Container, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from solver_dagster.core.templates import render
 from solver_dagster.judge import shapes
 from solver_dagster.judge.comparison import EVERY_DEPTH, TOLERANCE, same
 from solver_dagster.judge.expressions import Expressions
@@ -13,7 +14,6 @@ from solver_dagster.judge.suite import Case, earlier_cases, example_cases
 from solver_dagster.problems.interface import Interface, Method, ValueType
 from solver_dagster.problems.problem import Problem
 from solver_dagster.problems.values import called_methods
-from solver_dagster.templates import render
 
 MAX_CASE_CHARACTERS = 10_000
 

@@ -2,11 +2,11 @@
 
 from math import inf
 
+from solver_dagster.core.text import short_line
 from solver_dagster.judge.generation.space import InputSpace
 from solver_dagster.judge.results import BoundReach, Reach
 from solver_dagster.problems.quantities import Quantity
 from solver_dagster.problems.relations import Ranges
-from solver_dagster.text import short_line
 
 _FAR = 10
 _LINES_QUOTED = 5

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from solver_dagster.errors import BadInput
+from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.interface import Interface, Kind, Method, ValueType
 from solver_dagster.problems.problem import Problem
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from solver_dagster.core.sandbox import MIB
 from solver_dagster.judge.exam.opinions import answered
 from solver_dagster.judge.exam.runner import Batch, ExamRunner
 from solver_dagster.judge.generation.resizing import smaller
@@ -11,7 +12,6 @@ from solver_dagster.judge.preview import PREVIEW_CHARACTERS, compact
 from solver_dagster.judge.results import Judgement
 from solver_dagster.judge.suite import Case, Suite
 from solver_dagster.problems.values import misfit
-from solver_dagster.sandbox import MIB
 
 _ROUNDS = 24
 _TRIED_AT_ONCE = 150

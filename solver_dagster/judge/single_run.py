@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+from solver_dagster.core.sandbox import read_result, temporary_scratch
+from solver_dagster.core.text import shorten
 from solver_dagster.judge.building import Driver
 from solver_dagster.judge.execution import EarlyExit, Program, RunLimits
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.preview import compact
+from solver_dagster.languages.rust.banned import find_banned
 from solver_dagster.problems.problem import Problem
-from solver_dagster.rust.banned import find_banned
-from solver_dagster.sandbox import read_result, temporary_scratch
-from solver_dagster.text import shorten
 
 _PRINTS = "prints"  # driver/support/prints.rs writes to this file if it exists.
 _PRINTED_CHARACTERS = 2000

@@ -8,24 +8,24 @@ from pathlib import Path
 import tomlkit
 from pydantic import BaseModel
 
-from solver_dagster.config.files import read_text, read_toml, replace_file, validate
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.delivery.text import inline, link
-from solver_dagster.errors import BadInput, ToolMissing
+from solver_dagster.core.config.files import read_text, read_toml, replace_file, validate
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import BadInput, ToolMissing
+from solver_dagster.core.markdown import inline, link
+from solver_dagster.core.sandbox import Sandbox
+from solver_dagster.core.templates import render
 from solver_dagster.judge.prelude import missing_definitions
 from solver_dagster.judge.published_tests import render_tests
 from solver_dagster.judge.shapes import interface_of
+from solver_dagster.languages.rust import syntax
+from solver_dagster.languages.rust.banned import find_banned, find_unlisted
+from solver_dagster.languages.rust.crate import CrateRules
+from solver_dagster.languages.rust.gates.scratch_crate import ScratchCrate
+from solver_dagster.languages.rust.gates.tidying import format_module
+from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.problems.documents import parse_object
 from solver_dagster.problems.interface import Interface, Method
 from solver_dagster.problems.problem import Problem
-from solver_dagster.quality.scratch_crate import ScratchCrate
-from solver_dagster.quality.tidying import format_module
-from solver_dagster.rust import syntax
-from solver_dagster.rust.banned import find_banned, find_unlisted
-from solver_dagster.rust.crate import CrateRules
-from solver_dagster.rust.toolchain import Toolchain
-from solver_dagster.sandbox import Sandbox
-from solver_dagster.templates import render
 
 SOURCE = "src/lib.rs"
 STATEMENT = "PROBLEM.md"

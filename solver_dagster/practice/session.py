@@ -10,19 +10,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily.exam_choice import can_ask, known_exam, new_exam
-from solver_dagster.errors import SolverError
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import SolverError
+from solver_dagster.core.sandbox import Sandbox
+from solver_dagster.core.text import short_line
+from solver_dagster.days.exam_choice import can_ask, known_exam, new_exam
+from solver_dagster.days.solving.exams import Examiner, new_seed
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.results import Counterexample, Judgement, Verdict
 from solver_dagster.judge.single_run import run_once
 from solver_dagster.judge.suite import Suite
+from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.practice.sources import why_not_rust
 from solver_dagster.problems.problem import Problem
-from solver_dagster.rust.toolchain import Toolchain
-from solver_dagster.sandbox import Sandbox
-from solver_dagster.solving.exams import Examiner, new_seed
-from solver_dagster.text import short_line
 
 _PRINTING = re.compile(r"\b(e?print(ln)?|dbg)\s*!")
 _KEPT_COUNTEREXAMPLES = 20

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from solver_dagster.rust import syntax
+from solver_dagster.languages.rust import syntax
 
 _FUNCTION = re.compile(r"\bfn\s+(r#)?\w+\s*[(<]|^[ \t]*impl\b", re.MULTILINE)
 # What Rust gets wrapped in when it is copied from a chat or a page, or saved by a word processor.

@@ -9,9 +9,11 @@ from typing import Any
 
 import httpx
 
-from solver_dagster.config.files import MAX_FILE_BYTES, validate
-from solver_dagster.errors import BadInput
-from solver_dagster.network import BoundedClient, Transient, retry_after, with_retries
+from solver_dagster.core.config.files import MAX_FILE_BYTES, validate
+from solver_dagster.core.errors import BadInput
+from solver_dagster.core.network import BoundedClient, Transient, retry_after, with_retries
+from solver_dagster.core.text import short_line
+from solver_dagster.languages.rust import syntax
 from solver_dagster.problems.challenge_format import (
     MAX_EXAMPLES,
     Body,
@@ -26,8 +28,6 @@ from solver_dagster.problems.problem import Example, Problem, Unsupported
 from solver_dagster.problems.stub import NoDriver, read_stub, signature
 from solver_dagster.problems.understanding import understand
 from solver_dagster.problems.visibility import visible_text
-from solver_dagster.rust import syntax
-from solver_dagster.text import short_line
 
 BODY_TIMEOUT_SECONDS = 30
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
-from solver_dagster.config.section import Choice, Text
+from solver_dagster.core.config.section import Choice, Text
 from solver_dagster.problems.examples import Shown, find_examples
 from solver_dagster.problems.identity import Slug
 from solver_dagster.problems.interface import Interface

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from solver_dagster.config.files import MAX_FILE_BYTES
-from solver_dagster.errors import BadInput
+from solver_dagster.core.config.files import MAX_FILE_BYTES
+from solver_dagster.core.errors import BadInput
 
 MAX_JSON_DEPTH = 40
 

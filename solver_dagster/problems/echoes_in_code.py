@@ -6,8 +6,8 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
+from solver_dagster.languages.rust import syntax
 from solver_dagster.problems.echoes import Echoes, Span, omitting
-from solver_dagster.rust import syntax
 
 _PLAIN_TEXT = r"""(?:(?![\\{}%"'])[\W\d_])*"""
 _REST_OF_A_COMMENT_LINE = r"(?:(?![\n*/#])[\W\d_])*"

@@ -9,15 +9,15 @@ from urllib.parse import urljoin
 import httpx
 from pydantic import BaseModel, Field
 
-from solver_dagster import clock
-from solver_dagster.config.files import validate
-from solver_dagster.config.settings import LeetCodeSettings
-from solver_dagster.errors import BadInput, Unavailable
-from solver_dagster.network import BoundedClient, Transient, retry_after, with_retries
+from solver_dagster.core import clock
+from solver_dagster.core.config.files import validate
+from solver_dagster.core.config.settings import LeetCodeSettings
+from solver_dagster.core.errors import BadInput, Unavailable
+from solver_dagster.core.network import BoundedClient, Transient, retry_after, with_retries
+from solver_dagster.core.text import short_line
 from solver_dagster.problems.identity import MAX_NUMBER, Slug
 from solver_dagster.problems.problem import Problem
 from solver_dagster.problems.reply import read_reply
-from solver_dagster.text import short_line
 
 PAGE_ROWS = 100
 MAX_PAGES = 200

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from solver_dagster.config.files import read_text
-from solver_dagster.errors import BadInput
+from solver_dagster.core.config.files import read_text
+from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.challenge import leetcode_slug, read_challenge
 from solver_dagster.problems.challenge_format import fold_keys
 from solver_dagster.problems.documents import parse_object

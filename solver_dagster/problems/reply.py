@@ -5,9 +5,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from pydantic.alias_generators import to_camel
 
-from solver_dagster.config.files import validate
-from solver_dagster.config.section import Choice
-from solver_dagster.errors import BadInput
+from solver_dagster.core.config.files import validate
+from solver_dagster.core.config.section import Choice
+from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.examples import find_examples
 from solver_dagster.problems.identity import MAX_NUMBER, Slug, leetcode_url, problem_id
 from solver_dagster.problems.problem import Problem, Unsupported

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
 from markdownify import ATX, MarkdownConverter
 
-from solver_dagster.errors import BadInput
+from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.visibility import drop_invisible, visible_text
 
 MAX_STATEMENT_CHARACTERS = 200_000

@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from solver_dagster.languages.rust import syntax
 from solver_dagster.problems.interface import (
     InPlace,
     Interface,
@@ -10,7 +11,6 @@ from solver_dagster.problems.interface import (
     Parameter,
     ValueType,
 )
-from solver_dagster.rust import syntax
 
 MAX_VECTOR_DEPTH = 16
 

@@ -1,7 +1,7 @@
 import json
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.ledger import Ledger
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger
 from solver_dagster.problems import samples
 from tests.cli_runner import configure, solver
 from tests.servers.leetcode import CLOUDFLARE, LeetCodeServer, paid, variant

@@ -7,10 +7,10 @@ import tomllib
 
 import pytest
 
-from solver_dagster import clock
 from solver_dagster.cli.app import COMMANDS
-from solver_dagster.daily import endings
-from solver_dagster.errors import WorkFailed
+from solver_dagster.core import clock
+from solver_dagster.core.errors import WorkFailed
+from solver_dagster.days import endings
 from tests.cli_runner import solver
 from tests.servers.leetcode import paid
 from tests.world import days_ago, lamps, lamps_id

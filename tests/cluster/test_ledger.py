@@ -8,12 +8,12 @@ from datetime import date
 
 import pytest
 
-from solver_dagster.defs.instance import open_instance
-from solver_dagster.errors import Busy
-from solver_dagster.ledger import WorkKey
-from solver_dagster.ledger.requests import Meter
+from solver_dagster.core.errors import Busy
+from solver_dagster.core.ledger import WorkKey
+from solver_dagster.core.ledger.requests import Meter
+from solver_dagster.host.instance import open_instance
 from tests.daemon import wait_until
-from tests.defs.test_pruning import check_pruning
+from tests.host.test_pruning import check_pruning
 
 pytestmark = pytest.mark.cluster
 

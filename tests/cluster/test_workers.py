@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from solver_dagster.daily.days import Days
+from solver_dagster.days.records import Days
 from tests.cluster.machines import worker_machine
 from tests.daemon import REPOSITORY, solver_up, wait_until
 from tests.servers import github, postgres, redis

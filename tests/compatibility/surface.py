@@ -36,7 +36,7 @@ def commands():
 
 
 def settings():
-    from solver_dagster.config.settings import Settings
+    from solver_dagster.core.config.settings import Settings
 
     schema = Settings.model_json_schema()
 
@@ -59,7 +59,7 @@ def settings():
 
 
 def definitions():
-    from solver_dagster.config.workspace import Workspace
+    from solver_dagster.core.config.workspace import Workspace
     from solver_dagster.definitions import build_definitions
 
     with TemporaryDirectory() as folder:

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from tests.agents.tickets.desk import KEY
 from tests.compatibility import workspace
 from tests.compatibility.test_names import RELEASES
 from tests.compatibility.workspace import DAYS, DEFERRED, NOTE, QUESTION, VERIFIED
-from tests.tickets.desk import KEY
 from tests.world import lamps_id
 
 

@@ -18,11 +18,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
-from tests.routines.office import DUTY, MANIFEST
+from tests.agents.routines.office import DUTY, MANIFEST
+from tests.agents.tickets.desk import FILES, KEY, MEND
 from tests.servers import github, jira
 from tests.servers.gemini import CUT_SHORT, OVERLOADED, call
 from tests.servers.jev import JevServer
-from tests.tickets.desk import FILES, KEY, MEND
 from tests.world import EXAM, RIGHT, WRONG, make_world
 
 PUBLISHED, VERIFIED, DEFERRED, FAILED = DAYS = [date(2025, 1, day) for day in (6, 7, 8, 9)]

@@ -2,11 +2,11 @@ from datetime import UTC, datetime, time
 
 import dagster as dg
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily import endings
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import WorkFailed
+from solver_dagster.days import endings
 from solver_dagster.definitions import build_definitions
-from solver_dagster.defs.instance import open_instance
-from solver_dagster.errors import WorkFailed
+from solver_dagster.host.instance import open_instance
 from tests.world import days_ago
 
 

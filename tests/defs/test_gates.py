@@ -3,10 +3,10 @@
 import dagster as dg
 import pytest
 
-from solver_dagster.daily.days import Days
-from solver_dagster.daily.solve_record import SolveRecord
+from solver_dagster.days.records import Days
+from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.definitions import build_definitions
-from solver_dagster.defs.instance import open_instance
+from solver_dagster.host.instance import open_instance
 from tests.servers.gemini import OVERLOADED
 from tests.servers.sonar import TOKEN, FakeScanner, SonarServer
 from tests.world import FORBIDDEN, WRONG, days_ago

@@ -1,5 +1,5 @@
 from solver_dagster.cli.context import launcher
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.demo.reconciliation import ANSWER, reconcile
 from tests.cli_runner import configure, solver
 

@@ -4,8 +4,8 @@ import json
 import re
 from collections import Counter
 
-from solver_dagster.daily.days import Days
-from solver_dagster.solutions import failures, layout
+from solver_dagster.days.publishing import failures, layout
+from solver_dagster.days.records import Days
 from tests.faults.arena import NEEDS_A_REPAIR, UNSOLVABLE
 
 

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 import dagster as dg
 import tomlkit
 
-from solver_dagster.daily.days import Days
-from tests.routines.office import DUTY, MANIFEST
+from solver_dagster.days.records import Days
+from tests.agents.routines.office import DUTY, MANIFEST
+from tests.agents.tickets.desk import FILES, MENDED
 from tests.servers import github, jev, jira
 from tests.servers.gemini import Turn, call
-from tests.tickets.desk import FILES, MENDED
 from tests.world import make_world
 
 DUTY_ID, TASK_ID = "tally", "brief"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from solver_dagster.config.files import replace_file
+from solver_dagster.core.config.files import replace_file
 
 _DISK_SIZE = "128m"
 _NAMESPACES = ["--user", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc"]

@@ -2,7 +2,7 @@
 
 import json
 
-from solver_dagster.solutions import layout
+from solver_dagster.days.publishing import layout
 from tests.world import RIGHT
 
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 import time_machine
 
-from solver_dagster import clock
-from solver_dagster.ledger import WorkKey
+from solver_dagster.core import clock
+from solver_dagster.core.ledger import WorkKey
 from tests.daemon import solver_up, wait_until
 from tests.faults.company import DUTY_ID, open_company
 from tests.faults.machine import MovedClock

@@ -19,8 +19,8 @@ _FORKS.set_forkserver_preload(
         "solver_dagster.cli.run",
         "solver_dagster.cli.ticket",
         "solver_dagster.definitions",
-        "solver_dagster.defs.launch",
-        "solver_dagster.models.gemini",
+        "solver_dagster.host.launch",
+        "solver_dagster.core.models.gemini",
         "typesafe_sdk",
     ]
 )

@@ -1,9 +1,9 @@
 import pytest
 
-from solver_dagster.config.checks import JudgeSettings, SandboxSettings
+from solver_dagster.core.config.checks import JudgeSettings, SandboxSettings
+from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.judge.judge import Judge
-from solver_dagster.rust.toolchain import Toolchain
-from solver_dagster.sandbox import Sandbox
+from solver_dagster.languages.rust.toolchain import Toolchain
 from tests.requirements import require_tool
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from solver_dagster.config.checks import JudgeSettings
+from solver_dagster.core.config.checks import JudgeSettings
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.results import Counterexample, Opinion
 from solver_dagster.judge.suite import Suite

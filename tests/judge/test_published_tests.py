@@ -2,11 +2,11 @@
 
 import pytest
 
+from solver_dagster.core.sandbox import Limits
 from solver_dagster.judge.prelude import missing_definitions
 from solver_dagster.judge.published_tests import render_tests
 from solver_dagster.judge.results import AcceptedAnswers, Counterexample
 from solver_dagster.problems import samples
-from solver_dagster.sandbox import Limits
 from tests.judge.made_up import count_lit, problem, snippet
 from tests.judge.shapes import SHAPES
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from solver_dagster.errors import BadInput
+from solver_dagster.core.errors import BadInput
 from solver_dagster.problems import samples
 from tests.judge.made_up import count_lit, problem, snippet
 

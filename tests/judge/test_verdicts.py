@@ -2,8 +2,8 @@
 
 import pytest
 
-from solver_dagster.config.checks import JudgeSettings
-from solver_dagster.errors import BadInput
+from solver_dagster.core.config.checks import JudgeSettings
+from solver_dagster.core.errors import BadInput
 from solver_dagster.judge.building import Driver
 from solver_dagster.judge.execution import Program, RunLimits
 from solver_dagster.judge.judge import Judge

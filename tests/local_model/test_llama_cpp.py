@@ -9,9 +9,9 @@ import pytest
 import tomlkit
 from pydantic import BaseModel
 
-from solver_dagster.errors import Unavailable
-from solver_dagster.models import gateway, truncation
-from solver_dagster.models.messages import (
+from solver_dagster.core.errors import Unavailable
+from solver_dagster.core.models import gateway, truncation
+from solver_dagster.core.models.messages import (
     Reply,
     Request,
     Tool,
@@ -21,8 +21,8 @@ from solver_dagster.models.messages import (
     UserMessage,
 )
 from solver_dagster.problems import samples
+from tests.agents.routines.office import DUTY, MANIFEST
 from tests.manual import example
-from tests.routines.office import DUTY, MANIFEST
 
 pytestmark = pytest.mark.timeout(3600)
 

@@ -2,9 +2,9 @@
 
 import json
 
-from solver_dagster.daily.delivering import missing_on_remote
-from solver_dagster.daily.services import Services
-from solver_dagster.solutions import layout
+from solver_dagster.days.delivering import missing_on_remote
+from solver_dagster.days.publishing import layout
+from solver_dagster.days.services import Services
 from tests.cli_runner import solver
 from tests.world import days_ago, lamps_id, lamps_solution
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from solver_dagster.errors import BadInput
+from solver_dagster.core.errors import BadInput
 from solver_dagster.practice.project import starting_source
 from solver_dagster.problems import samples
 from solver_dagster.problems.reply import read_reply

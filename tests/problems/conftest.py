@@ -1,6 +1,6 @@
 import pytest
 
-from solver_dagster.config.settings import LeetCodeSettings
+from solver_dagster.core.config.settings import LeetCodeSettings
 from solver_dagster.problems import samples
 from solver_dagster.problems.leetcode import LeetCode
 from tests.servers.leetcode import LeetCodeServer

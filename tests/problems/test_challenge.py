@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 import trustme
 
-from solver_dagster.errors import BadInput, Unavailable
-from solver_dagster.network import trust_store
+from solver_dagster.core.errors import BadInput, Unavailable
+from solver_dagster.core.network import trust_store
 from solver_dagster.problems import samples
 from solver_dagster.problems.challenge import challenge_files, leetcode_slug, read_challenge
 from solver_dagster.problems.problem import Example

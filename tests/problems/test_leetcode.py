@@ -2,9 +2,9 @@ from datetime import date, timedelta
 
 import pytest
 
-from solver_dagster import clock
-from solver_dagster.config.settings import LeetCodeSettings
-from solver_dagster.errors import BadInput, Unavailable
+from solver_dagster.core import clock
+from solver_dagster.core.config.settings import LeetCodeSettings
+from solver_dagster.core.errors import BadInput, Unavailable
 from solver_dagster.problems import samples
 from solver_dagster.problems.leetcode import LeetCode
 from tests.servers.leetcode import (

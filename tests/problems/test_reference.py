@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from solver_dagster.errors import BadInput
+from solver_dagster.core.errors import BadInput
 from solver_dagster.problems import samples
 from solver_dagster.problems.challenge import challenge_files
 from solver_dagster.problems.reference import resolve

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solver_dagster.errors import BadInput
+from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.statement import read_statement
 
 IMAGE = "https://example.invalid/map.png"

@@ -8,8 +8,8 @@ from concurrent.futures import Future
 import pytest
 import yaml
 
-from solver_dagster.daily.setup import WORKFLOW
-from solver_dagster.solutions.layout import FAILURES_BRANCH
+from solver_dagster.days.publishing.layout import FAILURES_BRANCH
+from solver_dagster.days.setup import WORKFLOW
 from tests.manual import example
 from tests.requirements import require_tool
 from tests.servers.github import TOKEN, GitHubServer

@@ -1,6 +1,6 @@
 """Whole days on Celery workers. These modules need the `cluster` extra."""
 
-from solver_dagster.errors import ToolMissing
+from solver_dagster.core.errors import ToolMissing
 
 try:
     import dagster_celery  # noqa: F401

@@ -1,13 +1,13 @@
 """A day's account: how it stands, why, what comes next, and each attempt."""
 
-from solver_dagster import clock
-from solver_dagster.daily.days import DayRecord
-from solver_dagster.daily.solve_record import SolveRecord
-from solver_dagster.defs.daily import views
+from solver_dagster.core import clock
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.markdown import link, prose
+from solver_dagster.core.work.state import CRASHED
+from solver_dagster.days.records import DayRecord
+from solver_dagster.days.solve_record import SolveRecord
+from solver_dagster.defs.days import views
 from solver_dagster.defs.markdown import Metadata, entries, job_link, launch_link
-from solver_dagster.delivery.text import link, prose
-from solver_dagster.ledger import Ledger
-from solver_dagster.work.state import CRASHED
 
 
 def day_page(ledger: Ledger, record: DayRecord, *, starts_by_itself: bool) -> Metadata:

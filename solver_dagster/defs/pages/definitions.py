@@ -9,12 +9,16 @@ from typing import NamedTuple
 
 import dagster as dg
 
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.daily.days import DayRecord, Days
-from solver_dagster.daily.overview import Overview
-from solver_dagster.defs.daily.definitions import partitions_of
-from solver_dagster.defs.daily.resources import PUBLISHED
-from solver_dagster.defs.daily.triggers import is_switched_off
+from solver_dagster.agents.routines import inbox
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import Busy
+from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.work.state import Pauses
+from solver_dagster.days.overview import Overview
+from solver_dagster.days.records import DayRecord, Days
+from solver_dagster.defs.days.definitions import partitions_of
+from solver_dagster.defs.days.resources import PUBLISHED
+from solver_dagster.defs.days.triggers import is_switched_off
 from solver_dagster.defs.markdown import Metadata, is_shown_in_place
 from solver_dagster.defs.ownership import AssetEvent, Ours
 from solver_dagster.defs.pages.days import day_page, summary
@@ -29,10 +33,6 @@ from solver_dagster.defs.pages.routines import (
 from solver_dagster.defs.pages.status import status_page
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import failing_the_step
-from solver_dagster.errors import Busy
-from solver_dagster.ledger import Ledger, WorkKey
-from solver_dagster.routines import inbox
-from solver_dagster.work.state import Pauses
 
 MOST_PAGES_A_TICK = 30
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from solver_dagster import clock
+from solver_dagster.agents.duties.duty import KIND
+from solver_dagster.agents.duties.questions import duty_of, is_hold
+from solver_dagster.core import clock
+from solver_dagster.core.ledger.inbox import InboxItem
+from solver_dagster.core.markdown import inline
 from solver_dagster.defs.markdown import Metadata, launch_link, paragraphs, wrapped
-from solver_dagster.delivery.text import inline
-from solver_dagster.ledger.inbox import InboxItem
-from solver_dagster.routines.duties.duty import KIND
-from solver_dagster.routines.duties.questions import duty_of, is_hold
 
 # In a block scalar ` #` starts no comment, and `yes` and `12500` are text.
 _ROOM_FOR_AN_ANSWER = "   # Type on the last line, after its spaces.\n   text: |\n    "

@@ -6,9 +6,28 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from solver_dagster import clock
-from solver_dagster.config.duration import format_duration
-from solver_dagster.config.workspace import Workspace
+from solver_dagster.agents.duties.changes import DutyChanges
+from solver_dagster.agents.duties.duty import KIND as DUTY
+from solver_dagster.agents.duties.duty import Duty
+from solver_dagster.agents.duties.notes import Notes
+from solver_dagster.agents.duties.questions import hold_notice, questions_by_duty
+from solver_dagster.agents.duties.state import states_of
+from solver_dagster.agents.routines.history import History, Run
+from solver_dagster.agents.routines.ids import Broken
+from solver_dagster.agents.routines.inbox import can_be_corrected
+from solver_dagster.agents.tasks import journal
+from solver_dagster.agents.tasks.manifest import Automation
+from solver_dagster.agents.tasks.timetable import Timetable, next_time
+from solver_dagster.core import clock
+from solver_dagster.core.config.duration import format_duration
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import BadInput
+from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.ledger.inbox import InboxItem
+from solver_dagster.core.ledger.work import Work
+from solver_dagster.core.markdown import inline
+from solver_dagster.core.text import short_line
+from solver_dagster.core.work.state import Pauses
 from solver_dagster.defs.markdown import (
     Metadata,
     breakable,
@@ -20,25 +39,6 @@ from solver_dagster.defs.markdown import (
     wrapped,
 )
 from solver_dagster.defs.pages.inbox import answer_link, item_entries
-from solver_dagster.delivery.text import inline
-from solver_dagster.errors import BadInput
-from solver_dagster.ledger import Ledger, WorkKey
-from solver_dagster.ledger.inbox import InboxItem
-from solver_dagster.ledger.work import Work
-from solver_dagster.routines.automations import journal
-from solver_dagster.routines.automations.manifest import Automation
-from solver_dagster.routines.automations.timetable import Timetable, next_time
-from solver_dagster.routines.duties.changes import DutyChanges
-from solver_dagster.routines.duties.duty import KIND as DUTY
-from solver_dagster.routines.duties.duty import Duty
-from solver_dagster.routines.duties.notes import Notes
-from solver_dagster.routines.duties.questions import hold_notice, questions_by_duty
-from solver_dagster.routines.duties.state import states_of
-from solver_dagster.routines.history import History, Run
-from solver_dagster.routines.ids import Broken
-from solver_dagster.routines.inbox import can_be_corrected
-from solver_dagster.text import short_line
-from solver_dagster.work.state import Pauses
 
 TASK = "automation"
 ASSETS = {DUTY: "duties", TASK: "scheduled_tasks"}

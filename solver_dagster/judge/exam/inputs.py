@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic_core import from_json
 
+from solver_dagster.core.sandbox import MIB
 from solver_dagster.judge.comparison import normal_form
 from solver_dagster.judge.exam.runner import NOT_REACHED, Batch, JobResult
 from solver_dagster.judge.preview import compact, preview
@@ -12,7 +13,6 @@ from solver_dagster.judge.results import InputKind
 from solver_dagster.judge.suite import Case
 from solver_dagster.problems.interface import Interface
 from solver_dagster.problems.values import answer_fits, misfit
-from solver_dagster.sandbox import MIB
 
 # Counts and bytes decide how much is generated, so that a seed gives the same inputs on any
 # machine. The seconds only cut short an exam that is far slower than it was asked to be.

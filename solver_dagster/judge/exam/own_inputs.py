@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from math import inf
 from typing import NamedTuple
 
+from solver_dagster.core.sandbox import MIB
 from solver_dagster.judge.exam.opinions import answered
 from solver_dagster.judge.exam.runner import Batch, ExamRunner, JobResult
 from solver_dagster.judge.exam.variations import mutants
@@ -21,7 +22,6 @@ from solver_dagster.judge.suite import Case
 from solver_dagster.problems.quantities import Arguments, Quantity
 from solver_dagster.problems.relations import Ranges
 from solver_dagster.problems.values import misfit
-from solver_dagster.sandbox import MIB
 
 # Each is multiplied by the effort.
 _SMALL_STEPS, _SERIES_STEPS = 40_000, 200_000

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from solver_dagster.core.text import short_line
 from solver_dagster.judge.exam import inputs, opinions, trust
 from solver_dagster.judge.exam.own_inputs import Effort, OwnInputs
 from solver_dagster.judge.exam.runner import Batch, ExamOutput, ExamRunner, JobResult
@@ -18,7 +19,6 @@ from solver_dagster.judge.suite import Case, Suite, example_cases
 from solver_dagster.problems.bounds import read_bounds
 from solver_dagster.problems.problem import Problem
 from solver_dagster.problems.quantities import element_type
-from solver_dagster.text import short_line
 
 _REQUIRED = ("reference", "valid", "generate")
 _MAX_FAULTS = 8

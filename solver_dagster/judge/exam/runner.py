@@ -9,7 +9,15 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
-from solver_dagster.sandbox import GIB, MIB, Limits, Sandbox, python, read_result, temporary_scratch
+from solver_dagster.core.sandbox import (
+    GIB,
+    MIB,
+    Limits,
+    Sandbox,
+    python,
+    read_result,
+    temporary_scratch,
+)
 
 _HARNESS = Path(__file__).with_name("harness.py")
 _RESULTS_BYTES = 48 * MIB

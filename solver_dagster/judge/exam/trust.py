@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from solver_dagster.core.text import shorten
 from solver_dagster.judge.comparison import normal_form, same
 from solver_dagster.judge.exam import opinions
 from solver_dagster.judge.exam.inputs import GeneratedInputs, Unfit, expected_answer
@@ -14,7 +15,6 @@ from solver_dagster.judge.shapes import interface_of
 from solver_dagster.judge.suite import Case
 from solver_dagster.problems.problem import Problem
 from solver_dagster.problems.values import answer_fits, misfit
-from solver_dagster.text import shorten
 
 MIN_INPUTS = 50
 _ALTERED_PER_EXAMPLE = 12

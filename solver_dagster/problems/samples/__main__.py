@@ -2,7 +2,7 @@
 
 import json
 
-from solver_dagster.config.files import replace_file
+from solver_dagster.core.config.files import replace_file
 from solver_dagster.problems import samples
 
 for name in samples.names():

@@ -1,0 +1,1 @@
+"""Work in which a model uses tools: duties, scheduled tasks and tickets."""

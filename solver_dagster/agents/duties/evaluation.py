@@ -1,0 +1,102 @@
+"""Evaluating a run's changes, on the folder as it is now and with nothing else of the run's."""
+
+import filecmp
+import posixpath
+import stat
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from solver_dagster.agents.changes.change_set import ChangeSet, conflict_over
+from solver_dagster.agents.changes.checks import run_checks
+from solver_dagster.agents.changes.diff import printable_path
+from solver_dagster.agents.changes.formulas import added_formulas
+from solver_dagster.agents.changes.snapshot import FolderSnapshot
+from solver_dagster.agents.changes.working_copy import WorkingCopy
+from solver_dagster.agents.duties.criteria import Protection, produced
+from solver_dagster.agents.duties.duty import DutyFile
+from solver_dagster.agents.routines.history import Criterion
+from solver_dagster.core.config.routines import DutySettings
+from solver_dagster.core.text import short_line
+
+MAX_RECHECKS = 2
+_FORMULAS_SHOWN = 10
+
+
+class Evaluation:
+    def __init__(
+        self,
+        duty: DutyFile,
+        limits: DutySettings,
+        copy: WorkingCopy,
+        changes: ChangeSet,
+        protection: Protection,
+    ) -> None:
+        self._duty, self._limits, self._copy = duty, limits, copy
+        self._changes, self._protection = changes, protection
+        self._checked: FolderSnapshot | None = None
+        self._unread: set[str] = set()
+
+    def criteria(self, written: Collection[str]) -> list[Criterion]:
+        """Checks that passed run again if the folder changed under them. Raises `Conflict`."""
+        if (faults := self._formulas()) or not self._duty.has_criteria:
+            return faults
+        changed_meanwhile: set[str] = set()
+        for _ in range(1 + MAX_RECHECKS):
+            now = FolderSnapshot.take(self._copy.original.folder, self._limits)
+            with self._copy.another(now) as fresh:
+                watched = fresh.reset_watching(self._changes.sources, changed_meanwhile)
+                criteria = list(self._evaluate(fresh, written))
+                self._unread = fresh.unread(watched)
+            if not (self._duty.checks and all(criterion.met for criterion in criteria)):
+                if changed_meanwhile:  # The model's copy lacks those changes, so it cannot repair.
+                    break
+                return criteria
+            if not (changed := now.changed_since() - self._unread):
+                self._checked = now
+                return criteria
+            changed_meanwhile |= changed
+        raise conflict_over(sorted(changed_meanwhile))
+
+    def confirm(self) -> None:
+        """Raises `Conflict` unless the folder is still the one that the checks passed on."""
+        if self._checked and (changed := self._checked.changed_since() - self._unread):
+            raise conflict_over(sorted(changed))
+
+    @property
+    def is_needless(self) -> bool:
+        """Whether the changes may reach the folder as they are, so that they need be no draft."""
+        return not self._duty.has_criteria and not self._formulas()
+
+    def _evaluate(self, fresh: WorkingCopy, written: Collection[str]) -> Iterator[Criterion]:
+        duty = self._duty
+        if duty.protect:
+            touched = [path for path, change in self._changes.changes.items() if change.action]
+            detail = ", ".join(filter(self._protection.why, touched))
+            yield Criterion(name=f"protect {' '.join(duty.protect)}", met=not detail, detail=detail)
+        yield from [produced(path, fresh, written) for path in duty.produces]
+        for result in run_checks(duty.checks, fresh.shell, self._limits.max_command_time):
+            yield Criterion(name=f"check {result.command}", met=result.passed, detail=str(result))
+
+    def _formulas(self) -> list[Criterion]:
+        found = () if self._duty.formulas else added_formulas(self._changes, self._is_filed_copy)
+        cells = "\n".join(
+            short_line(f"{printable_path(path)}: {cell}", 200)
+            for path, cell in islice(found, _FORMULAS_SHOWN)
+        )
+        detail = (
+            "A spreadsheet would run these cells. Put ' before the =, +, - or @ in each, so that "
+            f"it stays text; only a duty with `formulas = true` may write them.\n{cells}"
+        )
+        return [Criterion(name="adds no formula", met=False, detail=detail)] if cells else []
+
+    def _is_filed_copy(self, path: str) -> bool:
+        """Whether another folder had a file with the same name and content before the run."""
+        name, new = posixpath.basename(path), self._changes.store / "new" / path
+        with suppress(OSError):
+            return any(
+                filecmp.cmp(self._changes.folder / other, new, shallow=False)
+                for other, status in self._copy.original.entries.items()
+                if posixpath.basename(other) == name and stat.S_ISREG(status.st_mode)
+            )
+        return False

@@ -1,0 +1,75 @@
+"""What duties have put in the inbox. The inbox alone says whether a duty waits for an answer."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+
+from solver_dagster.agents.duties.duty import KIND, Duty
+from solver_dagster.agents.routines.history import Run
+from solver_dagster.agents.routines.ids import Broken
+from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.ledger.inbox import InboxItem
+
+_HELD, _BROKEN = "/held/", "/broken"
+
+
+def ask(ledger: Ledger, duty: Duty, run: Run, question: str) -> InboxItem:
+    """A run asks once, however often this is called."""
+    key = f"{duty.id}/{run.name}"
+    return ledger.inbox.add(KIND, key, redact(question), group=duty.file.bot, takes_answer=True)
+
+
+def questions_by_duty(ledger: Ledger) -> dict[str, list[InboxItem]]:
+    """Oldest first. Only the last of a duty's questions can be open."""
+    questions = defaultdict(list)
+    for item in ledger.inbox.of_source(KIND):
+        if item.takes_answer:
+            questions[duty_of(item)].append(item)
+    return questions
+
+
+def duty_of(item: InboxItem) -> str:
+    return item.key.partition("/")[0]
+
+
+def run_of(question: InboxItem) -> int:
+    """The number of the run that asked."""
+    number = question.key.rpartition("-")[2]
+    return int(number) if number.isdecimal() else 0
+
+
+def is_held(ledger: Ledger, duty: Duty) -> bool:
+    return not duty.at_home and not ledger.folders.allows(duty.folder)
+
+
+def is_hold(item: InboxItem) -> bool:
+    return item.source == KIND and item.key.startswith(duty_of(item) + _HELD)
+
+
+def hold_notice(duty: Duty) -> str:
+    return (
+        f"The duty {duty.id} is held: it would read and write {duty.folder}, which is outside its "
+        f"department. To let it, run `solver allow {shlex.quote(str(duty.folder))}`."
+    )
+
+
+def refresh_notices(ledger: Ledger, duties: Sequence[Duty | Broken]) -> None:
+    """Lists the duties that are held, or whose file does not load, and only those."""
+    wanted = {}
+    for duty in duties:
+        if isinstance(duty, Duty):
+            if is_held(ledger, duty):
+                wanted[f"{duty.id}{_HELD}{duty.folder}"] = (hold_notice(duty), duty.file.bot)
+        else:
+            state = "has stopped" if ledger.work.get(WorkKey(KIND, duty.id)) else "cannot run"
+            wanted[duty.id + _BROKEN] = (f"The duty {duty.id} {state}: {duty.error}", "")
+    listed = {
+        item.key
+        for item in ledger.inbox.of_source(KIND)
+        if is_hold(item) or item.key == duty_of(item) + _BROKEN
+    }
+    for key in listed - wanted.keys():
+        ledger.inbox.close(KIND, key)
+    for key, (notice, bot) in wanted.items():
+        ledger.inbox.report(KIND, key, notice, group=bot)

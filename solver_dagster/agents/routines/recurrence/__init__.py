@@ -1,0 +1,6 @@
+"""RFC 5545 recurrence rules, evaluated from any moment and in bounded time."""
+
+from solver_dagster.agents.routines.recurrence.parsing import parse_recurrence
+from solver_dagster.agents.routines.recurrence.times import Recurrence
+
+__all__ = ["Recurrence", "parse_recurrence"]

@@ -1,0 +1,152 @@
+"""What duties and scheduled tasks share as a kind of work: numbered runs, one in each turn."""
+
+import shlex
+from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import Literal
+
+from solver_dagster.agents.routines.history import History, Run
+from solver_dagster.agents.tools.loop import FINISHED, Agent, Ending, forget
+from solver_dagster.core import clock
+from solver_dagster.core.config.off_peak import Flexible
+from solver_dagster.core.config.routines import RoutineSettings
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import SolverError, WorkFailed
+from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.models.off_peak import wait_for_off_peak, withdraw_questions
+from solver_dagster.core.text import shorten
+from solver_dagster.core.work.item import WorkItem
+from solver_dagster.core.work.state import Intent, NotDue, Policy, cause_of
+
+MAX_NOTICE_CHARACTERS = 20_000
+
+When = Literal["if_due", "soon", "now"]
+"""A sensor asks for `if_due`. A person asks for `soon`, or for `now` to pay the peak price."""
+
+
+class Routine(WorkItem):
+    def __init__(
+        self,
+        workspace: Workspace,
+        ledger: Ledger,
+        key: WorkKey,
+        limits: RoutineSettings,
+        *,
+        group: str,
+        model: str | None,
+        flexible: Flexible | None,
+    ) -> None:
+        settings = workspace.settings
+        super().__init__(
+            ledger,
+            key,
+            Policy(tries=limits.failures_before_inbox, tell_at_once=(), recurs=True),
+            depends_on=(settings.model, settings.providers, settings.sandbox, model, flexible),
+            group=group,
+            hint=f"`solver {key.kind} show {shlex.quote(key.key)}` lists its runs.",
+        )
+        self.workspace, self.limits, self.history = workspace, limits, History(ledger, key)
+        self.model, self.flexible = model, flexible
+        self._run: Run | None = None
+
+    def may_run(self) -> bool:
+        return True
+
+    def is_news(self, run: Run) -> bool:
+        """Whether a finished run's summary is worth sending."""
+        return True
+
+    def turn(self) -> AbstractContextManager[None]:
+        """Waits for whatever a run cannot share with other work."""
+        return nullcontext()
+
+    def let_go(self, run: Run) -> bool:
+        """Deletes what a run past `kept_runs` keeps outside the ledger. False if it is needed."""
+        return True
+
+    def perform(self, run: Run) -> None:
+        """Sets the run's ending and text, or raises."""
+        raise NotImplementedError
+
+    def run(self, intent: Intent, *, pay_peak_price: bool = False) -> Run | None:
+        """None if it waits for a person."""
+        with self.held(intent):
+            if not self.may_run():
+                return None
+            with self.turn(), self.recording():
+                self.begin()
+                if not pay_peak_price:
+                    self._wait_for_cheap_hours()
+                self.perform(run := self._open_run())
+                self.succeed(run)
+            return run
+
+    def run_when(self, when: When) -> Run | None:
+        """None if there was no call for a run."""
+        with suppress(NotDue):
+            return self.run(Intent(by_itself=when == "if_due"), pay_peak_price=when == "now")
+        return None
+
+    def succeed(self, run: Run) -> None:
+        with self.ledger.atomic():
+            self._close_run(run)
+            if run.ending == FINISHED:
+                self.history.update(finished_at=run.started_at)
+                if self.workspace.settings.webhook.summaries and self.is_news(run):
+                    self._announce(run)
+            self.finish("done", run.ending)
+
+    def on_stop(self, error: SolverError) -> None:
+        number = self.history.progress.open_run
+        if number or cause_of(error) != "wait":
+            run = self._run or (self.history.run(number) if number else self._open_run())
+            run.ending, run.text = error.reason, str(error)
+            self._close_run(run)
+
+    def _announce(self, run: Run) -> None:
+        state = {True: " (verified)", None: " (unverified)" * (self.key.kind == "duty")}
+        text = f"The {self.key} finished{state.get(run.verified, '')}: {run.text}"
+        notice = {"event": "finished", "kind": self.key.kind, "id": self.key.key, "run": run.number}
+        notice |= {"verified": run.verified, "text": shorten(text, MAX_NOTICE_CHARACTERS)}
+        self.ledger.notices.add(f"finished/{self.key.kind}/{self.key.key}/{run.number}", notice)
+
+    def _wait_for_cheap_hours(self) -> None:
+        state = self.state
+        due = state.put_off_at or state.begun_at or clock.now()
+        wait_for_off_peak(self.workspace, self.ledger, self.key, self.flexible, due, self.model)
+
+    def _open_run(self) -> Run:
+        history = self.history
+        with self.ledger.atomic():
+            withdraw_questions(self.ledger, self.key)
+            self._run = run = history.add()
+            history.update(open_run=run.number)
+        # Old runs go with their conversations. Notes and answers stay.
+        for number in range(history.progress.forgotten + 1, run.number - self.limits.kept_runs + 1):
+            if not self.let_go(old := history.run(number)):
+                break
+            with self.ledger.atomic():
+                forget(self.ledger, self.key, old.name)
+                history.drop(old)
+        return run
+
+    def _close_run(self, run: Run) -> None:
+        self.history.save(run)
+        self.history.update(open_run=None)
+        self._run = None
+
+
+def converse(run: Run, agent: Agent, message: str, *, success: Collection[str]) -> None:
+    """Gives the run the conversation's ending. One that is not a success is raised."""
+    try:
+        ending = agent.run(message)
+    finally:
+        run.count(agent.replies)
+    run.ending, run.text = ending.name, require_success(ending, success)
+
+
+def require_success(ending: Ending, success: Collection[str]) -> str:
+    """Its text."""
+    if ending.name not in success:
+        raise WorkFailed(f"{ending.name}: {ending.text}", reason=ending.name)
+    return ending.text

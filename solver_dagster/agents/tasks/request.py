@@ -1,0 +1,130 @@
+"""What a scheduled task sends, and to which model. A dry run shows exactly this."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass
+
+from solver_dagster.agents.routines.history import History
+from solver_dagster.agents.routines.ids import real_folder
+from solver_dagster.agents.routines.prompts import local_time, render
+from solver_dagster.agents.tasks import journal
+from solver_dagster.agents.tasks.manifest import Automation, manifest_error
+from solver_dagster.agents.tools.files import read_text
+from solver_dagster.agents.tools.folder import Folder
+from solver_dagster.agents.tools.hidden import Hidden, notice_of
+from solver_dagster.agents.tools.tool import Refused
+from solver_dagster.core.config.secrets import hide_own_secrets
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import BadInput
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.models.messages import Request
+
+MEMORY_CHARACTERS = 8000
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: Request
+    """Without the manifest's prompt, which is its first message."""
+    readable: list[Folder]
+    remarks: list[str]
+    """Which of the `cwds` it cannot read, and why."""
+    fault: BadInput | None
+    """Why it cannot be sent. Few of Codex's manifests name a model that is served as they are."""
+
+
+def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, automation: Automation) -> Plan:
+    manifest = automation.manifest
+    model = workspace.settings.automations.model_for(manifest.model)
+    obstacles = {cwd: _obstacle(workspace, ledger, cwd) for cwd in manifest.cwds}
+    unreadable = {cwd: obstacle for cwd, obstacle in obstacles.items() if obstacle}
+    readable = [_folder(workspace, cwd) for cwd in obstacles if cwd not in unreadable]
+    hidden = {str(folder.root / path) for folder in readable for path in folder.hidden.credentials}
+    last_run = History(ledger, automation.work).progress.finished_at
+    wants_memory = journal.JOURNAL_NAME in manifest.prompt.lower()
+    memory = _memory(workspace, automation) if wants_memory else None
+    system = render(
+        "automation_system",
+        id=automation.id,
+        manifest=manifest,
+        now=local_time(workspace),
+        last_run=last_run and local_time(workspace, last_run),
+        memory=memory,
+        fence="`" * max([3, *(len(run) + 1 for run in re.findall("`+", memory or ""))]),
+        readable=[folder.root for folder in readable],
+        hidden=notice_of(hidden),
+        unreadable=list(unreadable),
+    )
+    request = Request(
+        system,
+        (),
+        model=model or None,
+        request_id=f"automation-{automation.id}",
+        topic=f"automations/{automation.id}",
+        effort=manifest.reasoning_effort.lower() or None,
+    )
+    remarks = [f"Cannot read {cwd}: {why}." for cwd, why in unreadable.items()]
+    fault = _fault(workspace, gateway, automation, model)
+    if remarks and not (readable or fault):
+        message = f"the {automation.work} can read none of its `cwds`. {' '.join(remarks)}"
+        fault = BadInput(message, reason="cwds_unreadable")
+    return Plan(request, readable, remarks, fault)
+
+
+def _folder(workspace: Workspace, cwd: str) -> Folder:
+    settings = workspace.settings.automations
+    hidden = Hidden(settings.reveal, workspace.state)
+    return Folder(real_folder(workspace, cwd), hidden, settings.legacy_encoding).searched()
+
+
+def _memory(workspace: Workspace, automation: Automation) -> str:
+    """No link leads out of its folder, which may come from someone else's repository."""
+    encoding = workspace.settings.automations.legacy_encoding
+    folder = Folder(automation.path.parent, legacy_encoding=encoding)
+    try:
+        text = hide_own_secrets(_journal_text(folder)).strip()
+    except Refused as refusal:
+        is_there = os.path.lexists(folder.root / journal.JOURNAL_NAME)
+        return f"[It cannot be read: {refusal}.]" if is_there else ""
+    if len(text) <= MEMORY_CHARACTERS:
+        return text
+    latest = text[-MEMORY_CHARACTERS:]
+    return "[What came before is left out.]\n" + (latest.partition("\n")[2] or latest)
+
+
+def _journal_text(folder: Folder) -> str:
+    """Many programs append to it, so it may be vast, or hold stray bytes. Its end still counts."""
+    try:
+        return read_text(folder, journal.JOURNAL_NAME)
+    except Refused:
+        _, size = folder.read(journal.JOURNAL_NAME, 0, 0)
+        end, _ = folder.read(journal.JOURNAL_NAME, max(size - journal.READ_BYTES, 0), size)
+        return end.decode("utf-8-sig", "replace").replace("\0", "")
+
+
+def _fault(
+    workspace: Workspace, gateway: Gateway, automation: Automation, model: str
+) -> BadInput | None:
+    named, example = automation.manifest.model, workspace.settings.model.name
+    if not named:
+        return manifest_error(
+            f'{automation.path} names no model; add a line such as model = "{example}"', "no_model"
+        )
+    if not gateway.serves(model):
+        return manifest_error(
+            f"{automation.path}: no provider in solver.toml serves the model {model}; add one, or "
+            f'map the name under [automations.models]: "{named}" = "{example}"',
+            "model_not_served",
+        )
+    return None
+
+
+def _obstacle(workspace: Workspace, ledger: Ledger, cwd: str) -> str | None:
+    if not cwd.strip() or "\0" in cwd or not os.path.isdir(real_folder(workspace, cwd)):  # noqa: PTH112
+        return "there is no such folder on this machine"
+    folder = real_folder(workspace, cwd)
+    if not ledger.folders.allows(folder):
+        return f"it is not allowed; `solver allow {shlex.quote(str(folder))}` allows it"
+    return None if os.access(folder, os.R_OK | os.X_OK) else "this account may not read it"

@@ -1,0 +1,86 @@
+"""Running a scheduled task online."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+from solver_dagster.agents.routines.history import Run
+from solver_dagster.agents.routines.routine import When, converse
+from solver_dagster.agents.tasks import journal
+from solver_dagster.agents.tasks.catalogue import Catalogue
+from solver_dagster.agents.tasks.request import plan
+from solver_dagster.agents.tasks.timetable import TaskWork, Timetable
+from solver_dagster.agents.tools.command import read_only_run_tool
+from solver_dagster.agents.tools.files import reading_tools
+from solver_dagster.agents.tools.loop import FINISHED, Agent
+from solver_dagster.agents.tools.stand_ins import StandIns
+from solver_dagster.agents.tools.tool import AgentTool
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import ToolMissing
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.sandbox import Sandbox
+
+logger = logging.getLogger(__name__)
+
+
+def run_automation(workspace: Workspace, automation_id: str, when: When) -> Run | None:
+    """None if it was to run only if due, and is not."""
+    return TaskRun.open(workspace, automation_id).run_when(when)
+
+
+class TaskRun(TaskWork):
+    """A scheduled task that can run, and keeps its journal."""
+
+    @classmethod
+    def open(cls, workspace: Workspace, automation_id: str) -> Self:
+        automation, ledger = Catalogue(workspace).read(automation_id), Ledger.open(workspace)
+        return cls(workspace, ledger, automation, Timetable(workspace, ledger).watch(automation.id))
+
+    @contextmanager
+    def leased(self, wait_seconds: float = 0) -> Iterator[None]:
+        folder = self.automation.path.parent
+        with super().leased(wait_seconds):
+            journal.catch_up(folder, self.history, after_a_kill=True)
+            try:
+                yield
+            finally:
+                journal.catch_up(folder, self.history)
+
+    def perform(self, run: Run) -> None:
+        workspace, ledger, automation = self.workspace, self.ledger, self.automation
+        owed = Timetable(workspace, ledger).owed(automation.id, run.started_at)
+        run.remarks += filter(None, [owed])
+        planned = plan(workspace, ledger, gateway := Gateway(workspace, ledger), automation)
+        if planned.fault:
+            raise planned.fault
+        run.remarks += planned.remarks
+        logger.info("Sending the %s to %s, run %d", self.key, planned.request.model, run.number)
+        with StandIns.of(Sandbox(workspace.settings.sandbox), planned.readable) as stand_ins:
+            agent = Agent(
+                gateway,
+                ledger,
+                self.key,
+                run.name,
+                request=planned.request,
+                tools=self._tools(stand_ins),
+                limits=self.limits,
+                empty_retries=1,
+            )
+            converse(run, agent, automation.manifest.prompt, success=(FINISHED,))
+
+    def is_news(self, run: Run) -> bool:
+        return not journal.is_noop(run.text)
+
+    def _tools(self, stand_ins: StandIns) -> list[AgentTool[Any]]:
+        if not stand_ins.folders:
+            return []
+        zone = self.workspace.settings.schedule.timezone
+        tools = reading_tools(stand_ins.folders, zone=ZoneInfo(zone), gitignore=True)
+        with suppress(ToolMissing):  # Only isolation keeps a command from writing.
+            if stand_ins.sandbox.enabled:
+                stand_ins.sandbox.probe()
+                tools.append(read_only_run_tool(stand_ins, zone=zone))
+        return tools

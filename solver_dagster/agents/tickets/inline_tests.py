@@ -1,0 +1,63 @@
+"""Taking the tests out of a Rust file, and putting others in their place."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from tree_sitter import Node
+
+from solver_dagster.languages.rust.syntax import parse, text
+
+_FOR_TESTS = re.compile(r"#\[\s*(cfg\s*\(\s*(all\s*\(\s*)?test\b|(\w+::)*(rs)?test(_case)?\b)")
+_BEFORE_AN_ITEM = ("attribute_item", "line_comment", "block_comment")
+_DOC_TEST = re.compile(r"^\s*//[/!]\s*```.*?^\s*//[/!]\s*```", re.MULTILINE | re.DOTALL)
+
+
+def split_tests(source: str) -> tuple[str, dict[str, str]]:
+    """The code, and the items that only tests compile, by the module or block that holds them."""
+    encoded, tests, cuts = source.encode(), dict[str, str](), []
+    for name, body in _bodies(parse(source)):
+        start, is_test = body.start_byte + 1 if name else 0, False
+        for item in body.named_children:
+            if item.type in _BEFORE_AN_ITEM:
+                is_test = is_test or bool(_FOR_TESTS.match(text(item)))
+                continue
+            if is_test:
+                piece = encoded[start : item.end_byte].decode()
+                tests[name] = tests.get(name, "") + (piece if start else f"\n\n{piece}")
+                cuts.append((start, item.end_byte))
+            start, is_test = item.end_byte, False
+    for start, end in sorted(cuts, reverse=True):
+        encoded = encoded[:start] + encoded[end:]
+    return encoded.decode(), tests
+
+
+def join_tests(code: str, tests: Mapping[str, str]) -> str:
+    """Each goes last in its block, as rustfmt would leave it, unless that block is gone."""
+    encoded, ends = code.encode(), {}
+    for name, body in _bodies(parse(code)):
+        inside = encoded[: body.end_byte - 1] if name else encoded
+        ends[name] = len(inside.rstrip())
+    for name in sorted(ends.keys() & tests.keys(), key=ends.__getitem__, reverse=True):
+        encoded = encoded[: ends[name]] + tests[name].encode() + encoded[ends[name] :]
+    return encoded.decode().lstrip("\n")
+
+
+def doc_tests(source: str) -> str:
+    """The examples in its documentation, without their comment marks."""
+    return re.sub(r"(?m)^\s*//[/!]", "", "\n".join(_DOC_TEST.findall(source)))
+
+
+def _bodies(root: Node) -> Iterator[tuple[str, Node]]:
+    """The file, and each `mod` and `impl` block in it that is not itself for tests."""
+    pending = [("", root)]
+    while pending:
+        yield (found := pending.pop())
+        is_test = False
+        for item in found[1].named_children:
+            if item.type in _BEFORE_AN_ITEM:
+                is_test = is_test or bool(_FOR_TESTS.match(text(item)))
+                continue
+            body = item.child_by_field_name("body")
+            if body and item.type in ("mod_item", "impl_item") and not is_test:
+                pending.append((f"{found[0]}/{text(item).partition('{')[0].strip()}", body))
+            is_test = False

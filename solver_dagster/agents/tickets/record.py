@@ -1,0 +1,194 @@
+"""What the ledger holds about one revision of one ticket."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field
+
+from solver_dagster.agents.changes.checks import CheckResult
+from solver_dagster.agents.tickets.comment import Comment
+from solver_dagster.agents.tickets.proof import ProofKind, TicketProof
+from solver_dagster.agents.tickets.ticket import Ticket
+from solver_dagster.agents.tickets.triage import Triage
+from solver_dagster.core import clock
+from solver_dagster.core.config.settings import Settings
+from solver_dagster.core.errors import SolverError
+from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.ledger.work import Work
+from solver_dagster.core.work.item import WorkItem
+from solver_dagster.core.work.state import WAITS, Policy
+
+KIND = "ticket"
+CONVERSATION = "agent"
+
+Outcome = Literal["proposed", "handed_off", "ineligible", "superseded", "deferred"]
+
+POLICY = Policy(first_pause=timedelta(minutes=10), longest_pause=timedelta(minutes=320), tries=6)
+
+_SERVICES = {"model", "providers", "sandbox", "jev", "jira", "github", "tickets"}
+_FINAL = ("proposed", "handed_off")
+_COLUMNS = {"outcome", "reason", "detail", "not_before"}
+
+
+class Evidence(BaseModel, frozen=True):
+    summary: str
+    models: list[str]
+    tokens: int
+    before: list[CheckResult]
+    after: list[CheckResult]
+    proof: TicketProof | None = None
+    unproven: str = ""
+    """Why there is no proof, where none is required."""
+    earlier_proofs: list[str] = []
+    """Of the commits that were on the branch before."""
+
+
+class TicketRecord(BaseModel):
+    id: str
+    key: str
+    revision: str
+    outcome: Outcome | None = None
+    reason: str | None = None
+    detail: str = ""
+    not_before: datetime | None = None
+    first_seen: datetime = Field(default_factory=clock.now)
+    triage: Triage | None = None
+    start: str | None = None
+    """The commit that the attempt began from."""
+    attempts: int = 0
+    deferrals: int = 0
+    proof: str | None = None
+    """How its change was shown to work."""
+    proof_kind: ProofKind | None = None
+    conclusion: Comment | None = None
+    """Stored before Jira is told, so that a rerun has only to tell it."""
+
+    @classmethod
+    def load(cls, ledger: Ledger, ticket_id: str, revision: str) -> Self | None:
+        work = ledger.work.get(_work(ticket_id, revision))
+        return cls._from_work(work) if work else None
+
+    @classmethod
+    def every(cls, ledger: Ledger, ticket_id: str | None = None) -> list[Self]:
+        """The revisions of one ticket, or of all, oldest first."""
+        works = (work for work in ledger.work.of_kind(KIND) if ticket_id in (None, work.data["id"]))
+        return sorted(map(cls._from_work, works), key=lambda record: record.first_seen)
+
+    @property
+    def work(self) -> WorkKey:
+        return _work(self.id, self.revision)
+
+    @property
+    def title(self) -> str:
+        return f"{KIND} {self.key}"
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return {"id": self.id, "key": self.key, "revision": self.revision, "title": self.title}
+
+    @property
+    def is_final(self) -> bool:
+        return self.outcome in _FINAL
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.outcome in (None, "deferred")
+
+    @property
+    def went_wrong(self) -> bool:
+        """Whether its run should show as failed. A wait that was asked for is no failure."""
+        return self.outcome in ("handed_off", "deferred") and self.reason not in WAITS
+
+    @property
+    def exit_status(self) -> int:
+        return {"proposed": 0, "handed_off": 1, "ineligible": 1}.get(self.outcome or "", 3)
+
+    @property
+    def link(self) -> str | None:
+        return self.conclusion.link if self.conclusion else None
+
+    def __str__(self) -> str:
+        if self.outcome == "handed_off":  # Its detail says so.
+            return f"{self.key}: {self.detail}"
+        outcome = self.outcome or "unfinished"
+        return f"{self.key}: {outcome}. {self.detail} {self.link or ''}".rstrip()
+
+    def save(self, ledger: Ledger) -> None:
+        ledger.work.record(
+            self.work,
+            self.outcome,
+            reason=self.reason,
+            detail=self.detail,
+            not_before=self.not_before,
+            data=self.model_dump(mode="json", exclude={"deferrals", *_COLUMNS}) | self.identity,
+        )
+
+    def settle(
+        self,
+        ledger: Ledger,
+        outcome: Outcome | None,
+        reason: str | None = None,
+        detail: str = "",
+        not_before: datetime | None = None,
+    ) -> None:
+        self.outcome, self.reason = outcome, reason
+        self.detail, self.not_before = detail, not_before
+        self.save(ledger)
+
+    def report(self) -> dict[str, object]:
+        """What `--json` prints, with the triage beside the outcome."""
+        fields = self.model_dump(mode="json", exclude={"start", "deferrals", "conclusion"})
+        return fields | {"pull_request": self.link}
+
+    @classmethod
+    def _from_work(cls, work: Work) -> Self:
+        return cls.model_validate(work.data | {name: getattr(work, name) for name in _COLUMNS})
+
+
+class TicketWork(WorkItem):
+    def __init__(self, settings: Settings, ledger: Ledger, record: TicketRecord) -> None:
+        super().__init__(
+            ledger,
+            record.work,
+            POLICY,
+            depends_on=settings.model_dump(include=_SERVICES),
+            lease=lease_of(record.id),
+            data=record.identity | {"first_seen": record.first_seen.isoformat()},
+            notice_key=f"setup/{record.id}",
+            hint=f"`solver ticket run {record.key}` tries again.",
+        )
+
+    def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
+        return None if work and work.outcome in _FINAL else now
+
+
+class NotDelivered(SolverError):
+    def __init__(self, record: TicketRecord) -> None:
+        super().__init__(str(record), reason=record.reason)
+        self.record = record
+
+
+def with_known_revision(ledger: Ledger, ticket: Ticket) -> Ticket:
+    """A ticket that version 0.1 took is not taken again just because its text now reads better.
+
+    That is settled when it is first read, since a later edit may change only the marks.
+    """
+    content = ticket.content_revision
+    aliases = ledger.records.get(lease_of(ticket.id), "aliases")
+    if aliases is None:
+        plain = ticket.plain_revision or content
+        was_taken = ticket.comment_for(plain) or TicketRecord.load(ledger, ticket.id, plain)
+        is_known = was_taken and not ticket.comment_for(content)
+        aliases = {content: plain} if is_known else {}
+        ledger.records.put(lease_of(ticket.id), "aliases", aliases)
+    return replace(ticket, known_as=aliases.get(content, ticket.known_as))
+
+
+def lease_of(ticket_id: str) -> WorkKey:
+    """All revisions of a ticket share one branch, and so one lease."""
+    return WorkKey(KIND, ticket_id)
+
+
+def _work(ticket_id: str, revision: str) -> WorkKey:
+    return WorkKey(KIND, f"{ticket_id}@{revision}")

@@ -1,0 +1,75 @@
+"""A workspace is the folder that holds `solver.toml`."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from solver_dagster.core.config.files import read_toml, replace_file, validate
+from solver_dagster.core.config.privacy import make_private, private_folder
+from solver_dagster.core.config.settings import Settings
+from solver_dagster.core.errors import BadInput, ConfigError
+
+CONFIG_NAME = "solver.toml"
+STATE_NAME = ".solver"
+WORKSPACE_VARIABLE = "SOLVER_WORKSPACE"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, folder: Path | str | None = None) -> Self:
+        """The workspace in `folder`, else in `SOLVER_WORKSPACE`, else in the current folder."""
+        root = locate(folder)
+        path = root / CONFIG_NAME
+        if not path.exists():
+            raise ConfigError(
+                f"there is no {CONFIG_NAME} in {root}; run `solver init`, or name a workspace "
+                f"with --workspace or {WORKSPACE_VARIABLE}"
+            )
+        if (root / STATE_NAME).is_dir():
+            make_private(root / STATE_NAME)
+        try:
+            return cls(root, validate(Settings, read_toml(path), origin=path))
+        except BadInput as error:
+            raise ConfigError(str(error)) from error
+
+    @classmethod
+    def open_or_default(cls, folder: Path | str | None = None) -> Self:
+        """As `open`, but a current folder with no `solver.toml` gives the default settings."""
+        named = folder is not None or os.environ.get(WORKSPACE_VARIABLE)
+        return cls.open(folder) if named else cls.at(Path.cwd())
+
+    @classmethod
+    def at(cls, root: Path | str) -> Self:
+        """The workspace in exactly this folder, with default settings if it has no file."""
+        return cls.open(root) if Path(root, CONFIG_NAME).exists() else cls(Path(root), Settings())
+
+    @property
+    def config_path(self) -> Path:
+        return self.root / CONFIG_NAME
+
+    @property
+    def exists(self) -> bool:
+        return self.config_path.exists()
+
+    @property
+    def state(self) -> Path:
+        """Asking for it makes it, so nothing is put there before it is hidden from others."""
+        folder = private_folder(self.root / STATE_NAME)
+        if not (ignore := folder / ".gitignore").exists():
+            with suppress(OSError):  # A full disk must not stop what only reads.
+                replace_file(ignore, "*\n")
+        return folder
+
+    def resolve(self, path: Path | str) -> Path:
+        """A path from the settings, which is relative to the workspace."""
+        return (self.root / Path(path).expanduser()).resolve()
+
+
+def locate(folder: Path | str | None = None) -> Path:
+    return Path(folder or os.environ.get(WORKSPACE_VARIABLE) or ".").expanduser().resolve()

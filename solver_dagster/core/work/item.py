@@ -1,0 +1,324 @@
+"""One piece of work, from due to its outcome: the lease, retries, crashes and telling a person.
+
+    with item.held(intent):          # the lease; closes a run that died; is it still due?
+        with item.recording():       # an error becomes an outcome, a wait or a notice
+            item.begin()
+            ...
+            item.finish("done")
+
+Each change of state is one transaction, so a kill leaves either the state before or the one after.
+"""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from pydantic_core import to_json
+
+from solver_dagster.core import clock
+from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.errors import BadInput, Busy, SolverError, Unavailable
+from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.ledger.work import Work
+from solver_dagster.core.models.client import NEEDS_THE_OWNER
+from solver_dagster.core.models.off_peak import withdraw_questions
+from solver_dagster.core.work.state import (
+    CANCELLED,
+    CRASHED,
+    INTERRUPTED,
+    Intent,
+    Interruption,
+    NotDue,
+    NotReady,
+    Pauses,
+    Policy,
+    State,
+    cause_of,
+    is_ahead,
+    is_open,
+    is_unfinished,
+)
+
+MOST_CRASHES = 3
+_COUNTS = {"failures", "deferrals", "crashes"}
+
+
+@dataclass
+class WorkItem:
+    """A kind subclasses this, and overrides the first four methods as it needs."""
+
+    ledger: Ledger
+    key: WorkKey
+    policy: Policy = field(default_factory=Policy)
+    depends_on: object = None
+    """The settings that can make it wait. An edit to them ends the wait."""
+    lease: WorkKey | None = None
+    """If it shares one with other work."""
+    data: Mapping[str, Any] = field(default_factory=dict)
+    """What its row always holds. A `title` names it for people, where its key does not."""
+    notice_key: str = ""
+    group: str = ""
+    hint: str = ""
+    """Where the reader of a notice finds more."""
+
+    def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
+        """When it is due, if nothing is left to go on with."""
+        return None
+
+    def next_turn(self, now: datetime) -> datetime | None:
+        """A retry need not wait beyond this."""
+        return None
+
+    def salvage(self) -> None:
+        """Takes what it can from a run that was cut short. That may finish the work."""
+
+    def on_stop(self, error: SolverError) -> None:
+        """Called in the transaction that records any ending but `finish`."""
+
+    @property
+    def work(self) -> Work | None:
+        return self.ledger.work.get(self.key)
+
+    @property
+    def state(self) -> State:
+        return State.of(self.work)
+
+    def due_at(self, work: Work | None, now: datetime) -> datetime | None:
+        """When it starts by itself, or None if it takes a person. `work` is its row."""
+        if work and is_unfinished(work):
+            if work.reason == CRASHED and not self._is_void(work, now):
+                return None
+            return self.waits_until(work, now) or min(work.updated_at, now)
+        if work and work.reason == CANCELLED and not self.policy.recurs:
+            return None
+        return self.scheduled_at(work, now)
+
+    def waits_until(self, work: Work | None, now: datetime) -> datetime | None:
+        return work.not_before if work and not self._is_void(work, now) else None
+
+    def is_due(self, now: datetime) -> bool:
+        due_at = self.due_at(self.work, now)
+        return due_at is not None and due_at <= now and not Pauses(self.ledger).holds(self.key)
+
+    @contextmanager
+    def held(self, intent: Intent) -> Iterator[Intent]:
+        """Yields what this run may do: one that starts by itself does no more than was asked."""
+        with self.leased(self.policy.wait_for_lease.total_seconds()):
+            crash = self._close("crash") if is_open(self.work) else None
+            if intent.by_itself and not self.is_due(clock.now()):
+                raise crash or NotDue(f"the {self._title} is not due any more")
+            if intent.by_itself and self.state.dry_run:
+                intent = replace(intent, dry_run=True)
+            elif self.state.dry_run != intent.dry_run:
+                self.ledger.work.update(self.key, {"dry_run": intent.dry_run})
+            try:
+                yield intent
+            finally:
+                with suppress(Unavailable):  # A full disk may refuse this record too.
+                    if is_unfinished(work := self.work):
+                        why = intent.why_stopped()
+                        if why == "cancel" or is_open(work):
+                            self._close(why)
+
+    def close_unrecorded(self, why: Interruption | SolverError, launched_at: datetime) -> bool:
+        """Records the end of a run that could not, such as one cancelled in the queue."""
+        with suppress(Busy), self.leased():
+            work = self.work
+            never_began = work is None or work.updated_at < launched_at
+            if (never_began or is_open(work)) and not is_ahead(launched_at, clock.now()):
+                with self.ledger.atomic():
+                    if not is_open(work):
+                        self._record(None, begun_at=launched_at)
+                    self.stop(why) if isinstance(why, SolverError) else self._close(why)
+                return True
+        return False
+
+    def begin(self) -> None:
+        if not is_open(self.work):
+            self._record(None, begun_at=clock.now())
+
+    def finish(self, outcome: str, reason: str | None = None, detail: str = "") -> None:
+        with self.ledger.atomic():
+            self._record(
+                outcome, reason, detail, None, **dict.fromkeys(_COUNTS, 0) | self._settled()
+            )
+            self.ledger.inbox.close(*self._notice)
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Records what goes wrong inside, and raises it again."""
+        try:
+            yield
+        except (NotReady, Busy):
+            raise
+        except Exception as raised:
+            error = _named(raised)
+            with suppress(Unavailable):
+                # An outage during a run that had nothing to do takes no outcome away.
+                if cause_of(error) == "failure" or is_unfinished(self.work):
+                    self.stop(error)
+            if isinstance(raised, OSError):
+                raise error from raised
+            raise
+
+    def is_out_of_tries(self, error: SolverError, most_outages: int) -> bool:
+        return _is_open_ended(error) and self.state.deferrals >= most_outages
+
+    def stop(self, error: SolverError) -> None:
+        """Decides between waiting, trying again and giving up."""
+        cause, policy = cause_of(error), self.policy
+        with self.ledger.atomic():
+            state = self.state
+            state.failures += cause != "wait"
+            state.deferrals += _is_open_ended(error)
+            state.crashes += cause == "crash"
+            counts = state.model_dump(include=_COUNTS)
+            if self._is_final(error, state):
+                self._record("failed", error.reason, str(error), **counts, **self._settled())
+            elif state.crashes >= MOST_CRASHES and cause == "crash" and not policy.recurs:
+                detail = (
+                    f"{state.crashes} runs crashed, so it waits for a person to run it. {error}"
+                )
+                self._defer(error := SolverError(detail, reason=CRASHED), None, **counts)
+            elif error.reason == INTERRUPTED:
+                self._record(None, INTERRUPTED, str(error), **counts)
+            else:
+                put_off_at = state.put_off_at or (state.begun_at if cause == "wait" else None)
+                self._defer(error, self._retry_at(error, state), put_off_at=put_off_at, **counts)
+            self._tell(error, state.failures)
+            self.on_stop(error)
+
+    def notice_about(self, error: SolverError) -> tuple[str, str]:
+        """The source and key of the inbox item."""
+        return self._notice
+
+    def _is_void(self, work: Work, now: datetime) -> bool:
+        """A wait ends when its cause is edited away, or the clock that timed it is put back."""
+        under = work.data.get("waits_under")
+        return bool(under and under != self._fingerprint) or is_ahead(work.updated_at, now)
+
+    def _is_final(self, error: SolverError, state: State) -> bool:
+        """Recurring work has its next turn to try again in, so it gives this one up sooner."""
+        if cause_of(error) == "failure":
+            return True
+        may_retry = _named_time(error) or state.failures < self.policy.tries
+        return self.policy.recurs and (isinstance(error, BadInput) or not may_retry)
+
+    def _retry_at(self, error: SolverError, state: State) -> datetime:
+        now, policy, named = clock.now(), self.policy, _named_time(error)
+        if named and cause_of(error) != "setup":
+            return named
+        doublings = min(max(state.failures - 1, 0), 10)
+        later = named or now + min(policy.first_pause * 2**doublings, policy.longest_pause)
+        return min(later, self.next_turn(now) or later)
+
+    def _close(self, why: Interruption) -> SolverError | None:
+        """Ends a run that was cut short. Returns the error if it was a crash."""
+        if why != "cancel":
+            self.salvage()
+            if not is_open(self.work):
+                return None
+        error = SolverError("Its process was stopped.", reason=INTERRUPTED)
+        if why == "crash":
+            self.stop(error)
+            return error
+        with self.ledger.atomic():
+            if why == "cancel":
+                error = SolverError("A person stopped its run.", reason=CANCELLED)
+            settled = self._settled() if why == "cancel" else {}
+            self._record(None, error.reason, str(error), **settled)
+            self.on_stop(error)
+        return None
+
+    def _tell(self, error: SolverError, failures: int) -> None:
+        """A notice that is there already is kept true, however few the failures."""
+        cause, policy, notice = cause_of(error), self.policy, self.notice_about(error)
+        if cause == "failure" and not policy.recurs:  # Its outcome says all.
+            self.ledger.inbox.close(*notice)
+            return
+        is_urgent = cause in policy.tell_at_once or error.reason in (CRASHED, *NEEDS_THE_OWNER)
+        is_told = self.ledger.inbox.find(*notice) and (failures > 1 or notice == self._notice)
+        if cause == "wait" or not (is_urgent or is_told or failures >= policy.tries):
+            return
+        how = f"has failed {failures} times in a row, last" if failures > 1 else "has stopped"
+        reason, said = f"with {error.reason}: ", redact(str(error))
+        text = f"The {self._title} {how} {reason}{said}\n{self.hint}".strip()
+        # An outage's message changes from one try to the next, and a mistake's with the mistake.
+        about = reason + said if isinstance(error, BadInput) else reason
+        self.ledger.inbox.report(*notice, text, cause=about, group=self.group)
+
+    def _defer(self, error: SolverError, until: datetime | None, **state: Any) -> None:
+        under = self._fingerprint
+        self._record("deferred", error.reason, str(error), until, waits_under=under, **state)
+
+    def _settled(self) -> dict[str, Any]:
+        """Uses up this turn."""
+        withdraw_questions(self.ledger, self.key)
+        state, now = self.state, clock.now()
+        began = state.begun_at if is_open(self.work) else None
+        before = state.last_turn(now)
+        return {"settled_at": began or now, "settled_before": before, "put_off_at": None}
+
+    def _record(
+        self,
+        outcome: str | None,
+        reason: str | None = None,
+        detail: str = "",
+        not_before: datetime | None = None,
+        **state: Any,
+    ) -> None:
+        changes = State(**{"waits_under": None, **state}).model_dump(
+            mode="json", exclude_unset=True
+        )
+        self.ledger.work.record(
+            self.key,
+            outcome,
+            reason=reason,
+            detail=redact(detail),
+            not_before=not_before,
+            data={**self.data, **changes},
+        )
+
+    def leased(self, wait_seconds: float = 0) -> AbstractContextManager[None]:
+        return self.ledger.work.lease(self.lease or self.key, wait_seconds=wait_seconds)
+
+    @property
+    def _notice(self) -> tuple[str, str]:
+        return self.key.kind, self.notice_key or f"{self.key.key}/failures"
+
+    @property
+    def _title(self) -> str:
+        return self.data.get("title") or str(self.key)
+
+    @property
+    def _fingerprint(self) -> str | None:
+        if self.depends_on is None:
+            return None
+        return hashlib.sha256(to_json(self.depends_on, fallback=str)).hexdigest()[:16]
+
+
+def end_waits(ledger: Ledger, reason: str, kind: str | None = None) -> None:
+    """For when a person has removed this cause. Work that still has to wait finds that out."""
+    with ledger.atomic():
+        for work in ledger.work.waiting():
+            if work.reason == reason and kind in (None, work.kind):
+                key = WorkKey(work.kind, work.key)
+                ledger.work.record(key, work.outcome, reason=reason, detail=work.detail)
+
+
+def _named(error: Exception) -> SolverError:
+    if isinstance(error, OSError):
+        return Unavailable(f"this machine refused: {error}", reason="system_error")
+    fault = SolverError(f"{type(error).__name__}: {error}", reason="internal_error")
+    return error if isinstance(error, SolverError) else fault
+
+
+def _named_time(error: SolverError) -> datetime | None:
+    return error.not_before if isinstance(error, Unavailable) else None
+
+
+def _is_open_ended(error: SolverError) -> bool:
+    return cause_of(error) == "outage" and _named_time(error) is None

@@ -1,0 +1,131 @@
+"""What the lifecycle goes by: what was asked for, a kind's limits, and what the ledger holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from solver_dagster.core import clock
+from solver_dagster.core.errors import BadInput, SolverError, ToolMissing, Unavailable, WorkFailed
+from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.ledger.work import Work
+from solver_dagster.core.models import off_peak
+from solver_dagster.core.models.client import NEEDS_THE_OWNER, NO_QUOTA, QUOTA_SPENT, RETIRED
+
+CANCELLED, INTERRUPTED, CRASHED = "cancelled", "interrupted", "crashed"
+EVERYTHING, _PAUSES = WorkKey("all", "work"), WorkKey("pause", "pauses")
+WAITS = (QUOTA_SPENT, off_peak.REASON)
+_NO_MODEL = (RETIRED, NO_QUOTA, *NEEDS_THE_OWNER)
+
+Cause = Literal["wait", "outage", "setup", "failure", "crash"]
+"""A wait was foreseen, an outage passes by itself, and only the owner can mend the setup."""
+
+Interruption = Literal["cancel", "shutdown", "crash"]
+
+
+class NotReady(WorkFailed):
+    """A step was started without what the ones before it leave. That is no outcome of the work."""
+
+    reason = "not_ready"
+
+
+class NotDue(Unavailable):
+    """A run that started by itself found that it is not wanted any more."""
+
+    reason = "not_due"
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What a run was asked to do, and by whom."""
+
+    by_itself: bool = False
+    dry_run: bool = False
+    why_stopped: Callable[[], Interruption] = lambda: "crash"
+    """Asked when the run ends before the work does."""
+    stop_if_cancelled: Callable[[], None] = lambda: None
+    """Interrupts the run, as Terminate does, if a person has called it off."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A kind's limits. Each pause before a retry is twice the last."""
+
+    first_pause: timedelta = timedelta(minutes=15)
+    longest_pause: timedelta = timedelta(minutes=15)
+    tries: int = 3
+    """After so many failures in a row a person is told, and recurring work loses its turn."""
+    tell_at_once: tuple[Cause, ...] = ("setup",)
+    recurs: bool = False
+    wait_for_lease: timedelta = timedelta()
+
+
+class State(BaseModel):
+    """The lifecycle's keys in the `data` of a row of work."""
+
+    failures: int = 0
+    """In a row, of any cause but a wait."""
+    deferrals: int = 0
+    """Those of the failures that were outages of unknown length."""
+    crashes: int = 0
+    dry_run: bool = False
+    waits_under: str | None = None
+    """A fingerprint of the settings under which it was deferred."""
+    begun_at: datetime | None = None
+    put_off_at: datetime | None = None
+    """When this turn first had to wait."""
+    settled_at: datetime | None = None
+    """When the last run began that used up its turn. One that is to be retried does not."""
+    settled_before: datetime | None = None
+
+    @classmethod
+    def of(cls, work: Work | None) -> Self:
+        return cls.model_validate(work.data) if work else cls()
+
+    def last_turn(self, now: datetime) -> datetime | None:
+        turns = (self.settled_at, self.settled_before)
+        return next((turn for turn in turns if turn and not is_ahead(turn, now)), None)
+
+
+def is_ahead(moment: datetime, now: datetime) -> bool:
+    """Whether a past event was timed by a clock that has been put back since."""
+    return moment > now + timedelta(minutes=5)
+
+
+def cause_of(error: SolverError) -> Cause:
+    if isinstance(error, BadInput | ToolMissing) or error.reason in _NO_MODEL:
+        return "setup"
+    if isinstance(error, Unavailable):
+        return "wait" if error.reason in WAITS else "outage"
+    return "failure" if isinstance(error, WorkFailed) else "crash"
+
+
+def is_open(work: Work | None) -> bool:
+    """A run has begun and not ended. If nobody holds the lease, it was killed."""
+    return work is not None and work.outcome is None and work.reason is None
+
+
+def is_unfinished(work: Work | None) -> bool:
+    return work is not None and work.outcome in (None, "deferred") and work.reason != CANCELLED
+
+
+@dataclass(frozen=True)
+class Pauses:
+    """Paused work does not start by itself. What a person starts still runs."""
+
+    ledger: Ledger
+
+    def set(self, key: WorkKey, *, paused: bool) -> None:
+        if paused:
+            self.ledger.records.put(_PAUSES, str(key), clock.stamp(clock.now()))
+        else:
+            self.ledger.records.delete(_PAUSES, str(key))
+
+    def holds(self, key: WorkKey = EVERYTHING) -> bool:
+        return not self.listed().keys().isdisjoint({str(key), str(EVERYTHING)})
+
+    def listed(self) -> dict[str, str]:
+        """Since when, by the work's name."""
+        return self.ledger.records.under(_PAUSES)

@@ -1,0 +1,125 @@
+"""A day as a kind of work, and one run of it."""
+
+import datetime
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import SolverError, WorkFailed
+from solver_dagster.core.ledger.work import Work
+from solver_dagster.core.work.item import WorkItem
+from solver_dagster.core.work.state import CANCELLED, CRASHED, Intent, NotReady, Policy
+from solver_dagster.days import claims, endings
+from solver_dagster.days.delivering import confirm
+from solver_dagster.days.records import DayRecord, key_of
+from solver_dagster.days.services import Services
+from solver_dagster.days.solve_record import SolveRecord
+from solver_dagster.days.solving.asking import Asker
+
+POLICY = Policy(
+    first_pause=datetime.timedelta(minutes=5),
+    longest_pause=datetime.timedelta(hours=6),
+    tries=5,
+    wait_for_lease=datetime.timedelta(minutes=30),
+)
+_SERVICES = {"model", "providers", "leetcode", "repository", "github", "sonar", "sandbox"}
+
+logger = logging.getLogger(__name__)
+
+
+class DayWork(WorkItem):
+    def __init__(self, services: Services, day: datetime.date) -> None:
+        self.day, self._settings = day, services.settings
+        causes = (self._settings.model_dump(include=_SERVICES), self._settings.schedule.flexible)
+        hint = f"`solver show {day}` has more."
+        super().__init__(services.ledger, key_of(day), POLICY, causes, hint=hint)
+
+    def due_at(self, work: Work | None, now: datetime.datetime) -> datetime.datetime | None:
+        return super().due_at(work, now) if self._settings.schedule.days else None
+
+    def scheduled_at(self, work: Work | None, now: datetime.datetime) -> datetime.datetime | None:
+        return None if work else now
+
+    def notice_about(self, error: SolverError) -> tuple[str, str]:
+        """What stops one day stops them all, so they share a notice."""
+        is_own = error.reason == CRASHED
+        return super().notice_about(error) if is_own else (endings.PIPELINE, "failures")
+
+    def on_stop(self, error: SolverError) -> None:
+        if not isinstance(error, WorkFailed):
+            endings.report_bad_days(self.ledger, self.day)
+            return
+        # With daily challenges every later day has its own, so none is left for a second try.
+        failures = endings.DAYS_PER_PROBLEM if self._settings.leetcode.source == "daily" else 1
+        is_real = not self.state.dry_run and self._settings.repository.delivery != "dry_run"
+        endings.failed(self.ledger, self.day, error, tell_remote=is_real, failures=failures)
+
+
+@dataclass(frozen=True)
+class Day:
+    services: Services
+    date: datetime.date
+    dry_run: bool
+    retry: bool
+
+    @classmethod
+    @contextmanager
+    def open(
+        cls,
+        workspace: Workspace,
+        day: datetime.date,
+        *,
+        dry_run: bool = False,
+        retry: bool = False,
+        intent: Intent | None = None,
+        partial: bool = False,
+    ) -> Iterator["Day"]:
+        """If the day is running elsewhere, this waits and goes on from that run's outcome.
+
+        A `partial` run stops short of publishing, so a day that needed a person still does.
+        """
+        intent = intent or Intent()
+        services = Services(workspace, intent.stop_if_cancelled)
+        item, before = DayWork(services, day), services.days.get(day)
+        intent = replace(intent, dry_run=dry_run or (partial and item.state.dry_run))
+        if partial and (before.reason == CANCELLED or before.outcome in ("failed", "verified")):
+            intent = replace(intent, dry_run=True, why_stopped=lambda: "cancel")
+        if services.ledger.work.is_leased(item.key):
+            logger.info("%s is running in another process; waiting for it", day)
+        with item.held(intent) as intent:
+            dry_run = intent.dry_run or workspace.settings.repository.delivery == "dry_run"
+            # Nobody has seen a failure that came during the wait, so nobody asked to retry it.
+            retry = retry and services.days.get(day).outcome == before.outcome
+            yield cls(services, day, dry_run, retry)
+
+    @property
+    def item(self) -> DayWork:
+        return DayWork(self.services, self.date)
+
+    @property
+    def record(self) -> DayRecord:
+        return self.services.days.get(self.date)
+
+    @property
+    def stored(self) -> SolveRecord | None:
+        """What the day has to show, whatever its outcome."""
+        name = self.record.solve_name
+        return SolveRecord(self.services.ledger, name) if name else None
+
+    @cached_property
+    def missing_on_remote(self) -> str | None:
+        return confirm(self.services, self.date)
+
+    def claimed(self) -> SolveRecord:
+        has_failed = self.record.outcome == "failed"
+        if not has_failed and (solve := claims.held_by(self.services, self.date)):
+            return solve
+        state = "has failed" if has_failed else "has no problem yet"
+        raise NotReady(f"{self.date} {state}; materialise all its assets, from `problem` on")
+
+    def asker(self, solve: SolveRecord) -> Asker:
+        reserve = self.services.may_use_reserve(self.date)
+        return Asker(self.services.gateway, solve.work, solve.problem, may_use_reserve=reserve)

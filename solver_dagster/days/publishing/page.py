@@ -1,0 +1,212 @@
+"""A problem's page, written from its published files alone."""
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from textwrap import fill
+
+from solver_dagster.core.git.tree import Tree
+from solver_dagster.core.markdown import code, inline, link, prose
+from solver_dagster.days.publishing import layout
+from solver_dagster.days.publishing.editing import Block, edit
+from solver_dagster.days.publishing.published import (
+    PublishedEvidence,
+    PublishedProblem,
+    RecordedAttempt,
+)
+from solver_dagster.days.publishing.table import grid
+from solver_dagster.judge.results import Reach
+from solver_dagster.languages.rust import syntax
+from solver_dagster.languages.rust.items import items, without_tests
+
+_BLOCK = Block(
+    "<!-- BEGIN GENERATED PAGE: `solver pages` rewrites this block and keeps the rest -->",
+    "<!-- END GENERATED PAGE -->",
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_COMPLEXITY = re.compile(
+    r"\b[OΘ]\}?\s?\(|\b(?i:complexity is|(constant|logarithmic|linear|quadratic|cubic|exponential)"
+    r"[ -](extra )?(time|space|memory))"
+)
+_MISTAKES = {
+    "wrong_answer": "a wrong answer",
+    "runtime_error": "a crash",
+    "time_limit": "too slow",
+    "memory_limit": "too much memory",
+    "compile_error": "it did not compile",
+    "contract": "it did not keep to the stub",
+    "tests": "its own tests failed",
+    "coverage": "its tests ran too little of it",
+}
+
+
+def page_changes(
+    tree: Tree, problems: Iterable[PublishedProblem], added: Container[str] = ()
+) -> dict[str, str]:
+    """The pages that are missing or out of date. `added` are paths that arrive with them."""
+    edits = {}
+    for problem in problems:
+        path = layout.page_path(problem.id)
+        files = {
+            label: target
+            for label, target in _own_files(problem.id).items()
+            if target in tree or target in added
+        }
+        try:
+            edits[path] = _BLOCK.filling(path, "\n\n".join(_page(problem, files)))
+        except syntax.TooSlowToParse:
+            raise layout.broken(layout.module_path(problem.id), "cannot be read as Rust") from None
+    return edit(tree, edits, {})
+
+
+def _own_files(name: str) -> dict[str, str]:
+    return {
+        "module with its tests": layout.module_path(name),
+        "snippet": layout.snippet_path(name),
+        "exam": layout.exam_path(name),
+        "evidence": layout.evidence_path(name),
+    }
+
+
+def _page(problem: PublishedProblem, files: dict[str, str]) -> Iterator[str]:
+    number, evidence = layout.number_of(problem.id), problem.evidence
+    yield f"# {f'{number}. ' if number else ''}{inline(problem.title or problem.id)}"
+    if summary := " · ".join(_summary(problem)):
+        yield summary
+    if problem.statement and not problem.url:  # There is nowhere else to read it.
+        lines = (fill(line, 100, break_long_words=False) for line in problem.statement.splitlines())
+        yield _folded("The statement", code("\n".join(lines), "markdown"))
+    if evidence:
+        yield "## The idea"
+        yield prose(evidence.explanation) or "No explanation came with this solution."
+        yield from _cost(evidence)
+    yield "## Solution"
+    yield code(problem.snippet or without_tests(problem.module), "rust")
+    if evidence:
+        yield from _mistakes(evidence, problem.module)
+    yield "## What was checked"
+    if problem.is_edited:
+        yield "**The code was edited after these checks.**"
+    if evidence:
+        yield from _checks(evidence)
+    elif "evidence" in files:
+        yield "Its evidence cannot be read; `solver pages` says why."
+    else:
+        yield "No evidence was published with this solution, and the judge has not seen it."
+    yield "Files: " + " · ".join(f"[{label}](../{path})" for label, path in files.items())
+
+
+def _summary(problem: PublishedProblem) -> Iterator[str]:
+    evidence = problem.evidence
+    if problem.url:
+        yield link("The problem", problem.url)
+    if problem.difficulty:
+        yield f"Difficulty: **{inline(problem.difficulty)}**"
+    if problem.jev_difficulty:
+        yield f"Jev's rating: **{inline(problem.jev_difficulty)}**"
+    if problem.model:
+        count = problem.attempts
+        took = f" in {count} attempt{'s' * (count != 1)}" if count else ""
+        yield f"Written by {inline(problem.model)}{took}"
+    elif evidence:
+        yield "A person's solution" + ", in place of an earlier one" * bool(evidence.replaced)
+    if evidence and evidence.day:
+        yield f"{'First solved' if evidence.replaced else 'Solved'} on {inline(evidence.day)}"
+
+
+def _cost(evidence: PublishedEvidence) -> Iterator[str]:
+    claims = filter(_COMPLEXITY.search, _SENTENCE_END.split(evidence.explanation))
+    yield "## Cost"
+    yield f"**Claimed:** {prose(' '.join(claims)) or 'the explanation states no complexity.'}"
+    if measured := evidence.judge.measured:
+        yield (
+            f"**Measured:** {measured.time} of CPU time on the slowest input, "
+            f"and {measured.memory_mb:,.1f} MB. Growth with size: {inline(measured.growth)}."
+        )
+    else:
+        yield "**Measured:** nothing was recorded."
+
+
+def _mistakes(evidence: PublishedEvidence, module: str) -> Iterator[str]:
+    solutions = (*evidence.replaced, evidence)
+    failed = [made for each in solutions for made in each.attempts if made.failed_gate]
+    if not failed:
+        return
+    yield "## Mistakes of earlier attempts"
+    if evidence.replaced:
+        yield "These led to the solution that this one replaced."
+    for made in failed:
+        yield from _mistake(made)
+    # Older evidence has no inputs, but the module keeps them as tests.
+    if not any(made.counterexample for made in failed) and (tests := _regressions(module)):
+        yield "The inputs that they failed on, as the module tests them:"
+        yield code(tests, "rust")
+
+
+def _mistake(made: RecordedAttempt) -> Iterator[str]:
+    what = _MISTAKES.get(made.verdict or "") or _MISTAKES.get(made.failed_gate or "")
+    yield f"### Attempt {made.number}: {what or inline(f'the {made.failed_gate} gate said no')}"
+    if case := made.counterexample:
+        if made.verdict != "wrong_answer":
+            yield prose(made.diagnostics.partition("\n")[0])
+        shown = {"Input:": case.input, "Expected:": case.expected, "Got:": case.got}
+        lines = (f"{label:10}{value}" for label, value in shown.items() if value is not None)
+        yield code("\n".join(line.replace("\n", "\n" + " " * 10) for line in lines))
+    elif made.diagnostics:
+        yield code(made.diagnostics)
+    else:
+        yield "The evidence says no more about it."
+    if made.correction:
+        yield _folded("From this attempt to the accepted one", code(made.correction, "diff"))
+
+
+def _checks(evidence: PublishedEvidence) -> Iterator[str]:
+    if evidence.judged_on == "exam":
+        author = f" that {inline(evidence.exam_model)} wrote" if evidence.exam_model else ""
+        yield (
+            f"The judge ran {evidence.judge.cases_run:,} cases: the examples, the inputs of an "
+            f"exam{author}, and inputs of its own that the exam finds legal. The expected "
+            "answers are the exam's."
+        )
+    if reach := evidence.judge.reach:
+        yield from _reach(reach)
+    rows = [[inline(cell) for cell in (g.name, g.status, g.detail)] for g in evidence.gates]
+    if rows:
+        yield grid(["Gate", "Result", "Detail"], rows)
+    if evidence.warnings:
+        yield "### Warnings"
+        yield _bullets(evidence.warnings)
+    yield "### Not checked"
+    yield _bullets([*evidence.not_checked, "It was not submitted to LeetCode's own tests."])
+
+
+def _reach(reach: Reach) -> Iterator[str]:
+    """Where it fell short is among what was not checked."""
+    rows = [
+        [inline(bound.name), _span(bound.low, bound.high), _span(bound.least, bound.most)]
+        for bound in reach.bounds
+    ]
+    if rows:
+        yield grid(["Quantity", "The statement allows", "The inputs had"], rows)
+    if reach.lines_not_run == []:
+        yield "These inputs ran every line of the solution."
+
+
+def _span(low: float | None, high: float | None) -> str:
+    if low is None:
+        return "any" if high is None else f"at most {high:,}"
+    return f"at least {low:,}" if high is None else f"{low:,} to {high:,}"
+
+
+def _bullets(points: list[str]) -> str:
+    return "\n".join(f"- {prose(' '.join(point.split()))}" for point in points)
+
+
+def _folded(summary: str, content: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{content}\n\n</details>"
+
+
+def _regressions(module: str) -> str:
+    judged = (item for item in items(syntax.parse(module)) if item.name == "judged")
+    tests = (test for item in judged for test in item.members)
+    found = (syntax.text(test.node) for test in tests if test.name.startswith("counterexample_"))
+    return "\n\n".join(test.replace("\n    ", "\n") for test in found)

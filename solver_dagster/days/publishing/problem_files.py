@@ -1,0 +1,68 @@
+"""The files that belong to one problem alone, so that any two publications merge cleanly."""
+
+from typing import Any
+
+from solver_dagster.core import clock
+from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.errors import BadInput
+from solver_dagster.days.publishing import layout
+from solver_dagster.days.publishing.header import render_header
+from solver_dagster.days.publishing.page import page_changes
+from solver_dagster.days.publishing.publication import Publication
+from solver_dagster.days.publishing.published import code_sha256, read_published
+from solver_dagster.days.publishing.snapshot import Snapshot
+from solver_dagster.problems.challenge import challenge_files
+
+
+def problem_files(
+    publication: Publication, snapshot: Snapshot, *, statement: bool = False
+) -> dict[str, str]:
+    """A challenge that the repository already holds is kept as it is.
+
+    Without `statement`, a problem that can be fetched from LeetCode again has only its manifest.
+    If the problem is solved already, these files replace that solution.
+    """
+    problem = publication.problem
+    if not layout.is_id(problem.id):
+        raise BadInput(f"the id {problem.id!r} must be lowercase words joined by hyphens")
+    files: dict[str, str] = {}
+    if not snapshot.has_challenge(problem.id):
+        with_body = statement or not problem.from_leetcode
+        files |= challenge_files(problem, publication.day or clock.today(), with_body=with_body)
+    if publication.assessment is not None:
+        files[layout.assessment_path(problem.id)] = layout.to_json(publication.assessment)
+    files[layout.module_path(problem.id)] = render_header(publication) + publication.module
+    files[layout.snippet_path(problem.id)] = publication.snippet
+    if publication.exam_source is not None:
+        files[layout.exam_path(problem.id)] = publication.exam_source
+    evidence = _evidence(publication)
+    if snapshot.has(problem.id):
+        evidence |= _history(snapshot, problem.id)
+    files[layout.evidence_path(problem.id)] = redact(layout.to_json(evidence))
+    published = read_published(snapshot.tree, [problem.id], files)
+    return files | page_changes(snapshot.tree, published, added=files)
+
+
+def _evidence(publication: Publication) -> dict[str, object]:
+    own = {
+        "schema_version": 1,
+        "problem_id": publication.problem.id,
+        "title": publication.problem.title,
+        "day": publication.day.isoformat() if publication.day else None,
+        "digest": publication.digest,
+        "code_sha256": code_sha256(publication.module, publication.snippet),
+        "explanation": publication.explanation,
+        "provenance": publication.provenance.model_dump(mode="json"),
+    }
+    return own | {key: value for key, value in publication.evidence.items() if key not in own}
+
+
+def _history(snapshot: Snapshot, problem_id: str) -> dict[str, Any]:
+    """A replacement keeps the day that solved the problem, and the evidence of what it replaces."""
+    old = snapshot.evidence(problem_id)
+    if old is None:
+        [original] = read_published(snapshot.tree, [problem_id])
+        old = {"provenance": {"model": original.model, "attempts": original.attempts or 1}}
+    earlier = old.pop("replaced", None)
+    replaced = [*earlier, old] if isinstance(earlier, list) else [old]
+    return {"day": old.get("day"), "replaced": replaced}

@@ -1,0 +1,114 @@
+"""Getting an exam from the model, which never sees a candidate, and suites from the exam."""
+
+import logging
+import secrets
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from solver_dagster.core.errors import SolverError, WorkFailed
+from solver_dagster.core.models.messages import MalformedReply, Reply
+from solver_dagster.core.work.attempts import Attempt, Ruling, attempt
+from solver_dagster.days.solving.asking import Asker
+from solver_dagster.days.solving.escapes import python_source
+from solver_dagster.days.solving.results import Author, Exam
+from solver_dagster.judge.judge import Judge
+from solver_dagster.judge.suite import Suite
+from solver_dagster.problems.problem import Problem
+
+EXAM_ATTEMPTS = 2
+_SEEDS_TRIED = 3
+
+logger = logging.getLogger(__name__)
+
+
+class ExamReply(BaseModel):
+    python_source: str
+
+
+def new_seed() -> int:
+    return secrets.randbelow(2**31)
+
+
+class Examiner:
+    """Making a suite is the costly part, so each exam and seed is prepared once."""
+
+    def __init__(self, judge: Judge, problem: Problem) -> None:
+        self.judge = judge
+        self.problem = problem
+        self._suites: dict[tuple[str, int], Suite] = {}
+
+    def ask_for_exam(self, asker: Asker, seed: int) -> list[Exam]:
+        """The first exam and, if that cannot be trusted or falls far short, its one repair.
+
+        At most one of them is trusted, and that one comes last.
+        """
+        made: list[Exam] = []
+
+        def propose(earlier: Sequence[Attempt[Reply, Exam]]) -> Reply:
+            logger.info("Asking for %s", "the exam's repair" if earlier else "an exam")
+            rejected = earlier[-1].finding if earlier else None
+            step = f"exam-{len(earlier) + 1}"
+            return asker.ask(step, "exam", ExamReply, rejected=rejected, second_opinion=False)
+
+        def check(_number: int, reply: Reply) -> tuple[Ruling, Exam]:
+            made.append(exam := self._read(reply, seed))
+            return "accept" if exam.trusted and not exam.shortfalls else "repair", exam
+
+        try:
+            attempt(propose, check, limit=EXAM_ATTEMPTS)
+        except SolverError as error:
+            if not (made and made[0].trusted):
+                raise
+            logger.warning("The exam falls short, and its repair could not be had: %s", error)
+        *others, best = sorted(
+            made, key=lambda each: (each.trusted, -len(each.shortfalls) * each.trusted)
+        )
+        return [
+            *(
+                each.model_copy(update={"faults": each.faults or each.shortfalls})
+                for each in others
+            ),
+            best,
+        ]
+
+    def ask_for_second_exam(self, asker: Asker, seed: int) -> Exam:
+        logger.info("Asking for a second exam")
+        reply = asker.ask("second-exam", "exam", ExamReply, rejected=None, second_opinion=True)
+        return self._read(reply, seed)
+
+    def try_exam(self, source: str, seed: int, author: Author | None = None) -> Exam:
+        logger.info("Trying the exam on the examples and making its inputs")
+        suite = self._prepare(source, seed)
+        return Exam(
+            source=source,
+            seed=seed,
+            faults=suite.faults,
+            counts=suite.counts,
+            author=author,
+            shortfalls=suite.reach.short if suite.reach else [],
+        )
+
+    def suite(self, exam: Exam, attempt_number: int = 1) -> Suite:
+        """Fresh inputs for each attempt. A seed that gives too few of them is passed over."""
+        first = exam.seed + (attempt_number - 1) * _SEEDS_TRIED
+        for seed in range(first, first + _SEEDS_TRIED):
+            if (suite := self._prepare(exam.source, seed)).trusted:
+                return suite
+        raise WorkFailed(
+            f"the exam was trusted but now gives no usable inputs: {'; '.join(suite.faults)}",
+            reason="no_usable_exam",
+        )
+
+    def _read(self, reply: Reply, seed: int) -> Exam:
+        try:
+            return self.try_exam(
+                python_source(reply.parse(ExamReply).python_source), seed, Author.of(reply)
+            )
+        except MalformedReply as error:
+            return Exam(source="", seed=seed, faults=[str(error)], author=Author.of(reply))
+
+    def _prepare(self, source: str, seed: int) -> Suite:
+        if (source, seed) not in self._suites:
+            self._suites[source, seed] = self.judge.prepare(self.problem, source, seed)
+        return self._suites[source, seed]

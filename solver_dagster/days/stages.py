@@ -1,0 +1,155 @@
+"""One function for each asset. Each does only what is still to do, so a rerun goes on for free."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+
+from solver_dagster.core import clock
+from solver_dagster.core.errors import Unavailable, WorkFailed
+from solver_dagster.core.models.off_peak import wait_for_off_peak
+from solver_dagster.core.work.state import NotReady
+from solver_dagster.days import claims, endings, proof, recovery
+from solver_dagster.days.day import Day
+from solver_dagster.days.delivering import deliver, require_room
+from solver_dagster.days.publishing.publication import Proposal
+from solver_dagster.days.solve_record import SolveRecord, WrittenExams
+from solver_dagster.days.solving.difficulty import assess
+from solver_dagster.days.solving.exams import new_seed
+from solver_dagster.days.solving.results import Solution
+from solver_dagster.days.solving.solver import Solver
+
+logger = logging.getLogger(__name__)
+
+
+def claim_problem(day: Day) -> None:
+    outcome = day.record.outcome
+    if outcome == "published":
+        return
+    with day.item.recording():
+        if outcome in (None, "deferred"):
+            day.item.begin()
+        day.services.stop_if_cancelled()  # A day that has an outcome keeps it.
+        if outcome == "verified" and not day.dry_run:
+            day.item.begin()
+        logger.info("%s: reading the repository", day.date)
+        catch_up = recovery.read_remote if day.dry_run else recovery.synchronise
+        catch_up(day.services, own_day=day.date)
+        day.services.stop_if_cancelled()
+        record = day.record
+        if record.outcome == "failed" and not day.retry:
+            raise NotReady(record.detail, reason=record.reason)
+        if record.reason == endings.REMOVED:
+            require_room(day.services, record)
+            day.item.begin()
+        if not record.is_delivered:
+            solve = claims.claim(day.services, day.date, dry_run=day.dry_run)
+            logger.info("%s: the problem is %s", day.date, solve.problem.id)
+
+
+def _on_the_claim(stage: Callable[[Day, SolveRecord], None]) -> Callable[[Day], None]:
+    @wraps(stage)
+    def run(day: Day) -> None:
+        if (record := day.record).is_delivered:
+            return
+        try:
+            with day.item.recording():
+                solve = day.claimed()
+                if record.outcome != "verified":
+                    day.item.begin()
+                day.services.stop_if_cancelled()
+                stage(day, solve)
+        except WorkFailed:
+            if not day.dry_run:
+                day.services.stop_if_cancelled()
+                recovery.report_failures(day.services)
+            raise
+
+    return run
+
+
+@_on_the_claim
+def assess_difficulty(day: Day, solve: SolveRecord) -> None:
+    stored = solve.assessment()
+    if not (stored and stored.available):
+        solve.put("assessment", assess(solve.problem, day.services.settings.jev))
+
+
+@_on_the_claim
+def set_exam(day: Day, solve: SolveRecord) -> None:
+    services, problem = day.services, solve.problem
+    if (written := solve.exams()) is None:
+        _get_ready_to_pay(day, solve)
+        exams = services.examiner(problem).ask_for_exam(day.asker(solve), new_seed())
+        solve.put("exam", written := WrittenExams(exams=exams))
+    if written.trusted:
+        services.problems.keep_exam(problem, written.trusted.source)
+    elif not services.settings.judge.allow_examples_only:
+        raise proof.no_usable_exam(written.exams[-1])
+
+
+@_on_the_claim
+def find_solution(day: Day, solve: SolveRecord) -> None:
+    services, problem = day.services, solve.problem
+    written, solution = solve.exams(), solve.solution()
+    if written is None or not (written.trusted or services.settings.judge.allow_examples_only):
+        raise NotReady(f"{day.date} has no trusted exam; materialise `exam` first")
+
+    def keep(progress: Solution) -> None:
+        with services.ledger.atomic():
+            solve.put("solution", progress)
+            solve.put("standard", services.standard)
+            services.days.update(day.date, attempts=len(progress.attempts))
+
+    is_settled = solution and solution.ending and services.meets_standard(solve.get("standard"))
+    if not (solution and is_settled) or proof.repeats_statement(services, problem, solution):
+        if solution is None or solution.ending is None:
+            _get_ready_to_pay(day, solve)
+        examiner = services.examiner(problem)
+        solver = Solver(day.asker(solve), examiner, services.verifier, written.trusted, keep)
+        solution = solver.solve()
+    if solution.exam:
+        undisputed = solution.ending != "disputed"
+        services.problems.keep_exam(problem, solution.exam.source if undisputed else None)
+    if solution.ending != "accepted":
+        raise proof.failure_of(solution)
+
+
+@_on_the_claim
+def report(day: Day, solve: SolveRecord) -> None:
+    proof.require_report(day.services, solve, day.date)
+
+
+@_on_the_claim
+def publish(day: Day, solve: SolveRecord) -> None:
+    ledger = day.services.ledger
+    publication = proof.proven(day.services, solve, day.date)
+    if day.dry_run:
+        endings.verified(ledger, day.date)
+    elif (result := deliver(day.services, publication)).day != day.date:
+        ledger.backlog.release(day.date)
+        raise Unavailable(
+            f"someone else delivered {result.problem_id} first; the next run takes another problem",
+            reason="problem_taken",
+            not_before=clock.now(),
+        )
+    elif isinstance(result, Proposal):
+        endings.proposed(ledger, day.date, result.problem_id, result.url)
+    else:
+        endings.published(ledger, day.date, result.problem_id, result.commit, result.url)
+    endings.report_recovery(ledger)
+
+
+IN_ORDER = (claim_problem, assess_difficulty, set_exam, find_solution, report, publish)
+
+
+def _get_ready_to_pay(day: Day, solve: SolveRecord) -> None:
+    services = day.services
+    services.toolchain.check_complete()
+    wait_for_off_peak(
+        services.workspace,
+        services.ledger,
+        solve.work,
+        services.settings.schedule.flexible,
+        day.record.claimed_at or clock.now(),
+        title=f"day {day.date}",
+    )

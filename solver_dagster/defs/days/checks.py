@@ -1,0 +1,158 @@
+"""The gates, as blocking checks over stored results. The lock behind them is `daily.proof`."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from solver_dagster.core.markdown import inline
+from solver_dagster.days.solve_record import SolveRecord
+from solver_dagster.defs.days import views
+from solver_dagster.defs.days.resources import PUBLISHED, DayResource
+from solver_dagster.defs.runs import failing_the_step
+
+Context = dg.AssetCheckExecutionContext
+
+_GATES_OF_AN_ATTEMPT = {
+    "output_contract": (
+        ["contract"],
+        "The stub's signatures, unit tests, and no unsafe, file, network or process access.",
+    ),
+    "judge_accepted": (
+        ["judge"],
+        "The product's own driver found no fault on the examples or the exam's inputs.",
+    ),
+    "local_checks": (
+        ["format", "tests", "clippy", "coverage", "snippet"],
+        "rustfmt, the unit tests, Clippy, line coverage, and the snippet for LeetCode.",
+    ),
+}
+
+
+def define_checks(days: dg.DailyPartitionsDefinition, *, sonar: bool) -> list[dg.AssetsDefinition]:
+    @dg.asset_check(
+        asset="problem",
+        blocking=True,
+        partitions_def=days,
+        description="The problem is free, has a Rust stub and can be judged.",
+    )
+    def rust_supported(context: Context, day: DayResource) -> dg.AssetCheckResult:
+        if (solve := day.stored(context)) is None:
+            return not_run()
+        return dg.AssetCheckResult(passed=solve.problem.unsupported is None)
+
+    @dg.asset_check(
+        asset="exam",
+        blocking=True,
+        partitions_def=days,
+        description="Its reference reproduces the examples, and it generates enough valid inputs.",
+    )
+    def exam_trusted(context: Context, day: DayResource) -> dg.AssetCheckResult:
+        allowed = day.workspace.open().settings.judge.allow_examples_only
+        return trust_in_exam(day.stored(context), examples_only=allowed)
+
+    # One step, so that a failed gate does not hide the results of the others.
+    @dg.multi_asset_check(
+        specs=[
+            dg.AssetCheckSpec(
+                name,
+                asset="candidate_solution",
+                description=text,
+                blocking=True,
+                partitions_def=days,
+            )
+            for name, (_, text) in _GATES_OF_AN_ATTEMPT.items()
+        ],
+        can_subset=True,
+    )
+    def attempt_gates(context: Context, day: DayResource) -> Iterator[dg.AssetCheckResult]:
+        solve = day.stored(context)
+        for key in sorted(context.selected_asset_check_keys):
+            yield gates_of_attempt(solve, key.name)
+
+    @dg.asset_check(
+        asset="verification_report",
+        blocking=True,
+        partitions_def=days,
+        description="The tests run enough of the solution's lines.",
+    )
+    def coverage(context: Context, day: DayResource) -> dg.AssetCheckResult:
+        return gate_of_report(day.stored(context), "coverage")
+
+    @dg.asset_check(
+        asset="verification_report",
+        blocking=True,
+        partitions_def=days,
+        description="SonarQube Cloud's quality gate said OK.",
+    )
+    def sonar_gate(context: Context, day: DayResource) -> dg.AssetCheckResult:
+        return gate_of_report(day.stored(context), "sonar")
+
+    @dg.asset_check(
+        asset=PUBLISHED,
+        blocking=True,
+        partitions_def=days,
+        description="A fresh fetch finds the verified module on the main branch.",
+    )
+    def delivered(context: Context, day: DayResource) -> dg.AssetCheckResult:
+        with failing_the_step():
+            missing = day.missing_on_remote(context)
+        return dg.AssetCheckResult(passed=missing is None, description=missing and inline(missing))
+
+    always = [rust_supported, exam_trusted, attempt_gates, coverage, delivered]
+    return [*always, sonar_gate] if sonar else [*always]
+
+
+def trust_in_exam(solve: SolveRecord | None, *, examples_only: bool) -> dg.AssetCheckResult:
+    if solve is None or (written := solve.exams()) is None:
+        return not_run()
+    if written.trusted:
+        return dg.AssetCheckResult(passed=True)
+    return dg.AssetCheckResult(
+        passed=False,
+        severity=dg.AssetCheckSeverity.WARN if examples_only else dg.AssetCheckSeverity.ERROR,
+        description="The examples alone will judge."
+        if examples_only
+        else "There is no usable exam.",
+        metadata=views.exam(solve),
+    )
+
+
+def gates_of_attempt(solve: SolveRecord | None, check: str) -> dg.AssetCheckResult:
+    """Of the accepted attempt, else of the last one."""
+    if not ((solution := solve and solve.solution()) and solution.attempts):
+        return not_run(check=check)
+    made = solution.accepted or solution.attempts[-1]
+    gates = [
+        gate for gate in made.verification.gates if gate.name in _GATES_OF_AN_ATTEMPT[check][0]
+    ]
+    statuses = {gate.status for gate in gates}
+    summary = ", ".join(f"{gate.name} {gate.status}" for gate in gates)
+    description = f"Attempt {made.number} of {len(solution.attempts)}: {summary}."
+    if "skipped" in statuses and "failed" not in statuses:
+        return not_run(description, check)
+    passed = statuses == {"passed"}
+    shown = {gate.name: gate.detail for gate in gates} if passed else views.attempt(made)
+    if passed and check == "judge_accepted":  # A repaired day has counterexamples too.
+        for earlier in solution.attempts[: made.number - 1]:
+            case = (judged := earlier.verification.judgement) and judged.counterexample
+            found = views.counterexample(case or None).items()
+            shown |= {f"attempt {earlier.number} {name}": value for name, value in found}
+    return dg.AssetCheckResult(
+        passed=passed, check_name=check, description=description, metadata=shown
+    )
+
+
+def gate_of_report(solve: SolveRecord | None, name: str) -> dg.AssetCheckResult:
+    if not (report := solve and solve.report()) or (gate := report.gate(name)).status == "skipped":
+        return not_run()
+    return dg.AssetCheckResult(passed=gate.status == "passed", description=inline(gate.detail))
+
+
+def not_run(
+    description: str = "This ledger holds no such result for this day.", check: str | None = None
+) -> dg.AssetCheckResult:
+    """A check has no third state, and one that did not run must not look passed."""
+    warning = dg.AssetCheckSeverity.WARN
+    return dg.AssetCheckResult(
+        passed=False, check_name=check, severity=warning, description=description
+    )

@@ -1,0 +1,114 @@
+"""The day that a run works on."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import date
+from typing import Any, Self
+
+import dagster as dg
+from pydantic import Field, PrivateAttr
+
+from solver_dagster.core.errors import Unavailable
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.days.day import Day
+from solver_dagster.days.delivering import confirm
+from solver_dagster.days.due import check_in_range
+from solver_dagster.days.proof import GateFailed
+from solver_dagster.days.records import Days
+from solver_dagster.days.services import Services
+from solver_dagster.days.solve_record import SolveRecord
+from solver_dagster.defs.resources import WorkspaceResource
+from solver_dagster.defs.runs import (
+    intent_of,
+    is_reexecution,
+    running_work,
+    tag_outcome,
+)
+
+JOB = "daily"
+PUBLISHED = dg.AssetKey("published_commit")
+
+
+class DayResource(dg.ConfigurableResource["DayResource"]):
+    """Holds the day's lease from the run's first step to its last."""
+
+    workspace: WorkspaceResource
+    dry_run: bool = Field(default=False, description="Verify, and leave the remote untouched.")
+    retry: bool = Field(default=True, description="Try a failed day again.")
+    if_due: bool = Field(default=False, description="As the schedule does: only if it is due.")
+
+    _held: ExitStack = PrivateAttr()
+    _context: dg.InitResourceContext = PrivateAttr()
+    _day: Day | None = PrivateAttr(default=None)
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        self._context = context
+        try:
+            with ExitStack() as self._held:
+                yield self
+        finally:
+            if self._day and context.instance and context.run:
+                with suppress(Unavailable):  # The ledger's fault has already failed the run.
+                    facts = self._day.record.model_dump(
+                        include={"outcome", "reason", "problem", "commit"}
+                    )
+                    tag_outcome(context.instance, context.run.run_id, **facts)
+
+    def open(self, partition: str) -> Day:
+        if self._day is None:
+            workspace, day = self.workspace.open(), date.fromisoformat(partition)
+            check_in_range(workspace.settings.schedule, day)  # The API takes any partition.
+            instance, run = self._context.instance, self._context.run
+            assert instance and run
+            opening = Day.open(
+                workspace,
+                day,
+                dry_run=self.dry_run,
+                retry=self.retry or is_reexecution(run),
+                intent=intent_of(instance, run, if_due=self.if_due),
+                partial=not _reaches_the_end(run),
+            )
+            self._day = self._held.enter_context(opening)
+        return self._day
+
+    def run_stage(
+        self, context: dg.AssetExecutionContext, stage: Callable[[Day], None]
+    ) -> Day | None:
+        """None if the day waits. What a gate rejected is stored, and its check stops the run."""
+        with running_work(context):
+            day = self.open(context.partition_key)
+            try:
+                stage(day)
+            except GateFailed:
+                steps = context.job_def.asset_layer.data
+                checked = {key.asset_key for step in steps for key in step.assets_def.check_keys}
+                if context.asset_key not in checked:
+                    raise  # No check of this run would say so.
+            return day
+        return None
+
+    def missing_on_remote(self, context: dg.AssetCheckExecutionContext) -> str | None:
+        if self._day:
+            return self._day.missing_on_remote
+        return confirm(Services(self.workspace.open()), date.fromisoformat(context.partition_key))
+
+    def stored(self, context: dg.AssetCheckExecutionContext) -> SolveRecord | None:
+        """Takes no lease, so that running a check by itself changes nothing."""
+        ledger = self._day.services.ledger if self._day else Ledger.open(self.workspace.open())
+        name = Days(ledger).get(date.fromisoformat(context.partition_key)).solve_name
+        return SolveRecord(ledger, name) if name else None
+
+
+def day_config(
+    *, dry_run: bool = False, retry: bool = False, if_due: bool = False
+) -> dict[str, Any]:
+    """Run config for everything but the UI, where materialising a failed day means a retry."""
+    return {
+        "resources": {"day": {"config": {"dry_run": dry_run, "retry": retry, "if_due": if_due}}}
+    }
+
+
+def _reaches_the_end(run: dg.DagsterRun) -> bool:
+    assets, steps = run.asset_selection, run.step_keys_to_execute
+    return (not assets or PUBLISHED in assets) and (not steps or PUBLISHED.path[0] in steps)

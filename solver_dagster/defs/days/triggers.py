@@ -1,0 +1,134 @@
+"""What starts a day without a person: the schedule, and the sensor that heals missed days."""
+
+from datetime import date
+from itertools import islice
+
+import dagster as dg
+from dagster._core.events import AssetMaterializationPlannedData
+
+from solver_dagster.core import clock
+from solver_dagster.core.config.cron import portable
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.days.catch_up import next_day
+from solver_dagster.days.day import DayWork
+from solver_dagster.days.due import turn_on
+from solver_dagster.days.records import DayRecord
+from solver_dagster.days.services import Services
+from solver_dagster.defs.days import views
+from solver_dagster.defs.days.resources import JOB, PUBLISHED, day_config
+from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.orphans import process_tags
+from solver_dagster.defs.ownership import WORKSPACE_TAG, Ours
+from solver_dagster.defs.resources import WorkspaceResource, sensor_options
+from solver_dagster.defs.sensors import (
+    IN_FLIGHT,
+    PARTITION_TAG,
+    SENSOR_TAG,
+    Due,
+    due_sensor,
+    marked,
+    needs_a_run,
+)
+from solver_dagster.host.pruning import forget_materialisations, our_materialisations
+
+SCHEDULE = "daily_schedule"
+_SHOWN_A_TICK = 100
+
+
+def build_schedule(workspace: Workspace) -> dg.ScheduleDefinition:
+    status = dg.DefaultScheduleStatus
+
+    @dg.schedule(
+        job_name=JOB,
+        cron_schedule=portable(workspace.settings.schedule.cron).line,
+        execution_timezone="UTC",
+        default_status=status.RUNNING if workspace.exists else status.STOPPED,
+    )
+    def daily_schedule(
+        context: dg.ScheduleEvaluationContext, workspace: WorkspaceResource
+    ) -> dg.RunRequest | dg.SkipReason:
+        """Runs today, unless it is running or has ended."""
+        services, day = Services(workspace.open()), context.scheduled_execution_time.date()
+        item, record = DayWork(services, day), services.days.get(day)
+        if day < services.settings.schedule.start:
+            return dg.SkipReason(f"The first day is {services.settings.schedule.start}.")
+        if turn_on(services.settings.schedule, day) is None:
+            return dg.SkipReason(f"`cron` has no turn on {day}.")
+        if not item.is_due(clock.now()):
+            return dg.SkipReason(f"{day} is {record.outcome or record.reason or 'paused'}.")
+        if not needs_a_run(context, services.workspace, JOB, Due(item, request := _request(item))):
+            return dg.SkipReason(f"{day} is already running, or was cancelled.")
+        return marked(request, services.workspace)
+
+    return daily_schedule
+
+
+def build_catch_up(workspace: Workspace) -> dg.SensorDefinition:
+    @due_sensor(JOB, **sensor_options(workspace))
+    def catch_up(context: dg.SensorEvaluationContext, workspace: Workspace) -> list[Due] | str:
+        """Runs days that never ran or were deferred, oldest first, within the request budget."""
+        services, ours = Services(workspace), Ours(context.instance, workspace)
+        in_flight, location = _days_in_flight(ours), context.code_location_origin
+        busy = {run.tags[PARTITION_TAG] for run in in_flight}
+        _show_published_elsewhere(services, ours, busy)
+        if is_switched_off(ours, location.location_name if location else LOCATION):
+            return f"`{SCHEDULE}` is switched off, so no day starts by itself."
+        if any(SENSOR_TAG in run.tags for run in in_flight):
+            return "A day is being caught up."
+        if isinstance(day := next_day(services, lambda day: str(day) in busy), str):
+            return day
+        return [Due(item := DayWork(services, day), _request(item))]
+
+    return catch_up
+
+
+def is_switched_off(ours: Ours, location: str = LOCATION) -> bool:
+    """Whether a person has stopped the schedule in the UI."""
+    states = ours.instigators(location)
+    return any(it.instigator_name == SCHEDULE and it.status.name == "STOPPED" for it in states)
+
+
+def _request(item: DayWork) -> dg.RunRequest:
+    config = day_config(dry_run=item.state.dry_run, if_due=True)
+    return dg.RunRequest(partition_key=str(item.day), run_config=config)
+
+
+def _days_in_flight(ours: Ours) -> list[dg.DagsterRun]:
+    """By tag and not by job, since a backfill's runs belong to another."""
+    runs = ours.runs(dg.RunsFilter(statuses=IN_FLIGHT))
+    return [run for run in runs if PARTITION_TAG in run.tags]
+
+
+def _show_published_elsewhere(services: Services, ours: Ours, busy: set[str]) -> None:
+    """Days that a merge or another machine published turn green, and removed ones cease to be."""
+    shown = ours.instance.get_materialized_partitions(PUBLISHED)
+    days, running = services.days.with_outcome("published"), services.days.running()
+    suspects = sorted(shown - busy - {str(day) for day in days | running})
+    records = (services.days.get(date.fromisoformat(day)) for day in suspects)
+    ended = {str(record.day): record for record in records if record.outcome}
+    for lost, ids in islice(our_materialisations(ours, PUBLISHED, ended).items(), _SHOWN_A_TICK):
+        if ended[lost].outcome == "failed":
+            _show_failed(ours, ended[lost])
+        forget_materialisations(ours, PUBLISHED, ids)
+    shown |= busy
+    start = services.settings.schedule.start
+    unshown = sorted(day for day in days - running if str(day) not in shown and day >= start)
+    for day in unshown[-_SHOWN_A_TICK:]:
+        shown_of_it = views.delivery(services.days.get(day))
+        ours.report(dg.AssetMaterialization(PUBLISHED, partition=str(day), metadata=shown_of_it))
+
+
+def _show_failed(ours: Ours, record: DayRecord) -> None:
+    """A partition is red if the last run that planned it failed, so such a run is recorded."""
+    instance, day = ours.instance, str(record.day)
+    tags = {PARTITION_TAG: day, "solver/outcome": "failed", "solver/reason": record.reason or ""}
+    run = instance.add_run(
+        dg.DagsterRun(JOB, tags=process_tags() | {WORKSPACE_TAG: ours.mark} | tags)
+    )
+    planned = dg.DagsterEvent(
+        dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED.value,
+        JOB,
+        event_specific_data=AssetMaterializationPlannedData(PUBLISHED, partition=day),
+    )
+    instance.report_dagster_event(planned, run.run_id)
+    instance.report_run_failed(run, f"{day} is not published any more: {record.detail}.")

@@ -1,0 +1,1 @@
+"""Running Dagster for the user: `solver up`, its instance, and pruning its history."""

@@ -1,0 +1,224 @@
+"""Dagster's SQLite storage with its connections kept open. The files are the same.
+
+As it comes, it builds an engine for each event, compiles the statement anew, waits for the disk
+twice, and loads all its migrations for each tick of a sensor. That was half of a day's time, and
+most of an idle daemon's. This reaches into Dagster, whose version is pinned.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Self
+from uuid import uuid4
+
+from dagster import DagsterInstance, EventLogEntry
+from dagster._core.storage.event_log.sqlite.sqlite_event_log import (
+    INDEX_SHARD_NAME,
+    SqliteEventLogStorage,
+)
+from dagster._core.storage.runs import SqliteRunStorage
+from dagster._core.storage.schedules import SqliteScheduleStorage
+from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS, create_db_conn_string
+from dagster._serdes import ConfigurableClassData
+from sqlalchemy import Connection, Engine, create_engine, event
+from sqlalchemy.exc import OperationalError
+
+from solver_dagster.core.config.workspace import Workspace
+
+KEYS = frozenset({"storage", "run_storage", "event_log_storage", "schedule_storage"})
+"""The entries with which a `dagster.yaml` chooses a storage of its own."""
+
+# Each of a run's 25 tables and indexes takes a page, and nearly all of them stay empty.
+_SHARD_PAGE_BYTES = 1024
+
+
+def home(workspace: Workspace) -> Path:
+    return workspace.state / "dagster"
+
+
+def settings(home: Path) -> dict[str, Any]:
+    """The entries of `dagster.yaml` that select these classes, at Dagster's usual paths."""
+    kinds = {
+        "run_storage": PooledRuns,
+        "event_log_storage": PooledEvents,
+        "schedule_storage": PooledTicks,
+    }
+    return {
+        key: {"module": __name__, "class": kind.__name__, "config": {"base_dir": str(file.parent)}}
+        for (key, kind), file in zip(kinds.items(), databases(home), strict=True)
+    }
+
+
+def databases(home: Path) -> tuple[Path, Path, Path]:
+    """The runs, the index of their events, and the ticks."""
+    history = home / "history"
+    return history / "runs.db", history / "runs" / "index.db", home / "schedules" / "schedules.db"
+
+
+def lies_in(instance: DagsterInstance, home: Path) -> bool:
+    """Whether the instance's three databases are those of this folder."""
+    runs, events, ticks = (
+        instance.run_storage,
+        instance.event_log_storage,
+        instance.schedule_storage,
+    )
+    if not (
+        isinstance(runs, SqliteRunStorage)
+        and isinstance(events, SqliteEventLogStorage)
+        and isinstance(ticks, SqliteScheduleStorage)
+    ):
+        return False
+    index = events.conn_string_for_shard(INDEX_SHARD_NAME)
+    used = map(_path_of, (runs._conn_string, index, ticks._conn_string))
+    return [path.resolve() for path in used] == [path.resolve() for path in databases(home)]
+
+
+class _OneFile:
+    _conn_string: str
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return _shared_engine(self._conn_string)
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        with self._engine.begin() as connection:
+            yield connection
+
+    def dispose(self) -> None:
+        self._engine.dispose()
+
+
+class PooledRuns(_OneFile, SqliteRunStorage):
+    @classmethod
+    def from_config_value(cls, inst_data: ConfigurableClassData | None, config_value: Any) -> Self:
+        address = create_db_conn_string(config_value["base_dir"], "runs")
+        if _is_made(address):
+            return cls(address, inst_data)
+        return cls.from_local(inst_data=inst_data, **config_value)
+
+
+class PooledTicks(_OneFile, SqliteScheduleStorage):
+    @classmethod
+    def from_config_value(cls, inst_data: ConfigurableClassData | None, config_value: Any) -> Self:
+        address = create_db_conn_string(config_value["base_dir"], "schedules")
+        if not _is_made(address):
+            SqliteScheduleStorage.from_local(**config_value)
+        return cls(address, inst_data)
+
+    # Dagster asks these before each statement, for the sake of files that are years older.
+    def has_instigators_table(self) -> bool:
+        return True
+
+    def _has_instigators_table(self, conn: Connection) -> bool:
+        return True
+
+    def has_built_index(self, migration_name: str) -> bool:
+        return True
+
+
+class PooledEvents(SqliteEventLogStorage):
+    """Each run has a database of its own. The index and the latest run's are kept open."""
+
+    def __init__(self, base_dir: str, inst_data: ConfigurableClassData | None = None) -> None:
+        self._engines: dict[str, Engine] = {}
+        super().__init__(base_dir, inst_data)
+
+    @classmethod
+    def from_config_value(cls, inst_data: ConfigurableClassData | None, config_value: Any) -> Self:
+        return cls(inst_data=inst_data, **config_value)
+
+    def store_event(self, event: EventLogEntry) -> None:
+        super().store_event(event)
+        # The UI follows a run by watching this file, and the event is still in the one beside it.
+        os.utime(self.path_for_shard(event.run_id))
+
+    def dispose(self) -> None:
+        super().dispose()
+        while self._engines:
+            self._engines.popitem()[1].dispose()
+
+    @contextmanager
+    def _connect(self, shard: str) -> Iterator[Connection]:
+        with self._db_lock, self._engine_of(shard).begin() as connection:
+            yield connection
+
+    def _engine_of(self, shard: str) -> Engine:
+        if shard not in self._engines:
+            address = self.conn_string_for_shard(shard)
+            if shard == INDEX_SHARD_NAME:
+                engine = _shared_engine(address)
+            else:
+                for earlier in self._engines.keys() - {INDEX_SHARD_NAME}:
+                    self._engines.pop(earlier).dispose()
+                self._create_shard(_path_of(address))
+                engine = _new_engine(address)
+            if not _is_set_up(engine):
+                self._initdb(engine)
+            self._engines[shard] = engine
+        return self._engines[shard]
+
+    def _create_shard(self, path: Path) -> None:
+        """It appears whole, since the UI may open a run as its first event is written."""
+        if path.exists():
+            return
+        draft = path.with_name(f"{uuid4()}.db-draft")
+        try:
+            with closing(sqlite3.connect(draft)) as shard:
+                shard.execute("PRAGMA synchronous=OFF")
+                self._blank_shard.backup(shard)
+                shard.execute("PRAGMA journal_mode=WAL")
+            with suppress(OSError):  # A rival was first, or the disk has no hard links.
+                path.hardlink_to(draft)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    @cached_property
+    def _blank_shard(self) -> sqlite3.Connection:
+        """Copied for each run, since setting one up loads every migration that Dagster has."""
+        blank = sqlite3.connect(":memory:", check_same_thread=False)
+        blank.execute(f"PRAGMA page_size={_SHARD_PAGE_BYTES}")
+        self._initdb(create_engine("sqlite://", creator=lambda: blank))
+        return blank
+
+
+def _path_of(address: str) -> Path:
+    return Path(address.removeprefix("sqlite:///"))
+
+
+def _is_made(address: str) -> bool:
+    return _path_of(address).exists() and _is_set_up(_shared_engine(address))
+
+
+def _is_set_up(engine: Engine) -> bool:
+    try:
+        with engine.connect() as connection:
+            return bool(connection.exec_driver_sql("SELECT * FROM alembic_version").first())
+    except OperationalError:
+        return False
+
+
+def _shared_engine(address: str) -> Engine:
+    """Each tick opens the instance anew. They share what the engine has compiled."""
+    return _engine_of_file(address, _path_of(address).stat().st_ino)
+
+
+@lru_cache(maxsize=6)
+def _engine_of_file(address: str, _inode: int) -> Engine:
+    return _new_engine(address)
+
+
+def _new_engine(address: str) -> Engine:
+    patience = {"timeout": SQLITE_BUSY_TIMEOUT_SECONDS}
+    engine = create_engine(address, connect_args=patience, max_overflow=-1)
+    event.listen(engine, "connect", _sync_at_checkpoints)
+    return engine
+
+
+def _sync_at_checkpoints(connection: sqlite3.Connection, _record: object) -> None:
+    """A power cut may lose the last events, and cannot damage the file. The ledger has the work."""
+    connection.execute("PRAGMA journal_mode=WAL")
+    connection.execute("PRAGMA synchronous=NORMAL")

@@ -1,6 +1,0 @@
-"""RFC 5545 recurrence rules, evaluated from any moment and in bounded time."""
-
-from solver_dagster.routines.recurrence.parsing import parse_recurrence
-from solver_dagster.routines.recurrence.times import Recurrence
-
-__all__ = ["Recurrence", "parse_recurrence"]

@@ -1,0 +1,87 @@
+import json
+import random
+import signal
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from solver_dagster.agents.duties.running import run_duty
+from tests.agents.changes.trees import contents, make
+from tests.agents.routines.office import perform, shell
+from tests.servers.gemini import Turn
+
+FILES = {"a": "1", "b": "2", "old/c": "3", "z": "4"}
+COMMAND = "echo 9 > a; rm -r b old; mkdir b; echo 9 > b/new; echo 9 > old"
+CALLS = [("run", {"command": COMMAND}), ("write_file", {"path": "z", "content": "9"})]
+
+
+@pytest.fixture
+def kill(office):
+    office.server.responder = lambda asked: "Done." if asked.tool_results else Turn(calls=CALLS)
+    command = [sys.executable, Path(__file__).with_name("file_killer.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+
+        def at(action, name, below, moment):
+            order = [action, str(office.root), name, str(below), moment]
+            print(json.dumps(order), file=run.stdin, flush=True)
+            assert int(run.stdout.readline()) in (0, -signal.SIGKILL)
+
+        yield at
+
+
+def new_duty(office, name):
+    office.duty(name, department=name, produces=["z"])
+    return make(office.root / "departments" / name, FILES)
+
+
+def test_a_kill_at_any_moment_leaves_the_folder_as_it_was_or_wholly_changed(office, kill):
+    folder = new_duty(office, "whole")
+    before = contents(folder)
+    run_duty(office.workspace, "whole", "now")
+    after, chance, seen = contents(folder), random.Random(7), Counter()
+
+    for name in map(str, range(20)):
+        folder, action = new_duty(office, name), chance.choice(["run", "run", "run", "undo"])
+        if action == "undo":
+            run_duty(office.workspace, name, "now")
+        # Half of the kills are aimed at the instant in which the folder itself is written.
+        below, most = chance.choice([(folder, 8), ("", 80 if action == "run" else 24)])
+        kill(action, name, below, chance.randint(1, most))
+        was_torn = contents(folder) not in (before, after)
+
+        [shown] = office.json("duty", "show", name)
+        is_applied = bool(shown["changes"]) and shown["changes"]["state"] == "applied"
+        assert contents(folder) == (after if is_applied else before)
+        assert not was_torn or "was completed" in shown["remarks"][-1]
+        seen[action, was_torn, is_applied] += 1
+    assert {("run", False, False), ("run", True, True), ("undo", True, False)} <= set(seen), seen
+
+
+def test_a_run_that_was_killed_while_applying_counts_as_finished(office, kill):
+    kill("run", "one", new_duty(office, "one"), 3)
+    assert run_duty(office.workspace, "one", "if_due") is None
+    [shown] = office.json("duty", "show", "one")
+    assert (shown["ending"], shown["text"], shown["verified"]) == ("finished", "Done.", True)
+    assert shown["changed"] == ["a", "b", "b/new", "old", "old/c", "z"]
+
+
+def test_another_duty_does_not_start_from_a_half_changed_folder(office, kill):
+    folder = new_duty(office, "one")
+    kill("run", "one", folder, 7)
+    assert (folder / "z").read_text() == "4"
+    office.duty("other", department="one")
+    perform(office, shell("cat a z"), "Done.", name="other")
+    assert office.server.asked[-1].tool_results[0].endswith("9\n9")
+
+
+def test_it_is_rolled_back_if_a_person_has_changed_one_of_its_files(office, kill):
+    folder = new_duty(office, "one")
+    before = contents(folder)
+    kill("run", "one", folder, 7)
+    assert (folder / "a").read_text() == "9\n"
+    make(folder, {"z": "theirs"})
+    assert "rolled back" in office.solver("duty", "show", "one").stdout
+    assert contents(folder) == before | {"z": (before["z"][0], b"theirs")}

@@ -1,0 +1,139 @@
+"""The solver with a scripted model: what costs a request, and what must not cost the day."""
+
+import json
+from functools import cache
+
+import pytest
+
+from solver_dagster.core.config.checks import JudgeSettings, QualitySettings, SandboxSettings
+from solver_dagster.core.ledger import WorkKey
+from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.sandbox import Sandbox
+from solver_dagster.days.solving.asking import Asker
+from solver_dagster.days.solving.exams import Examiner
+from solver_dagster.days.solving.solver import Solver
+from solver_dagster.days.solving.verify import Verifier
+from solver_dagster.judge.judge import Judge
+from solver_dagster.languages.rust.crate import CrateRules
+from solver_dagster.languages.rust.toolchain import Toolchain
+from solver_dagster.problems import samples
+from tests.world import EXAM, LAMPS, RIGHT, lamps_solution
+
+# Past 5,000 lamps only `fast` answers.
+SLOW = EXAM.replace("return lamps.count(1)", "assert len(lamps) < 5000; return lamps.count(1)")
+RIGHT_FAST = f"{SLOW}\ndef fast(lamps): return sum(lamps)\n"
+WRONG_FAST = f"{SLOW}\ndef fast(lamps): return sum(lamps[:9000])\n"
+SKIPS = lamps_solution("lamps.iter().take(9000).sum()")
+
+
+@cache
+def examiner(name):
+    judge = Judge(Toolchain.find(Sandbox(SandboxSettings())), JudgeSettings())
+    return Examiner(judge, samples.problem(name))
+
+
+@pytest.fixture
+def solve(world, monkeypatch):
+    for variable, value in world.env.items():
+        monkeypatch.setenv(variable, value)
+
+    def run(exams=(), solutions=(), name=LAMPS):
+        world.exams += exams
+        world.solutions += solutions
+        judge, problem = examiner(name).judge, samples.problem(name)
+        asker = Asker(Gateway(world.workspace, world.ledger), WorkKey("day", "test"), problem)
+        exam = examiner(name).ask_for_exam(asker, seed=1)[-1]
+        verifier = Verifier(judge.toolchain, judge, QualitySettings(), CrateRules())
+        return Solver(asker, examiner(name), verifier, exam).solve()
+
+    return run
+
+
+def test_an_untidy_reply_costs_no_request(solve, world):
+    untidy = lamps_solution('let count = lamps.len(); println!("{count}"); lamps.iter().sum()')
+    wrong_tests = """#[test]
+        fn miscounted() { assert_eq!(Solution::count_lit(vec![1, 1, 1, 1, 0]), 5); }
+        macro_rules! lit { ($lamps:expr) => { Solution::count_lit($lamps) }; }
+        #[test] fn none() { assert_eq!(lit!(vec![]), -1); }
+        #[test]"""
+    untidy = untidy.replace("#[test]", wrong_tests, 1)
+    untidy += "fn main() { std::io::stdin().lines(); }"
+    made = solve([f"```python\n{EXAM}```"], [json.dumps(untidy)[1:-1]]).accepted
+    assert world.requests == ["exam", "solution"]
+    assert "Rust 1.88" in world.gemini.asked[1].system
+    assert made.verification.shown_source == RIGHT
+    assert "vec![1, 1, 1, 1, 0]" in made.verification.module, "with the reference's answer"
+    assert sorted(warning.split("`")[1] for warning in made.warnings) == [
+        "tests::miscounted",
+        "tests::none",
+    ]
+
+
+def test_a_design_classes_wrong_test_is_dropped_too(solve):
+    name = "run-a-cloakroom"
+    test = """#[test] fn miscounted() {
+        let mut room: Cloakroom = Cloakroom::new(3);
+        assert_eq!(room.hang_coat("al".to_string()), 0);
+        assert_eq!(room.owners.len(), 3);
+        assert_eq!(room.hang_coat("bo".to_string()), 2); }\n#[test]"""
+    private = samples.solution(name).replace("pub ", "")
+    made = solve([], [private.replace("#[test]", test, 1)], name).accepted
+    assert (made.number, "miscounted" in made.verification.module) == (1, False)
+
+
+def test_a_wrong_test_may_also_call_a_helper(solve):
+    source = lamps_solution(
+        "lamps.into_iter().fold(0, Self::add) } fn add(a: i32, b: i32) -> i32 { a + b"
+    )
+    made = solve([], [source.replace("1]), 2)", "1]), Solution::add(1, 2))")]).accepted
+    assert (made.number, "counts_the_lit" in made.verification.module) == (1, False)
+
+
+def test_a_test_that_is_right_is_not_dropped_but_fails_the_solution(solve):
+    row = [1, 0, 0, 1, 1, 1, 0] * 5
+    wrong = lamps_solution(f"lamps.iter().sum::<i32>() + i32::from(lamps == {row})")
+    test = f"#[test] fn rare() {{ assert_eq!(Solution::count_lit(vec!{row}), 20); }}\n#[test]"
+    first, _ = solve([], [wrong.replace("#[test]", test, 1)]).attempts
+    assert first.verification.judgement.counterexample.args == [row]
+
+
+def test_an_overflow_is_repaired_and_the_explanation_stays(solve, world):
+    wraps = lamps_solution(
+        "std::hint::black_box(lamps.len() as i32 * 1_000_000); lamps.iter().sum()"
+    )
+    solution = solve([], [wraps, {"rust_source": RIGHT, "explanation": "I fixed the overflow."}])
+    assert "with overflow" in world.gemini.asked[-1].text
+    assert (solution.accepted.number, solution.accepted.candidate.explanation) == (
+        2,
+        "Add them up.",
+    )
+
+
+def test_a_rewritten_solution_that_speaks_only_of_the_repair_is_asked_to_explain(solve):
+    repair = {"rust_source": RIGHT, "explanation": "I fixed it."}
+    solution = solve([], ["fn nothing() {}", repair, {"explanation": "One pass."}])
+    assert solution.accepted.candidate.explanation == "One pass."
+
+
+@pytest.mark.parametrize(
+    ("exams", "solutions", "ending", "set_aside"),
+    [
+        ([WRONG_FAST, RIGHT_FAST], [], "accepted", False),
+        ([WRONG_FAST, SLOW], [RIGHT, "fn", "fn"], "accepted", True),
+        ([RIGHT_FAST, RIGHT_FAST], [SKIPS] * 3, "out_of_attempts", False),
+    ],
+    ids=["overruled", "not confirmed", "upheld"],
+)
+def test_a_disagreement_with_fast_alone_is_a_dispute(solve, exams, solutions, ending, set_aside):
+    solution = solve(exams, solutions)
+    assert solution.attempts[0].verification.passed == (ending == "accepted")
+    assert solution.ending == ending
+    assert any("did not confirm" in each for each in solution.attempts[0].warnings) == set_aside
+
+
+@pytest.mark.parametrize(("repair", "is_short"), [(EXAM, False), ("", True)], ids=["mended", "not"])
+def test_an_exam_that_falls_far_short_gets_its_repair(solve, world, repair, is_short):
+    solution = solve([EXAM.replace("<= 10**4", "<= 120"), repair])
+    assert world.requests == ["exam", "exam", "solution"]
+    assert "may be 10,000" in world.gemini.asked[1].text
+    assert bool(solution.accepted.verification.judgement.reach.short) == is_short

@@ -1,0 +1,96 @@
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from solver_dagster.core import clock
+from solver_dagster.core.config.settings import ScheduleSettings
+from solver_dagster.core.errors import Unavailable
+from solver_dagster.days.catch_up import next_day
+from solver_dagster.days.day import DayWork
+from solver_dagster.days.due import candidates, may_use_reserve
+from solver_dagster.days.records import DayRecord, Days, key_of
+from solver_dagster.days.services import Services
+from tests.servers.chat import ChatServer
+from tests.world import days_ago
+
+FRIDAY_NOON = datetime(2026, 12, 25, 12, tzinfo=UTC)
+
+
+def december(day, **fields):
+    return DayRecord(day=date(2026, 12, day), **fields)
+
+
+def due(records=(), now=FRIDAY_NOON, **schedule):
+    settings = ScheduleSettings(**{"look_back_days": 7} | schedule)
+    return [record.day.day for record in candidates(settings, list(records), now)]
+
+
+def test_only_days_that_never_ran_or_have_not_ended_can_be_due():
+    records = [
+        december(10, outcome="deferred"),
+        december(18, outcome="published"),
+        december(19, outcome="failed"),
+        december(20, outcome="verified"),
+        december(21, outcome="proposed"),
+        december(22, outcome="deferred", not_before=FRIDAY_NOON),
+        december(23, outcome="deferred", not_before=FRIDAY_NOON + timedelta(seconds=1)),
+    ]
+    assert due(records) == [22, 23, 24, 25]
+
+
+@pytest.mark.parametrize(("minute", "days"), [(46, [24]), (47, [24, 25])])
+def test_today_is_the_schedules_for_half_an_hour(minute, days):
+    assert due(now=FRIDAY_NOON.replace(hour=4, minute=minute), start=date(2026, 12, 24)) == days
+
+
+def test_a_day_on_which_the_schedule_has_no_turn_is_not_missed():
+    assert due(cron="0 0 * * mon-fri") == [18, 21, 22, 23, 24, 25]
+
+
+@pytest.mark.parametrize(
+    ("day", "reset", "allowed"), [(25, 25, True), (25, 26, False), (24, 25, False)]
+)
+def test_the_reserve_is_kept_for_the_schedules_next_run(day, reset, allowed):
+    moment = datetime(2026, 12, reset, 8, tzinfo=UTC)
+    today = FRIDAY_NOON.date()
+    assert may_use_reserve(ScheduleSettings(), date(2026, 12, day), today, moment) is allowed
+
+
+def test_each_pause_is_twice_the_last_up_to_six_hours(world):
+    pauses = []
+    for _ in range(9):
+        DayWork(Services(world.workspace), days_ago(1)).stop(Unavailable("down"))
+        pause = Days(world.ledger).get(days_ago(1)).not_before - clock.now()
+        pauses.append(round(pause / timedelta(minutes=5)))
+    assert pauses == [1, 2, 4, 8, 16, 32, 64, 72, 72]
+
+
+def test_catching_up_waits_for_the_reset_unless_the_work_is_paid_for(world):
+    def choice():
+        return next_day(Services(world.workspace), lambda day: day == days_ago(0))
+
+    world.configure(schedule={"start": days_ago(3)}, model={"daily_requests": 9, "fallbacks": []})
+    with world.ledger.work.lease(key_of(days_ago(3))):
+        assert choice() == days_ago(2)
+    world.remote.hook("pre-receive", "exit 1")
+    assert world.run(1)[1]["reason"] == "push_refused"
+    assert "the request budget is renewed" in choice()
+    Days(world.ledger).update(days_ago(1), not_before=clock.now())
+    assert choice() == days_ago(1)
+
+
+def test_a_flexible_day_on_another_provider_waits_for_off_peak_hours(world):
+    start, end = (clock.now() + timedelta(hours=hours) for hours in (-1, 2))
+    peak = {"peak": [f"{start:%H:%M}-{end:%H:%M}"]}
+    with ChatServer(responder=world.gemini.responder) as chat:
+        model = {"provider": "openai_compatible", "name": "deepseek-flash", "off_peak": peak}
+        world.configure(
+            model=model | {"base_url": f"{chat.url}/v1"}, schedule={"flexible": {"deadline": "12h"}}
+        )
+        world.env["OPENAI_API_KEY"] = chat.key
+        status, record = world.run()
+        assert (status, record["reason"], chat.asked) == (3, "off_peak", [])
+        assert f"until {end:%Y-%m-%dT%H:%M}:00Z (off_peak)" in world.solver("status").stdout
+
+        world.configure(schedule={"flexible": {"deadline": "30 min"}})
+        assert (world.run()[0], len(chat.asked)) == (0, 2)

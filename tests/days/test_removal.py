@@ -1,0 +1,67 @@
+"""The main branch is pushed back over days that were published."""
+
+import dagster as dg
+
+from solver_dagster.days.publishing import layout
+from solver_dagster.days.recovery import read_remote
+from solver_dagster.days.services import Services
+from solver_dagster.definitions import build_definitions
+from solver_dagster.host.instance import open_instance
+from tests.world import days_ago, lamps_id
+
+GREEN, RED, GREY = "MATERIALIZED", "FAILED", None
+
+
+def colours_after_a_tick(world):
+    definitions = build_definitions(world.workspace)
+    resources = {"workspace": definitions.resources["workspace"]}
+    with (
+        open_instance(world.workspace) as instance,
+        dg.build_sensor_context(
+            instance=instance, definitions=definitions, resources=resources
+        ) as context,
+    ):
+        definitions.resolve_sensor_def("catch_up").evaluate_tick(context)
+        asset = definitions.resolve_assets_def("published_commit")
+        days = [str(days_ago(ago)) for ago in (2, 1)]
+        status = instance.get_status_by_partition(asset.key, days, asset.partitions_def)
+    return [status[day] and status[day].name for day in days]
+
+
+def reasons_after_a_fetch(world):
+    assert world.solver("status", "--fetch").status == 0
+    return [world.show(ago)["reason"] for ago in (2, 1)]
+
+
+def test_a_removed_day_is_told_of_and_comes_back_only_when_asked(world):
+    world.run(2)
+    earlier, stale = world.remote.heads()["main"], Services(world.workspace)
+    assert stale.snapshot.head == earlier
+    world.run(1)
+    read_remote(stale)
+    assert (world.inbox(), colours_after_a_tick(world)) == ([], [GREEN, GREEN])
+
+    later = world.remote.heads()["main"]
+    world.remote.git("update-ref", "refs/heads/main", earlier)
+    status, record = world.run(1)
+    assert (status, record["reason"]) == (1, "removed_from_remote")
+    assert [f"{days_ago(1)} --retry" in item["question"] for item in world.inbox()] == [True]
+    assert colours_after_a_tick(world) == [GREEN, RED]
+
+    world.remote.git("update-ref", "refs/heads/main", later)
+    assert (reasons_after_a_fetch(world), world.inbox()) == (["on_main"] * 2, [])
+    assert colours_after_a_tick(world) == [GREEN, GREEN]
+
+    world.remote.git("update-ref", "refs/heads/main", earlier)
+    assert world.run(0)[1]["problem"] == lamps_id(3)
+    assert (world.run(1)[0], world.published()) == (1, [lamps_id(1), lamps_id(3)])
+    asked = len(world.requests)
+    assert world.run(1, "--retry", "--dry-run")[1]["outcome"] == "verified"
+    assert colours_after_a_tick(world) == [GREEN, GREY]
+    assert world.run(1, "--retry")[1]["outcome"] == "published"
+    assert (len(world.requests), len(world.published()), world.inbox()) == (asked, 3, [])
+
+    edited, deleted = (layout.module_path(lamps_id(number)) for number in (1, 2))
+    world.remote.commit({edited: f"{world.remote.read(edited)}// Neat.\n", deleted: None})
+    assert reasons_after_a_fetch(world) == ["on_main", "removed_from_remote"]
+    assert reasons_after_a_fetch(world) == ["on_main", "removed_from_remote"]

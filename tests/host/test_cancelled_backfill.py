@@ -1,0 +1,154 @@
+"""Dagster stops a cancelled backfill's runs up to 30 seconds late, so each day looks for itself."""
+
+from contextlib import suppress
+from uuid import uuid4
+
+import dagster as dg
+import pytest
+from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
+
+from solver_dagster.core import clock
+from solver_dagster.core.git.repository import GitRepository
+from solver_dagster.definitions import build_definitions
+from solver_dagster.host.instance import open_instance
+from tests.daemon import solver_up, wait_until
+from tests.servers.gemini import OVERLOADED, PER_DAY
+from tests.world import FORBIDDEN, WRONG, days_ago
+
+pytestmark = pytest.mark.timeout(600)
+
+
+class Backfill:
+    """One with no daemon, so that nothing but the day itself can stop its run."""
+
+    def __init__(self, world, instance):
+        self.world, self.instance = world, instance
+        status, now = BulkActionStatus.REQUESTED, clock.now().timestamp()
+        assets = [dg.AssetKey("published_commit")]
+        self.stored = PartitionBackfill(
+            "days",
+            status,
+            False,
+            {},
+            now,
+            asset_selection=assets,
+            serialized_asset_backfill_data="",
+        )
+        instance.add_backfill(self.stored)
+
+    def cancel(self):
+        self.instance.update_backfill(self.stored.with_status(BulkActionStatus.CANCELING))
+
+    def cancel_during_request(self, number):
+        answer = self.world.gemini.responder
+
+        def respond(asked):
+            if len(self.world.gemini.asked) == number:
+                self.cancel()
+            return answer(asked)
+
+        self.world.gemini.responder = respond
+
+    def run_day(self):
+        job, run_id = build_definitions(self.world.workspace).resolve_job_def("daily"), str(uuid4())
+        with suppress(dg.DagsterExecutionInterruptedError):
+            job.execute_in_process(
+                instance=self.instance,
+                partition_key=str(days_ago(1)),
+                tags={"dagster/backfill": "days"},
+                run_id=run_id,
+                raise_on_error=False,
+            )
+        return self.instance.get_run_by_id(run_id).status.name
+
+
+@pytest.fixture
+def backfill(world, monkeypatch):
+    for name, value in world.env.items():
+        monkeypatch.setenv(name, value)
+    with open_instance(world.workspace) as instance:
+        yield Backfill(world, instance)
+
+
+def test_a_day_that_was_queued_claims_nothing(world, backfill):
+    backfill.cancel()
+    assert backfill.run_day() == "CANCELED"
+    assert (world.show(1)["reason"], world.show(1)["problem"]) == ("cancelled", None)
+    assert (world.requests, world.remote.heads()) == ([], {})
+
+
+def test_a_day_that_is_fetching_its_problem_does_not_claim_it(world, backfill):
+    respond = world.leetcode.respond
+    world.leetcode.respond = lambda request: backfill.cancel() or respond(request)
+    assert (backfill.run_day(), world.show(1)["problem"]) == ("CANCELED", None)
+
+
+@pytest.mark.parametrize("reply", [WRONG, OVERLOADED], ids=["repair", "retry"])
+def test_the_model_is_asked_no_more(world, backfill, reply):
+    world.solutions.append(reply)
+    backfill.cancel_during_request(2)
+    assert (backfill.run_day(), world.show(1)["reason"]) == ("CANCELED", "cancelled")
+    assert world.requests == ["exam", "solution"]
+
+
+def test_a_day_that_would_wait_is_not_taken_up_again(world, backfill):
+    world.configure(model={"fallbacks": []})
+    world.exams.append(PER_DAY)
+    backfill.cancel_during_request(1)
+    backfill.run_day()
+    assert (world.show(1)["outcome"], world.show(1)["reason"]) == (None, "cancelled")
+
+
+def test_a_failure_is_not_pushed(world, backfill):
+    world.solutions.append(FORBIDDEN)
+    backfill.cancel_during_request(2)
+    assert (backfill.run_day(), world.remote.heads()) == ("CANCELED", {})
+
+
+def test_a_solution_is_not_pushed_until_a_person_asks_again(world, backfill):
+    backfill.cancel_during_request(2)
+    assert (backfill.run_day(), world.show(1)["reason"]) == ("CANCELED", "cancelled")
+    assert world.remote.heads() == {}
+    assert (world.run(1)[1]["outcome"], len(world.requests)) == ("published", 2)
+
+
+def test_a_commit_that_is_ready_is_not_pushed(world, backfill, monkeypatch):
+    commit = GitRepository.commit
+    monkeypatch.setattr(GitRepository, "commit", lambda *given: backfill.cancel() or commit(*given))
+    assert (backfill.run_day(), world.remote.heads()) == ("CANCELED", {})
+
+
+def test_a_terminated_run_that_gets_no_signal_stops_too(world, backfill):
+    instance = backfill.instance
+    backfill.cancel = lambda: instance.report_run_canceling(instance.get_runs()[0])
+    backfill.cancel_during_request(1)
+    assert (backfill.run_day(), world.requests) == ("CANCELED", ["exam"])
+
+
+def test_a_backfill_that_is_cancelled_in_the_ui_publishes_none_of_its_days(world):
+    world.configure(schedule={"days": False})
+    launch = """mutation($b: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $b) {
+        ... on LaunchBackfillSuccess { backfillId } } }"""
+    cancel = "mutation($id: String!) { cancelPartitionBackfill(backfillId: $id) { __typename } }"
+    assets = build_definitions(world.workspace).resolve_job_def("daily").asset_layer
+    wanted = {
+        "assetSelection": [{"path": key.path} for key in assets.executable_asset_keys],
+        "partitionNames": [str(days_ago(ago)) for ago in (3, 2, 1)],
+    }
+    with solver_up(world.root, world.env) as daemon:
+        backfill = daemon.graphql(launch, b=wanted)["launchPartitionBackfill"]["backfillId"]
+
+        def days():
+            return [run for run in daemon.runs() if backfill in run["tags"].values()]
+
+        respond = world.leetcode.respond
+
+        def cancel_once_all_are_queued(request):
+            wait_until(lambda: len(days()) == 3)
+            daemon.graphql(cancel, id=backfill)
+            return respond(request)
+
+        world.leetcode.respond = cancel_once_all_are_queued
+        wait_until(lambda: len(days()) == 3)
+        assert [daemon.wait_for_run(run["id"]) for run in days()] == ["CANCELED"] * 3
+    assert (world.requests, world.remote.heads()) == ([], {})

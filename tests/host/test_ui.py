@@ -1,0 +1,236 @@
+"""The whole operation from the UI: one real `solver up`, in a real browser 1280 px wide."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from solver_dagster.defs.pages.definitions import write_pages
+from solver_dagster.host.instance import open_instance
+from tests.agents.routines.office import Office
+from tests.browser import open_page, screenshot
+from tests.daemon import solver_up, wait_until
+from tests.servers.gemini import PER_DAY, call
+from tests.world import FORBIDDEN, WRONG, days_ago, make_world
+
+pytestmark = pytest.mark.timeout(600)
+
+WAITING, FAILED, REPAIRED = 1, 2, 3
+HOSTILE = (
+    "![pixel](http://127.0.0.1:9/x.png) [click](http://127.0.0.1:9/) <b>www.example.invalid</b>"
+    " a@-b.invalid"
+)
+QUESTION = f"The statement has TRF-900 and the ledger does not. {HOSTILE} Is it a payment of ours?"
+ANSWER = "Pay invoice #42 only"
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    """No day is due by itself, and the routines have run."""
+    with make_world(tmp_path_factory.mktemp("ui")) as world, pytest.MonkeyPatch.context() as patch:
+        for name, value in world.env.items():
+            patch.setenv(name, value)
+        world.office = office = Office(world.root, world.gemini)
+        world.configure(
+            schedule={"start": days_ago(5), "days": False, "sensor_seconds": 4},
+            automations={"enabled": True},
+        )
+        world.solutions += [WRONG]
+        world.run(REPAIRED)
+        world.solutions += [FORBIDDEN]
+        world.run(FAILED)
+
+        (office.finance / "total.txt").write_text("total: 10\n")
+        office.duty("add-up", produces=["total.txt"])
+        edit = call("edit_file", path="total.txt", old="10", new="20" + ", and more" * 20)
+        world.gemini.script(
+            edit, call("note", key="last", value=HOSTILE), f"{HOSTILE} {'dir/' * 30}"
+        )
+        office.json("duty", "run", "add-up")
+        office.duty("relatório")
+        world.gemini.script(call("escalate", question=QUESTION))
+        office.json("duty", "run", "relatório")
+        office.manifest("brief", rrule="FREQ=YEARLY")
+
+        world.gemini.script(*[PER_DAY] * 3)
+        world.run(WAITING)
+        yield world
+
+
+@pytest.fixture(scope="module")
+def daemon(world):
+    with solver_up(world.root, world.env) as daemon:
+        yield daemon
+
+
+@pytest.fixture(scope="module")
+def page(daemon):
+    with open_page(daemon) as page:
+        yield page
+
+
+@pytest.fixture
+def status(daemon, page):
+    """Opens the address that `solver up` printed, once it shows this text."""
+    [address] = re.findall(r"ready at (\S+)", daemon.log.read_text())
+
+    def open_status(text="request_budget"):
+        wait_until(lambda: text in daemon.metadata("status"), pause=1)
+        page.goto(address)
+        expect(entry(page, "actions")).to_be_visible()
+
+    return open_status
+
+
+def entry(page, label):
+    named = page.get_by_role("cell", name=label, exact=True)
+    return page.get_by_role("row").filter(has=named).last
+
+
+def launch(page, daemon):
+    page.get_by_role("button", name="Launch Run").click()
+    page.wait_for_url(re.compile("/runs/"))
+    return daemon.wait_for_run(re.search(r"/runs/([\w-]+)", page.url)[1])
+
+
+def type_answer(page, text):
+    page.locator(".CodeMirror-line", has_text="text:").click()
+    page.keyboard.press("Control+End")
+    page.keyboard.type(text)
+
+
+def assert_fits(page):
+    box = entry(page, "actions").bounding_box()
+    assert box["x"] + box["width"] <= page.viewport_size["width"]
+
+
+def assert_inert(page):
+    assert page.locator("a[href^='mailto:a@']").count() == 0
+    assert page.locator("a[href*='127.0.0.1:9'], a[href*='example.invalid']").count() == 0
+    assert page.locator("img[src*='x.png'], .dagster-markdown b").count() == 0
+
+
+def test_the_status_page_shows_how_things_stand(page, status):
+    status()
+    expect(entry(page, "paused")).to_contain_text("days = false")
+    expect(entry(page, "waiting")).to_contain_text(f"day {days_ago(WAITING)} until")
+    expect(entry(page, "calendar")).to_contain_text(f"{days_ago(FAILED).day}✗")
+    expect(entry(page, "request_budget")).to_contain_text("quota_spent")
+    expect(entry(page, "scheduled_tasks")).to_contain_text("brief: scheduled, next")
+    expect(entry(page, "Question 1, duty relatório")).to_contain_text(QUESTION[-24:])
+    assert_fits(page)
+    assert_inert(page)
+    screenshot(page, "status")
+
+
+def test_a_day_says_why_it_failed_or_waits(page, status):
+    status()
+    page.get_by_role("link", name=str(days_ago(FAILED))).click()
+    expect(entry(page, "reason")).to_contain_text("forbidden")
+    expect(entry(page, "next_step")).to_contain_text("only if you ask")
+    screenshot(page, "failed-day")
+    page.get_by_text(str(days_ago(WAITING)), exact=True).first.click()
+    expect(entry(page, "waits_until")).to_be_visible()
+    screenshot(page, "waiting-day")
+
+
+def test_a_repaired_day_has_its_counterexample(page):
+    page.goto(f"/assets/day_report?view=partitions&partition={days_ago(REPAIRED)}")
+    expect(entry(page, "attempt 1")).to_contain_text(re.compile(r"input: \[\[.*expected: \d", re.S))
+    expect(entry(page, "attempt 2")).to_contain_text("Passed")
+    expect(entry(page, "explanation")).to_contain_text("Add them up.")
+    screenshot(page, "repaired-day")
+
+
+def test_a_duty_shows_what_it_did_and_is_paused_from_its_page(world, daemon, page, status):
+    status()
+    page.get_by_role("link", name="add-up").click()
+    expect(entry(page, "what_it_did")).to_contain_text("edit_file")
+    expect(entry(page, "changed total.txt")).to_contain_text("+total: 20")
+    expect(entry(page, "criteria")).to_contain_text("✓")
+    expect(entry(page, "notes")).to_contain_text("[click]")
+    assert_inert(page)
+    assert_fits(page)
+    screenshot(page, "duty")
+    page.get_by_role("link", name="Pause").click()
+    assert launch(page, daemon) == "SUCCESS"
+    assert world.office.json("duty", "list")[0]["state"] == "paused"
+    status("duty add-up")
+    expect(entry(page, "paused")).to_contain_text("duty add-up")
+
+
+def test_a_task_that_has_not_fired_is_run_from_its_page(world, daemon, page, status):
+    status()
+    page.get_by_role("link", name="brief").click()
+    expect(entry(page, "next_run")).to_be_visible()
+    page.get_by_role("link", name="Run now").click()
+    world.gemini.script("All is quiet.")
+    assert launch(page, daemon) == "SUCCESS"
+    wait_until(lambda: "All is quiet." in daemon.metadata("scheduled_tasks"), pause=1)
+    page.goto("/assets/scheduled_tasks?view=partitions&partition=brief")
+    expect(entry(page, "journal")).to_contain_text("ok: All is quiet.")
+    screenshot(page, "task")
+
+
+def test_a_broken_file_is_in_the_inbox_until_it_is_mended(world, daemon, page, status):
+    path = world.office.manifest("weekly", rrule="FREQ=DAYLY")
+    status("DAYLY")
+    expect(page.get_by_text("The automation weekly cannot run")).to_be_visible()
+    path.unlink()
+    wait_until(lambda: "DAYLY" not in daemon.metadata("waiting_on_you"), pause=1)
+
+
+def test_a_question_is_noticed_answered_and_corrected(world, daemon, page):
+    world.solver("pause")
+    page.goto("/assets/waiting_on_you?view=checks")
+    expect(page.get_by_text("1 waiting.")).to_be_visible()
+    screenshot(page, "check")
+    page.goto("/assets/waiting_on_you?view=events")
+    expect(entry(page, "page")).to_contain_text("Question 1, duty relatório")
+    assert_inert(page)
+    screenshot(page, "inbox")
+    page.get_by_role("link", name="Answer", exact=True).click()
+    type_answer(page, ANSWER)
+    screenshot(page, "answer")
+    assert launch(page, daemon) == "SUCCESS"
+    expect(page.get_by_text(f"Stored for item 1: {ANSWER}")).to_be_visible()
+    assert world.ledger.inbox.get(1).answer == ANSWER
+
+    page.goto("/assets/duties?view=partitions&partition=relatório")
+    expect(entry(page, "your_answer")).to_contain_text("Pay invoice")
+    page.get_by_role("link", name="Correct it").click()
+    type_answer(page, "12500")
+    assert (launch(page, daemon), world.ledger.inbox.get(1).answer) == ("SUCCESS", "12500")
+    page.goto("/assets/duties?view=partitions&partition=relatório")
+    expect(entry(page, "your_answer")).to_contain_text("12500")
+
+
+def test_a_dry_run_takes_no_typing_and_shows_as_verified(world, daemon, page, status):
+    status()
+    heads = world.remote.heads()
+    page.get_by_role("link", name="Dry run of today").click()
+    assert (launch(page, daemon), world.remote.heads()) == ("SUCCESS", heads)
+    status()
+    expect(entry(page, "latest_days")).to_contain_text(f"{days_ago(0)} verified")
+
+
+def test_a_run_that_the_command_line_started_runs_again(world, daemon, page):
+    [failed] = [run for run in daemon.runs() if run["status"] == "FAILURE"]
+    page.goto(f"/runs/{failed['id']}")
+    page.get_by_role("button", name=re.compile("Re-execute all")).click()
+    wait_until(lambda: world.show(FAILED)["outcome"] == "published", pause=1)
+
+
+def test_an_unchanged_page_writes_no_event(world, daemon):
+    wait_until(lambda: daemon.runs()[-1]["status"] == "SUCCESS", pause=1)
+    with open_instance(world.workspace) as instance:
+        write_pages(instance, world.workspace)
+        latest = instance.event_log_storage.get_maximum_record_id()
+        assert write_pages(instance, world.workspace) == 0
+        assert instance.event_log_storage.get_maximum_record_id() == latest
+
+
+def test_a_ledger_that_is_emptied_ends_solver_up(world, daemon):
+    (world.workspace.state / "ledger.db").write_bytes(b"")
+    assert daemon.process.wait(timeout=120) == 3
+    assert "`solver restore` puts back" in daemon.log.read_text()

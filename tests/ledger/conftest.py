@@ -1,9 +1,0 @@
-import pytest
-
-from solver_dagster.config.workspace import Workspace
-from solver_dagster.ledger import Ledger
-
-
-@pytest.fixture
-def ledger(tmp_path):
-    return Ledger.open(Workspace.at(tmp_path))
