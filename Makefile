@@ -3,10 +3,11 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
 # Tests that need no compiler, daemon or browser.
-QUICK := agent changes config delivery ledger models work/test_waits_and_notices.py \
-	compatibility/test_names.py problems/test_{answer_rule,bounds,challenge,examples,statement,values}.py \
-	judge/test_{comparison,generation,order}.py solving/test_{contract,habits}.py rust/test_banned.py \
-	routines/test_{control,duties,manifests,recurrence}.py tickets/test_{adf,changes,jira}.py
+QUICK := agents/tools agents/changes core/config core/git core/ledger core/models \
+	core/work/test_waits_and_notices.py compatibility/test_names.py \
+	problems/test_{answer_rule,bounds,challenge,examples,statement,values}.py \
+	judge/test_{comparison,generation,order}.py agents/tickets/test_{adf,changes,jira}.py \
+	agents/routines/test_{control,duties,manifests,recurrence}.py
 
 .PHONY: demo quick test lint test-cluster test-model
 

@@ -8,11 +8,11 @@ import typer
 
 from solver_dagster.agents.routines.history import History, Run
 from solver_dagster.agents.routines.ids import Broken
-from solver_dagster.agents.routines.pausing import FIRING_IS_OFF, pause_task
 from solver_dagster.agents.tasks import journal as journals
 from solver_dagster.agents.tasks.catalogue import Catalogue
+from solver_dagster.agents.tasks.controls import FIRING_IS_OFF, pause_task
 from solver_dagster.agents.tasks.employee import Change, read_employee, write_schedule
-from solver_dagster.agents.tasks.manifest import KIND, Automation
+from solver_dagster.agents.tasks.manifest import KIND, Task
 from solver_dagster.agents.tasks.request import plan
 from solver_dagster.agents.tasks.timetable import Timetable
 from solver_dagster.cli.context import AsJson, open_workspace
@@ -32,7 +32,7 @@ from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models import off_peak
 from solver_dagster.core.models.gateway import Gateway
-from solver_dagster.core.work.state import Pauses
+from solver_dagster.core.work.pausing import Pauses
 
 NEXT_RUNS = 5
 
@@ -47,7 +47,7 @@ def list_automations(context: typer.Context, as_json: AsJson = False) -> None:
     workspace = open_workspace(context)
     catalogue, now = Catalogue(workspace), clock.now()
     found = catalogue.read_all()
-    loaded = [each for each in found if isinstance(each, Automation)]
+    loaded = [each for each in found if isinstance(each, Task)]
     waiting = Timetable(workspace, Ledger.open(workspace)).waits(loaded, now)
     rows = [_row(each, now, waiting.get(each.id)) for each in found]
     if as_json:
@@ -126,7 +126,7 @@ def resume(context: typer.Context, automation_id: RoutineId) -> None:
     say(pause_task(open_workspace(context), automation_id, paused=False))
 
 
-def _row(found: Automation | Broken, now: datetime, until: datetime | None) -> dict[str, Any]:
+def _row(found: Task | Broken, now: datetime, until: datetime | None) -> dict[str, Any]:
     row = {"id": found.id, "waiting_until": until and clock.stamp(until)}
     if isinstance(found, Broken):
         return {**row, "name": None, "status": None, "next_runs": [], "error": found.error}
@@ -147,7 +147,7 @@ def _next_run(row: dict[str, Any]) -> str:
     return "" if row["error"] else next(iter(row["next_runs"]), "never")
 
 
-def _online_run(workspace: Workspace, wanted: Automation, *, now: bool) -> Run | None:
+def _online_run(workspace: Workspace, wanted: Task, *, now: bool) -> Run | None:
     ledger = Ledger.open(workspace)
     try:
         return launch(workspace, History(ledger, wanted.work), now=now)
@@ -157,7 +157,7 @@ def _online_run(workspace: Workspace, wanted: Automation, *, now: bool) -> Run |
         raise
 
 
-def _dry_run(workspace: Workspace, wanted: Automation, *, as_json: bool) -> None:
+def _dry_run(workspace: Workspace, wanted: Task, *, as_json: bool) -> None:
     ledger = Ledger.open(workspace)
     planned = plan(workspace, ledger, Gateway(workspace, ledger), wanted)
     request = {

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from solver_dagster.agents.duties.changes import DutyChanges
+from solver_dagster.agents.duties.controls import pause_duty
 from solver_dagster.agents.duties.duty import (
     KIND,
     Duty,
@@ -19,7 +20,6 @@ from solver_dagster.agents.duties.notes import Notes
 from solver_dagster.agents.duties.questions import hold_notice, is_held, questions_by_duty
 from solver_dagster.agents.duties.state import DutyState, state_of, states_of
 from solver_dagster.agents.routines.history import History, Run
-from solver_dagster.agents.routines.pausing import pause_duty
 from solver_dagster.agents.tools.loop import FINISHED
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.duty_changes import as_lines, as_record

@@ -6,14 +6,17 @@ from typing import Annotated
 
 import typer
 
+from solver_dagster.agents import notices
+from solver_dagster.agents.duties import controls
 from solver_dagster.agents.duties.duty import KIND, duty_ids
-from solver_dagster.agents.duties.questions import duty_of
-from solver_dagster.agents.routines import inbox
+from solver_dagster.agents.duties.questions import DUTIES, duty_of
 from solver_dagster.agents.routines.ids import real_folder
-from solver_dagster.agents.routines.pausing import pause_everything
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import print_json, say, warn
 from solver_dagster.core import clock
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work import inbox
+from solver_dagster.core.work.pausing import pause_everything
 
 app = typer.Typer()
 
@@ -21,7 +24,9 @@ app = typer.Typer()
 @app.command("inbox")
 def list_inbox(context: typer.Context, as_json: AsJson = False) -> None:
     """What is waiting on you, by bot."""
-    groups = inbox.waiting(open_workspace(context))
+    workspace = open_workspace(context)
+    notices.refresh(workspace, ledger := Ledger.open(workspace))
+    groups = inbox.grouped(ledger)
     for group, items in groups.items():
         if not as_json:
             say(group, style="bold")
@@ -51,7 +56,7 @@ def answer(
 ) -> None:
     """Answer a question, or dismiss a notice. An answer can be corrected until a run uses it."""
     workspace = open_workspace(context)
-    item = inbox.answer(workspace, item_id, " ".join(words))
+    item = inbox.answer(Ledger.open(workspace), item_id, " ".join(words), DUTIES)
     if as_json:
         print_json({"id": item.id, "source": item.source, "answer": item.answer})
     elif not item.takes_answer:
@@ -75,10 +80,10 @@ def allow(
     # A duty's `directory` is relative to the workspace, and people copy it from there.
     folder = path.resolve() if path.exists() else real_folder(workspace, str(path))
     if revoke:
-        inbox.revoke(workspace, folder)
+        controls.revoke(workspace, folder)
         say(f"{folder} is no longer allowed.")
         return
-    inbox.allow(workspace, folder)
+    controls.allow(workspace, folder)
     say(f"Allowed {folder}.")
     if workspace.root.is_relative_to(folder):
         warn("it holds the workspace, so a duty there can read solver.toml and all departments")

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster.agents.routines.pausing import what_is_paused
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.day_views import MARKS, print_calendar, print_day, state_of
 from solver_dagster.cli.output import print_json, print_table, say, warn
@@ -14,6 +13,7 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.work.pausing import what_is_paused
 from solver_dagster.days import records
 from solver_dagster.days.overview import Overview
 

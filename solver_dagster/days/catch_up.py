@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 
 from solver_dagster.core import clock
-from solver_dagster.core.work.state import Pauses
+from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.days import due
 from solver_dagster.days.day import DayWork
 from solver_dagster.days.records import DayRecord

@@ -11,7 +11,8 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError, WorkFailed
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.state import CANCELLED, CRASHED, Intent, NotReady, Policy
+from solver_dagster.core.work.state import Intent, NotReady, Policy
+from solver_dagster.core.work.status import CANCELLED, CRASHED
 from solver_dagster.days import claims, endings
 from solver_dagster.days.delivering import confirm
 from solver_dagster.days.records import DayRecord, key_of

@@ -7,7 +7,7 @@ from functools import cached_property
 from solver_dagster.core import clock
 from solver_dagster.core.config.settings import ScheduleSettings
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.core.work.state import CANCELLED
+from solver_dagster.core.work.status import CANCELLED
 from solver_dagster.days import due
 from solver_dagster.days.endings import is_set_aside
 from solver_dagster.days.records import DayRecord, Days

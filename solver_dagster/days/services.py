@@ -76,6 +76,10 @@ class Services:
         """A fingerprint of what the gates demand. A pass under another standard does not count."""
         return standards(self.settings, self.snapshot.rules)[0]
 
+    def check_tools(self) -> None:
+        """Raises if a tool that the gates need is missing."""
+        self.toolchain.check_complete()
+
     def meets_standard(self, stored: object) -> bool:
         return stored in standards(self.settings, self.snapshot.rules)
 

@@ -144,7 +144,7 @@ IN_ORDER = (claim_problem, assess_difficulty, set_exam, find_solution, report, p
 
 def _get_ready_to_pay(day: Day, solve: SolveRecord) -> None:
     services = day.services
-    services.toolchain.check_complete()
+    services.check_tools()
     wait_for_off_peak(
         services.workspace,
         services.ledger,

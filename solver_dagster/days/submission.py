@@ -72,7 +72,7 @@ def _process(services: Services, solve: SolveRecord, dry_run: bool) -> Receipt:
     is_published = services.is_published(problem)
     if is_published and not submitted.get("replace"):
         raise _already_there(problem)
-    services.toolchain.check_complete()
+    services.check_tools()
     candidate = Candidate(source=submitted["source"], explanation=submitted.get("explanation", ""))
     _verify(services, solve, candidate, _exam(services, problem, submitted["exam"]))
     proof.require_report(services, solve, None)

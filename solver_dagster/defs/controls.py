@@ -6,8 +6,13 @@ from contextlib import contextmanager
 import dagster as dg
 from pydantic import Field
 
-from solver_dagster.agents.routines import inbox, pausing
+from solver_dagster.agents.duties.controls import pause_duty
+from solver_dagster.agents.duties.questions import DUTIES
+from solver_dagster.agents.tasks.controls import pause_task
 from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work import inbox
+from solver_dagster.core.work.pausing import pause_everything
 from solver_dagster.days import stages
 from solver_dagster.days.day import Day
 from solver_dagster.days.due import check_in_range, parse_day
@@ -36,7 +41,7 @@ class DryRunConfig(dg.Config):
 @dg.op(out=dg.Out(dg.Nothing))
 def give_answer(context: Context, config: AnswerConfig, workspace: WorkspaceResource) -> None:
     with _updating_pages(context, workspace) as opened:
-        item = inbox.answer(opened, config.id, config.text)
+        item = inbox.answer(Ledger.open(opened), config.id, config.text, DUTIES)
         context.log.info(f"Stored for item {item.id}: {item.answer}")
         context.add_output_metadata({"question": item.question, "stored": item.answer})
 
@@ -99,11 +104,11 @@ def _switch(
 ) -> None:
     with _updating_pages(context, workspace) as opened:
         if config.duty:
-            context.log.info(pausing.pause_duty(opened, config.duty, paused=paused))
+            context.log.info(pause_duty(opened, config.duty, paused=paused))
         if config.task:
-            context.log.info(pausing.pause_task(opened, config.task, paused=paused))
+            context.log.info(pause_task(opened, config.task, paused=paused))
         if not (config.duty or config.task):
-            context.log.info(pausing.pause_everything(opened, paused=paused))
+            context.log.info(pause_everything(opened, paused=paused))
 
 
 @contextmanager

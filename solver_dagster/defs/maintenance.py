@@ -6,7 +6,8 @@ from solver_dagster.core import clock, markdown
 from solver_dagster.core.config.off_peak import WEEKDAYS
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.core.work.state import Pauses, is_unfinished
+from solver_dagster.core.work.pausing import Pauses
+from solver_dagster.core.work.status import Status
 from solver_dagster.days.maintenance.workflow import WEEKLY_AT, Maintenance, MaintenanceReport
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import intent_of, running_work
@@ -59,7 +60,7 @@ def build(workspace: Workspace) -> dg.Definitions:
     def resume_maintenance(_: dg.SensorEvaluationContext, workspace: Workspace) -> list[Due] | str:
         """Goes on with maintenance that was deferred or killed, without waiting a week."""
         item = Maintenance(workspace)
-        is_idle = is_unfinished(item.work) and not item.ledger.work.is_leased(item.key)
+        is_idle = Status.of(item.work).is_unfinished and not item.ledger.work.is_leased(item.key)
         if is_idle and item.is_due(clock.now()):
             return [Due(item, dg.RunRequest(run_config=if_due))]
         return "No unfinished maintenance is due."

@@ -13,7 +13,7 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.state import Pauses
+from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.defs.ownership import Ours, workspace_tags
 from solver_dagster.defs.resources import SensorOptions, WorkspaceResource
 from solver_dagster.defs.runs import failing_the_step, why_stopped

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from solver_dagster.agents.duties.duty import KIND
-from solver_dagster.agents.duties.questions import questions_by_duty
-from solver_dagster.agents.routines import inbox
+from solver_dagster.agents.duties.questions import DUTIES, questions_by_duty
 from solver_dagster.agents.routines.history import History
 from solver_dagster.core.config.files import read_text, replace_file
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.work import inbox
 from solver_dagster.defs.routines import launch_options
 from solver_dagster.host.launch import Launcher
 
@@ -33,7 +33,7 @@ def reconcile(workspace: Workspace, dagster: Launcher, say: Callable[[str], None
     say(f"It stops, and {question.group} asks in `solver inbox`: {question.question}")
 
     if question.is_waiting:
-        question = inbox.answer(workspace, question.id, ANSWER)
+        question = inbox.answer(Ledger.open(workspace), question.id, ANSWER, DUTIES)
     say(f"The demo answers for you, as `solver answer {question.id}` would: {question.answer}")
 
     if history.progress.finished_at is None:

@@ -45,7 +45,7 @@ def work(workspace: Workspace, slots: int, on_ready: Callable[[], None]) -> None
         raise ConfigError(f"{workspace.root / SETTINGS_NAME} must send days to workers; {_SEE}")
     celery = launcher.celery
     _check_broker(celery)
-    Services(workspace).toolchain.check_complete()
+    Services(workspace).check_tools()
 
     # A task names only its run. The instance and the workspace come from these two.
     os.environ.update(

@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from solver_dagster.agents.duties.duty import KIND, Duty
-from solver_dagster.agents.routines.history import Run
+from solver_dagster.agents.routines.history import RUNNING, History, Run
 from solver_dagster.agents.routines.ids import Broken
 from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.inbox import InboxItem
+from solver_dagster.core.work.inbox import Asker
+from solver_dagster.core.work.status import INTERRUPTED
 
 _HELD, _BROKEN = "/held/", "/broken"
 
@@ -45,6 +48,22 @@ def is_held(ledger: Ledger, duty: Duty) -> bool:
 
 def is_hold(item: InboxItem) -> bool:
     return item.source == KIND and item.key.startswith(duty_of(item) + _HELD)
+
+
+def _refuse_if_hold(item: InboxItem) -> None:
+    if is_hold(item):
+        raise BadInput(f"no answer lifts a hold. {item.question}", reason="held")
+
+
+def _has_used(ledger: Ledger, question: InboxItem) -> bool:
+    history, asked_in = History(ledger, WorkKey(KIND, duty_of(question))), run_of(question)
+    # A run that got no reply, as in an outage, has not used the answer.
+    return history.progress.forgotten > asked_in or any(
+        run.steps or run.ending in (RUNNING, INTERRUPTED) for run in history.after(asked_in)
+    )
+
+
+DUTIES = Asker(_refuse_if_hold, _has_used)
 
 
 def hold_notice(duty: Duty) -> str:

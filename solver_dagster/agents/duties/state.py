@@ -11,7 +11,7 @@ from solver_dagster.agents.duties.running import DutyWork
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
-from solver_dagster.core.work.state import EVERYTHING, Pauses
+from solver_dagster.core.work.pausing import EVERYTHING, Pauses
 
 
 @dataclass(frozen=True)

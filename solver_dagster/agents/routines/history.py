@@ -14,7 +14,8 @@ from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.models.messages import Reply
-from solver_dagster.core.work.state import INTERRUPTED, State
+from solver_dagster.core.work.state import State
+from solver_dagster.core.work.status import INTERRUPTED
 
 RUNNING, SKIPPED = "running", "skipped"
 

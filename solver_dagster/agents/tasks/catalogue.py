@@ -14,7 +14,7 @@ from solver_dagster.agents.routines.ids import Broken, find_id, misnamed, visibl
 from solver_dagster.agents.tasks.manifest import (
     KIND,
     MANIFEST_NAME,
-    Automation,
+    Task,
     manifest_error,
     read_automation,
     read_table,
@@ -36,9 +36,9 @@ class Catalogue:
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.workspace.settings.schedule.timezone)
 
-    def read_all(self) -> list[Automation | Broken]:
+    def read_all(self) -> list[Task | Broken]:
         """In the order of their ids. One broken file stops nothing else."""
-        found: list[Automation | Broken] = []
+        found: list[Task | Broken] = []
         paths = self._paths()
         for name in paths:
             try:
@@ -48,26 +48,26 @@ class Catalogue:
         others = (entry for entry in visible_entries(self.folder) if entry.name not in paths)
         return sorted([*found, *filter(None, map(_stray, others))], key=lambda each: each.id)
 
-    def read(self, automation_id: str) -> Automation:
+    def read(self, task_id: str) -> Task:
         paths = self._paths()
-        return self._read(find_id(automation_id, paths, KIND), paths)
+        return self._read(find_id(task_id, paths, KIND), paths)
 
     def ids(self) -> list[str]:
         return list(self._paths())
 
-    def path_of(self, automation_id: str) -> Path:
+    def path_of(self, task_id: str) -> Path:
         paths = self._paths()
-        return paths[find_id(automation_id, paths, KIND)]
+        return paths[find_id(task_id, paths, KIND)]
 
-    def _read(self, name: str, paths: dict[str, Path]) -> Automation:
+    def _read(self, name: str, paths: dict[str, Path]) -> Task:
         """A renamed folder is the task. A copy may be a backup, which must not fire as well."""
-        automation = _read_unless_seen(paths[name], self.zone)
-        if (original := automation.manifest.id) != name and original in paths:
+        task = _read_unless_seen(paths[name], self.zone)
+        if (original := task.manifest.id) != name and original in paths:
             raise manifest_error(
-                f"{automation.path} has the `id` of the task {original}; "
+                f"{task.path} has the `id` of the task {original}; "
                 f'to run it as a task of its own, set id = "{name}"'
             )
-        return automation
+        return task
 
     def _paths(self) -> dict[str, Path]:
         candidates = (entry / MANIFEST_NAME for entry in visible_entries(self.folder))
@@ -85,7 +85,7 @@ def _stray(entry: Path) -> Broken | None:
     return None
 
 
-def _read_unless_seen(path: Path, zone: ZoneInfo) -> Automation:
+def _read_unless_seen(path: Path, zone: ZoneInfo) -> Task:
     """Two sensors read every manifest at each tick, and parsing costs far more than reading."""
     try:
         content = read_text(path)
@@ -95,7 +95,7 @@ def _read_unless_seen(path: Path, zone: ZoneInfo) -> Automation:
 
 
 @lru_cache(maxsize=2048)
-def _parsed(path: Path, zone: ZoneInfo, _content: int) -> Automation:
+def _parsed(path: Path, zone: ZoneInfo, _content: int) -> Task:
     return read_automation(path, zone)
 
 

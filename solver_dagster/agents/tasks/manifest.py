@@ -88,7 +88,7 @@ class Manifest(BaseModel):
 
 
 @dataclass(frozen=True)
-class Automation:
+class Task:
     path: Path
     manifest: Manifest
     recurrence: Recurrence
@@ -103,7 +103,7 @@ class Automation:
         return WorkKey(KIND, self.id)
 
 
-def read_automation(path: Path, zone: ZoneInfo) -> Automation:
+def read_automation(path: Path, zone: ZoneInfo) -> Task:
     table = read_table(path)
     try:
         manifest = validate(Manifest, table, origin=path)
@@ -112,7 +112,7 @@ def read_automation(path: Path, zone: ZoneInfo) -> Automation:
     except BadInput as error:
         raise manifest_error(str(error)) from error
     try:
-        return Automation(path, manifest, parse_recurrence(manifest.rrule, zone, manifest.created))
+        return Task(path, manifest, parse_recurrence(manifest.rrule, zone, manifest.created))
     except ValueError as error:
         raise manifest_error(f"{path}: `rrule`: {error}") from error
 

@@ -9,7 +9,7 @@ from solver_dagster.agents.routines.history import History
 from solver_dagster.agents.routines.ids import real_folder
 from solver_dagster.agents.routines.prompts import local_time, render
 from solver_dagster.agents.tasks import journal
-from solver_dagster.agents.tasks.manifest import Automation, manifest_error
+from solver_dagster.agents.tasks.manifest import Task, manifest_error
 from solver_dagster.agents.tools.files import read_text
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.hidden import Hidden, notice_of
@@ -35,19 +35,19 @@ class Plan:
     """Why it cannot be sent. Few of Codex's manifests name a model that is served as they are."""
 
 
-def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, automation: Automation) -> Plan:
-    manifest = automation.manifest
+def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, task: Task) -> Plan:
+    manifest = task.manifest
     model = workspace.settings.automations.model_for(manifest.model)
     obstacles = {cwd: _obstacle(workspace, ledger, cwd) for cwd in manifest.cwds}
     unreadable = {cwd: obstacle for cwd, obstacle in obstacles.items() if obstacle}
     readable = [_folder(workspace, cwd) for cwd in obstacles if cwd not in unreadable]
     hidden = {str(folder.root / path) for folder in readable for path in folder.hidden.credentials}
-    last_run = History(ledger, automation.work).progress.finished_at
+    last_run = History(ledger, task.work).progress.finished_at
     wants_memory = journal.JOURNAL_NAME in manifest.prompt.lower()
-    memory = _memory(workspace, automation) if wants_memory else None
+    memory = _memory(workspace, task) if wants_memory else None
     system = render(
         "automation_system",
-        id=automation.id,
+        id=task.id,
         manifest=manifest,
         now=local_time(workspace),
         last_run=last_run and local_time(workspace, last_run),
@@ -61,14 +61,14 @@ def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, automation: Aut
         system,
         (),
         model=model or None,
-        request_id=f"automation-{automation.id}",
-        topic=f"automations/{automation.id}",
+        request_id=f"automation-{task.id}",
+        topic=f"automations/{task.id}",
         effort=manifest.reasoning_effort.lower() or None,
     )
     remarks = [f"Cannot read {cwd}: {why}." for cwd, why in unreadable.items()]
-    fault = _fault(workspace, gateway, automation, model)
+    fault = _fault(workspace, gateway, task, model)
     if remarks and not (readable or fault):
-        message = f"the {automation.work} can read none of its `cwds`. {' '.join(remarks)}"
+        message = f"the {task.work} can read none of its `cwds`. {' '.join(remarks)}"
         fault = BadInput(message, reason="cwds_unreadable")
     return Plan(request, readable, remarks, fault)
 
@@ -79,10 +79,10 @@ def _folder(workspace: Workspace, cwd: str) -> Folder:
     return Folder(real_folder(workspace, cwd), hidden, settings.legacy_encoding).searched()
 
 
-def _memory(workspace: Workspace, automation: Automation) -> str:
+def _memory(workspace: Workspace, task: Task) -> str:
     """No link leads out of its folder, which may come from someone else's repository."""
     encoding = workspace.settings.automations.legacy_encoding
-    folder = Folder(automation.path.parent, legacy_encoding=encoding)
+    folder = Folder(task.path.parent, legacy_encoding=encoding)
     try:
         text = hide_own_secrets(_journal_text(folder)).strip()
     except Refused as refusal:
@@ -104,17 +104,15 @@ def _journal_text(folder: Folder) -> str:
         return end.decode("utf-8-sig", "replace").replace("\0", "")
 
 
-def _fault(
-    workspace: Workspace, gateway: Gateway, automation: Automation, model: str
-) -> BadInput | None:
-    named, example = automation.manifest.model, workspace.settings.model.name
+def _fault(workspace: Workspace, gateway: Gateway, task: Task, model: str) -> BadInput | None:
+    named, example = task.manifest.model, workspace.settings.model.name
     if not named:
         return manifest_error(
-            f'{automation.path} names no model; add a line such as model = "{example}"', "no_model"
+            f'{task.path} names no model; add a line such as model = "{example}"', "no_model"
         )
     if not gateway.serves(model):
         return manifest_error(
-            f"{automation.path}: no provider in solver.toml serves the model {model}; add one, or "
+            f"{task.path}: no provider in solver.toml serves the model {model}; add one, or "
             f'map the name under [automations.models]: "{named}" = "{example}"',
             "model_not_served",
         )

@@ -26,22 +26,22 @@ from solver_dagster.core.sandbox import Sandbox
 logger = logging.getLogger(__name__)
 
 
-def run_automation(workspace: Workspace, automation_id: str, when: When) -> Run | None:
+def run_automation(workspace: Workspace, task_id: str, when: When) -> Run | None:
     """None if it was to run only if due, and is not."""
-    return TaskRun.open(workspace, automation_id).run_when(when)
+    return TaskRun.open(workspace, task_id).run_when(when)
 
 
 class TaskRun(TaskWork):
     """A scheduled task that can run, and keeps its journal."""
 
     @classmethod
-    def open(cls, workspace: Workspace, automation_id: str) -> Self:
-        automation, ledger = Catalogue(workspace).read(automation_id), Ledger.open(workspace)
-        return cls(workspace, ledger, automation, Timetable(workspace, ledger).watch(automation.id))
+    def open(cls, workspace: Workspace, task_id: str) -> Self:
+        task, ledger = Catalogue(workspace).read(task_id), Ledger.open(workspace)
+        return cls(workspace, ledger, task, Timetable(workspace, ledger).watch(task.id))
 
     @contextmanager
     def leased(self, wait_seconds: float = 0) -> Iterator[None]:
-        folder = self.automation.path.parent
+        folder = self.task.path.parent
         with super().leased(wait_seconds):
             journal.catch_up(folder, self.history, after_a_kill=True)
             try:
@@ -50,10 +50,10 @@ class TaskRun(TaskWork):
                 journal.catch_up(folder, self.history)
 
     def perform(self, run: Run) -> None:
-        workspace, ledger, automation = self.workspace, self.ledger, self.automation
-        owed = Timetable(workspace, ledger).owed(automation.id, run.started_at)
+        workspace, ledger, task = self.workspace, self.ledger, self.task
+        owed = Timetable(workspace, ledger).owed(task.id, run.started_at)
         run.remarks += filter(None, [owed])
-        planned = plan(workspace, ledger, gateway := Gateway(workspace, ledger), automation)
+        planned = plan(workspace, ledger, gateway := Gateway(workspace, ledger), task)
         if planned.fault:
             raise planned.fault
         run.remarks += planned.remarks
@@ -69,7 +69,7 @@ class TaskRun(TaskWork):
                 limits=self.limits,
                 empty_retries=1,
             )
-            converse(run, agent, automation.manifest.prompt, success=(FINISHED,))
+            converse(run, agent, task.manifest.prompt, success=(FINISHED,))
 
     def is_news(self, run: Run) -> bool:
         return not journal.is_noop(run.text)

@@ -17,14 +17,15 @@ from solver_dagster.agents.routines.ids import Broken
 from solver_dagster.agents.routines.recurrence import Recurrence, parse_recurrence
 from solver_dagster.agents.routines.routine import Routine
 from solver_dagster.agents.tasks.catalogue import Catalogue
-from solver_dagster.agents.tasks.manifest import KIND, MANIFEST_NAME, PAUSED, Automation, read_table
+from solver_dagster.agents.tasks.manifest import KIND, MANIFEST_NAME, PAUSED, Task, read_table
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.state import Pauses, State, is_ahead
+from solver_dagster.core.work.pausing import Pauses
+from solver_dagster.core.work.state import State, is_ahead
 
 INBOX_GROUP = "scheduled tasks"
 MOST_COUNTED = 10_000
@@ -44,20 +45,20 @@ class Watch(BaseModel):
 
 class TaskWork(Routine):
     def __init__(
-        self, workspace: Workspace, ledger: Ledger, automation: Automation, watch: Watch | None
+        self, workspace: Workspace, ledger: Ledger, task: Task, watch: Watch | None
     ) -> None:
-        limits, manifest = workspace.settings.automations, automation.manifest
+        limits, manifest = workspace.settings.automations, task.manifest
         model = limits.model_for(manifest.model)
         super().__init__(
             workspace,
             ledger,
-            automation.work,
+            task.work,
             limits,
             group=INBOX_GROUP,
             model=model,
             flexible=manifest.flexible,
         )
-        self.automation, self._watch = automation, watch
+        self.task, self._watch = task, watch
         self.depends_on = (self.depends_on, manifest.reasoning_effort)
         self.may_fire = limits.enabled and manifest.is_active
 
@@ -65,11 +66,11 @@ class TaskWork(Routine):
         return super().due_at(work, now) if self.may_fire else None
 
     def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
-        owed = _owed(self.automation.recurrence, self._watch, work, now) if self._watch else ()
+        owed = _owed(self.task.recurrence, self._watch, work, now) if self._watch else ()
         return next(iter(owed), None)
 
     def next_turn(self, now: datetime) -> datetime | None:
-        return next_time(self.automation, now)
+        return next_time(self.task, now)
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Timetable:
         active = {
             name: each
             for name, each in found.items()
-            if isinstance(each, Automation) and each.manifest.is_active
+            if isinstance(each, Task) and each.manifest.is_active
         }
         watches = self._update_watches(found, active, now)
         if enabled:
@@ -100,7 +101,7 @@ class Timetable:
         times = ((item.due_at(works.get(item.key.key), now), item.key, item) for item in idle)
         return [item for *_, item in sorted(each for each in times if each[0] and each[0] <= now)]
 
-    def refresh_notices(self, found: Iterable[Automation | Broken], now: datetime) -> None:
+    def refresh_notices(self, found: Iterable[Task | Broken], now: datetime) -> None:
         """Lists the manifests that cannot run as they are, and only those."""
         watches, works, inbox = self._watches(), self._works(), self.ledger.inbox
         told = {it.key: it.question for it in inbox.of_source(KIND) if it.key.endswith("/broken")}
@@ -110,7 +111,7 @@ class Timetable:
                 continue
             key, work = f"{each.id}/broken", works.get(each.id)
             owed = self._owed_in_words(watches.get(each.id), work, now)
-            if isinstance(each, Automation) and (work or owed):  # Its rule has only run out.
+            if isinstance(each, Task) and (work or owed):  # Its rule has only run out.
                 continue
             text = " ".join(filter(None, [f"The automation {each.id} cannot run.", owed, fault]))
             if told.pop(key, None) != text:
@@ -122,7 +123,7 @@ class Timetable:
                 for key in told:
                     inbox.close(KIND, key)
 
-    def _fault(self, found: Automation | Broken, now: datetime) -> str | None:
+    def _fault(self, found: Task | Broken, now: datetime) -> str | None:
         if isinstance(found, Broken):
             with suppress(BadInput):  # Pausing it is one way to mend it.
                 path = Catalogue(self.workspace).folder / found.id / MANIFEST_NAME
@@ -133,23 +134,23 @@ class Timetable:
             return None
         return f"It is ACTIVE, but the `rrule` in {found.path} never fires."
 
-    def waits(self, automations: list[Automation], now: datetime) -> dict[str, datetime | None]:
+    def waits(self, automations: list[Task], now: datetime) -> dict[str, datetime | None]:
         """Until when each deferred task waits."""
         works = {work.key: work for work in self.ledger.work.waiting() if work.kind == KIND}
         items = (TaskWork(self.workspace, self.ledger, each, None) for each in automations)
         return {it.key.key: it.waits_until(works.get(it.key.key), now) for it in items}
 
-    def is_due(self, automation: Automation, now: datetime) -> bool:
-        item = TaskWork(self.workspace, self.ledger, automation, self.watch(automation.id))
+    def is_due(self, task: Task, now: datetime) -> bool:
+        item = TaskWork(self.workspace, self.ledger, task, self.watch(task.id))
         return item.is_due(now)
 
-    def may_fire(self, automation: Automation) -> bool:
-        return self.workspace.settings.automations.enabled and automation.manifest.is_active
+    def may_fire(self, task: Task) -> bool:
+        return self.workspace.settings.automations.enabled and task.manifest.is_active
 
-    def owed(self, automation_id: str, now: datetime) -> str | None:
+    def owed(self, task_id: str, now: datetime) -> str | None:
         """In words, the times that have come and had no run."""
-        work = self.ledger.work.get(WorkKey(KIND, automation_id))
-        return self._owed_in_words(self.watch(automation_id), work, now)
+        work = self.ledger.work.get(WorkKey(KIND, task_id))
+        return self._owed_in_words(self.watch(task_id), work, now)
 
     def _owed_in_words(self, watch: Watch | None, work: Work | None, now: datetime) -> str | None:
         if not watch:
@@ -161,18 +162,18 @@ class Timetable:
         how_many = f"{len(times):,}{' or more' if len(times) == MOST_COUNTED else ''}"
         return f"Due {how_many} times since {times[0].isoformat()}."
 
-    def stop_watching(self, automation_id: str, why: str, now: datetime) -> None:
+    def stop_watching(self, task_id: str, why: str, now: datetime) -> None:
         """Times that were still owed are recorded as skipped."""
         with self.ledger.atomic():
-            if owed := self.owed(automation_id, now):
-                work = WorkKey(KIND, automation_id)
+            if owed := self.owed(task_id, now):
+                work = WorkKey(KIND, task_id)
                 History(self.ledger, work).add(SKIPPED, f"Not run, because {why}.", [owed])
                 if not self.ledger.work.is_leased(work):
                     WorkItem(self.ledger, work).finish(SKIPPED, detail=why)
-            self.ledger.records.delete(_WATCHES, automation_id)
+            self.ledger.records.delete(_WATCHES, task_id)
 
-    def watch(self, automation_id: str) -> Watch | None:
-        return self.ledger.records.load(_WATCHES, automation_id, Watch)
+    def watch(self, task_id: str) -> Watch | None:
+        return self.ledger.records.load(_WATCHES, task_id, Watch)
 
     def _watches(self) -> dict[str, Watch]:
         stored = self.ledger.records.under(_WATCHES)
@@ -182,7 +183,7 @@ class Timetable:
         return {work.key: work for work in self.ledger.work.of_kind(KIND)}
 
     def _update_watches(
-        self, found: dict[str, Automation | Broken], active: dict[str, Automation], now: datetime
+        self, found: dict[str, Task | Broken], active: dict[str, Task], now: datetime
     ) -> dict[str, Watch]:
         watches = self._watches()
         for name, watch in list(watches.items()):
@@ -196,7 +197,7 @@ class Timetable:
                     watches[name] = self._start_watching(active[name], now)
         return watches
 
-    def _why_stop(self, found: Automation | Broken | None, watch: Watch) -> str | None:
+    def _why_stop(self, found: Task | Broken | None, watch: Watch) -> str | None:
         if not self.workspace.settings.automations.enabled:
             return "scheduled tasks were turned off"
         if found is None:
@@ -209,16 +210,16 @@ class Timetable:
             return "its rule was changed"
         return None
 
-    def _start_watching(self, automation: Automation, now: datetime) -> Watch:
+    def _start_watching(self, task: Task, now: datetime) -> Watch:
         # It has been active, with firing on, at least since both files were last saved.
         try:
-            files = (automation.path, self.workspace.config_path)
+            files = (task.path, self.workspace.config_path)
             saved = datetime.fromtimestamp(max(path.stat().st_mtime for path in files), UTC)
         except OSError:
             saved = now
-        manifest = automation.manifest
+        manifest = task.manifest
         watch = Watch(rrule=manifest.rrule, created=manifest.created, since=min(saved, now))
-        self.ledger.records.put(_WATCHES, automation.id, watch)
+        self.ledger.records.put(_WATCHES, task.id, watch)
         return watch
 
 
@@ -228,12 +229,12 @@ def _owed(
     return recurrence.between(max(watch.since, State.of(work).last_turn(now) or watch.since), now)
 
 
-def next_time(automation: Automation, now: datetime) -> datetime | None:
+def next_time(task: Task, now: datetime) -> datetime | None:
     """Remembered, since a rule that seldom fires takes long to search."""
-    key = (automation.manifest.rrule, automation.manifest.created, automation.recurrence.zone)
+    key = (task.manifest.rrule, task.manifest.created, task.recurrence.zone)
     since, found = _next_times.get(key, (None, None))
     if not (since and since <= now < min(found or since + _SEARCH_AGAIN, since + _SEARCH_AGAIN)):
         if len(_next_times) > MOST_COUNTED:
             _next_times.clear()
-        _next_times[key] = now, (found := next(iter(automation.recurrence.upcoming(now, 1)), None))
+        _next_times[key] = now, (found := next(iter(task.recurrence.upcoming(now, 1)), None))
     return found

@@ -21,7 +21,9 @@ from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.models import off_peak
 from solver_dagster.core.work.item import WorkItem, end_waits
-from solver_dagster.core.work.state import Pauses, Policy, is_unfinished
+from solver_dagster.core.work.pausing import Pauses
+from solver_dagster.core.work.state import Policy
+from solver_dagster.core.work.status import Status
 
 _POLL = WorkKey("jira", "poll")
 _SEEN = "seen/2"  # Numbered, since what is cached is wrong once revisions are told otherwise.
@@ -37,7 +39,7 @@ def due_tickets(workspace: Workspace) -> list[TicketRecord]:
     if Pauses(ledger).holds():
         return []
     poll = WorkItem(ledger, _POLL, _POLL_POLICY, settings.jira, data={"title": "poll of Jira"})
-    if (is_failing := is_unfinished(poll.work)) and not poll.is_due(now):
+    if (is_failing := Status.of(poll.work).is_unfinished) and not poll.is_due(now):
         return []
     try:
         found = {record.id: record for record in _queued(workspace, ledger)}

@@ -58,17 +58,6 @@ class Client(Protocol):
     def close(self) -> None: ...
 
 
-def connect(provider: Provider) -> Client:
-    # Imported here because google-genai alone takes longer to load than `solver status` may.
-    if provider.kind == "gemini":
-        from solver_dagster.core.models.gemini import GeminiClient
-
-        return GeminiClient(provider)
-    from solver_dagster.core.models.chat import ChatClient
-
-    return ChatClient(provider)
-
-
 def key_refused(provider: Provider, said: str) -> BadKey:
     return BadKey(f"{provider.name} refused the key ({said}); check {provider.key_variable}")
 

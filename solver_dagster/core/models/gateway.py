@@ -32,7 +32,6 @@ from solver_dagster.core.models.client import (
     Interrupted,
     Listing,
     ModelRefused,
-    connect,
 )
 from solver_dagster.core.models.effort import EffortRefused, effort_for
 from solver_dagster.core.models.messages import Reply, Request, Usage
@@ -176,7 +175,7 @@ class Gateway:
 
         if case not in self._efforts:
             settle_on(effort_for(model, wanted, tools=tools))
-        with closing(connect(provider)) as client:
+        with closing(_connect(provider)) as client:
             try:
                 return ask()
             except EffortRefused as refusal:
@@ -254,7 +253,7 @@ def _reporting_the_wait(model: str, limit: float) -> Iterator[None]:
 
 
 def _listing(provider: Provider) -> Listing:
-    with closing(connect(provider)) as client:
+    with closing(_connect(provider)) as client:
         models = with_retries(
             client.list_models,
             retries=provider.settings.retries,
@@ -284,3 +283,14 @@ def _no_reply(failures: dict[str, Unavailable]) -> Unavailable:
     if soonest.reason in lasting:
         told += ". `solver maintain-models` looks for a replacement"
     return Unavailable(told, reason=soonest.reason, not_before=soonest.not_before)
+
+
+def _connect(provider: Provider) -> Client:
+    # Imported here because google-genai alone takes longer to load than `solver status` may.
+    if provider.kind == "gemini":
+        from solver_dagster.core.models.gemini import GeminiClient
+
+        return GeminiClient(provider)
+    from solver_dagster.core.models.chat import ChatClient
+
+    return ChatClient(provider)

@@ -25,22 +25,18 @@ from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.client import NEEDS_THE_OWNER
 from solver_dagster.core.models.off_peak import withdraw_questions
+from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.core.work.state import (
-    CANCELLED,
-    CRASHED,
-    INTERRUPTED,
     Intent,
     Interruption,
     NotDue,
     NotReady,
-    Pauses,
     Policy,
     State,
     cause_of,
     is_ahead,
-    is_open,
-    is_unfinished,
 )
+from solver_dagster.core.work.status import CANCELLED, CRASHED, INTERRUPTED, Status
 
 MOST_CRASHES = 3
 _COUNTS = {"failures", "deferrals", "crashes"}
@@ -88,7 +84,7 @@ class WorkItem:
 
     def due_at(self, work: Work | None, now: datetime) -> datetime | None:
         """When it starts by itself, or None if it takes a person. `work` is its row."""
-        if work and is_unfinished(work):
+        if work and Status.of(work).is_unfinished:
             if work.reason == CRASHED and not self._is_void(work, now):
                 return None
             return self.waits_until(work, now) or min(work.updated_at, now)
@@ -107,7 +103,7 @@ class WorkItem:
     def held(self, intent: Intent) -> Iterator[Intent]:
         """Yields what this run may do: one that starts by itself does no more than was asked."""
         with self.leased(self.policy.wait_for_lease.total_seconds()):
-            crash = self._close("crash") if is_open(self.work) else None
+            crash = self._close("crash") if Status.of(self.work) is Status.OPEN else None
             if intent.by_itself and not self.is_due(clock.now()):
                 raise crash or NotDue(f"the {self._title} is not due any more")
             if intent.by_itself and self.state.dry_run:
@@ -118,9 +114,9 @@ class WorkItem:
                 yield intent
             finally:
                 with suppress(Unavailable):  # A full disk may refuse this record too.
-                    if is_unfinished(work := self.work):
+                    if Status.of(work := self.work).is_unfinished:
                         why = intent.why_stopped()
-                        if why == "cancel" or is_open(work):
+                        if why == "cancel" or Status.of(work) is Status.OPEN:
                             self._close(why)
 
     def close_unrecorded(self, why: Interruption | SolverError, launched_at: datetime) -> bool:
@@ -128,16 +124,18 @@ class WorkItem:
         with suppress(Busy), self.leased():
             work = self.work
             never_began = work is None or work.updated_at < launched_at
-            if (never_began or is_open(work)) and not is_ahead(launched_at, clock.now()):
+            if (never_began or Status.of(work) is Status.OPEN) and not is_ahead(
+                launched_at, clock.now()
+            ):
                 with self.ledger.atomic():
-                    if not is_open(work):
+                    if Status.of(work) is not Status.OPEN:
                         self._record(None, begun_at=launched_at)
                     self.stop(why) if isinstance(why, SolverError) else self._close(why)
                 return True
         return False
 
     def begin(self) -> None:
-        if not is_open(self.work):
+        if Status.of(self.work) is not Status.OPEN:
             self._record(None, begun_at=clock.now())
 
     def finish(self, outcome: str, reason: str | None = None, detail: str = "") -> None:
@@ -158,7 +156,7 @@ class WorkItem:
             error = _named(raised)
             with suppress(Unavailable):
                 # An outage during a run that had nothing to do takes no outcome away.
-                if cause_of(error) == "failure" or is_unfinished(self.work):
+                if cause_of(error) == "failure" or Status.of(self.work).is_unfinished:
                     self.stop(error)
             if isinstance(raised, OSError):
                 raise error from raised
@@ -219,7 +217,7 @@ class WorkItem:
         """Ends a run that was cut short. Returns the error if it was a crash."""
         if why != "cancel":
             self.salvage()
-            if not is_open(self.work):
+            if Status.of(self.work) is not Status.OPEN:
                 return None
         error = SolverError("Its process was stopped.", reason=INTERRUPTED)
         if why == "crash":
@@ -258,7 +256,7 @@ class WorkItem:
         """Uses up this turn."""
         withdraw_questions(self.ledger, self.key)
         state, now = self.state, clock.now()
-        began = state.begun_at if is_open(self.work) else None
+        began = state.begun_at if Status.of(self.work) is Status.OPEN else None
         before = state.last_turn(now)
         return {"settled_at": began or now, "settled_before": before, "put_off_at": None}
 

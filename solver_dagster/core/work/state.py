@@ -7,15 +7,11 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from solver_dagster.core import clock
 from solver_dagster.core.errors import BadInput, SolverError, ToolMissing, Unavailable, WorkFailed
-from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models import off_peak
 from solver_dagster.core.models.client import NEEDS_THE_OWNER, NO_QUOTA, QUOTA_SPENT, RETIRED
 
-CANCELLED, INTERRUPTED, CRASHED = "cancelled", "interrupted", "crashed"
-EVERYTHING, _PAUSES = WorkKey("all", "work"), WorkKey("pause", "pauses")
 WAITS = (QUOTA_SPENT, off_peak.REASON)
 _NO_MODEL = (RETIRED, NO_QUOTA, *NEEDS_THE_OWNER)
 
@@ -100,32 +96,3 @@ def cause_of(error: SolverError) -> Cause:
     if isinstance(error, Unavailable):
         return "wait" if error.reason in WAITS else "outage"
     return "failure" if isinstance(error, WorkFailed) else "crash"
-
-
-def is_open(work: Work | None) -> bool:
-    """A run has begun and not ended. If nobody holds the lease, it was killed."""
-    return work is not None and work.outcome is None and work.reason is None
-
-
-def is_unfinished(work: Work | None) -> bool:
-    return work is not None and work.outcome in (None, "deferred") and work.reason != CANCELLED
-
-
-@dataclass(frozen=True)
-class Pauses:
-    """Paused work does not start by itself. What a person starts still runs."""
-
-    ledger: Ledger
-
-    def set(self, key: WorkKey, *, paused: bool) -> None:
-        if paused:
-            self.ledger.records.put(_PAUSES, str(key), clock.stamp(clock.now()))
-        else:
-            self.ledger.records.delete(_PAUSES, str(key))
-
-    def holds(self, key: WorkKey = EVERYTHING) -> bool:
-        return not self.listed().keys().isdisjoint({str(key), str(EVERYTHING)})
-
-    def listed(self) -> dict[str, str]:
-        """Since when, by the work's name."""
-        return self.ledger.records.under(_PAUSES)

@@ -16,7 +16,8 @@ from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.client import Listing
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.state import Intent, Policy, State, is_unfinished
+from solver_dagster.core.work.state import Intent, Policy, State
+from solver_dagster.core.work.status import Status
 from solver_dagster.days.maintenance.change import diff, replace_models
 from solver_dagster.days.maintenance.config_repository import ConfigRepository, NoRepository
 from solver_dagster.days.maintenance.findings import Findings, find_replacements
@@ -84,7 +85,7 @@ class Maintenance(WorkItem):
         """Trials are not paid for again within the week, or while their run is unfinished."""
         last, today = self.work, clock.today()
         began = date.fromisoformat(last.data.get("round", str(today))) if last else today
-        if is_unfinished(last):
+        if Status.of(last).is_unfinished:
             return str(began)
         for name in self.ledger.records.under(PROBES):
             self.ledger.records.delete(PROBES, name)

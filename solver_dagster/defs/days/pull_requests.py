@@ -4,7 +4,7 @@ import dagster as dg
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.work.state import Pauses
+from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.days.recovery import has_news, synchronise
 from solver_dagster.days.services import Services
 from solver_dagster.defs.ownership import Ours, workspace_tags

@@ -3,7 +3,7 @@
 from solver_dagster.core import clock
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.markdown import link, prose
-from solver_dagster.core.work.state import CRASHED
+from solver_dagster.core.work.status import CRASHED
 from solver_dagster.days.records import DayRecord
 from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.defs.days import views

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import dagster as dg
 
-from solver_dagster.agents.routines import inbox
+from solver_dagster.agents import notices
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import Busy
 from solver_dagster.core.ledger import Ledger, WorkKey
-from solver_dagster.core.work.state import Pauses
+from solver_dagster.core.work import inbox
+from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.days.overview import Overview
 from solver_dagster.days.records import DayRecord, Days
 from solver_dagster.defs.days.definitions import partitions_of
@@ -54,7 +55,7 @@ class Page(NamedTuple):
 def waiting_on_you(workspace: WorkspaceResource) -> dg.MaterializeResult[None]:
     """Every question and notice that waits on a person, by bot."""
     with failing_the_step():
-        inbox.refresh(opened := workspace.open(), ledger := Ledger.open(opened))
+        notices.refresh(opened := workspace.open(), ledger := Ledger.open(opened))
         return dg.MaterializeResult(metadata=_inbox_page(ledger))
 
 
@@ -126,7 +127,7 @@ def _written(ours: Ours) -> dict[str, str]:
 
 
 def _pages(ours: Ours, workspace: Workspace, ledger: Ledger) -> Iterator[Page]:
-    duties, tasks = inbox.refresh(workspace, ledger)
+    duties, tasks = notices.refresh(workspace, ledger)
     rows = [*duty_rows(workspace, ledger, duties), *task_rows(workspace, ledger, tasks)]
     schedule, is_off = workspace.settings.schedule, is_switched_off(ours)
     overview = Overview(schedule, Days(ledger))

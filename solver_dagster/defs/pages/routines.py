@@ -10,13 +10,12 @@ from solver_dagster.agents.duties.changes import DutyChanges
 from solver_dagster.agents.duties.duty import KIND as DUTY
 from solver_dagster.agents.duties.duty import Duty
 from solver_dagster.agents.duties.notes import Notes
-from solver_dagster.agents.duties.questions import hold_notice, questions_by_duty
+from solver_dagster.agents.duties.questions import DUTIES, hold_notice, questions_by_duty
 from solver_dagster.agents.duties.state import states_of
 from solver_dagster.agents.routines.history import History, Run
 from solver_dagster.agents.routines.ids import Broken
-from solver_dagster.agents.routines.inbox import can_be_corrected
 from solver_dagster.agents.tasks import journal
-from solver_dagster.agents.tasks.manifest import Automation
+from solver_dagster.agents.tasks.manifest import Task
 from solver_dagster.agents.tasks.timetable import Timetable, next_time
 from solver_dagster.core import clock
 from solver_dagster.core.config.duration import format_duration
@@ -27,7 +26,8 @@ from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.markdown import inline
 from solver_dagster.core.text import short_line
-from solver_dagster.core.work.state import Pauses
+from solver_dagster.core.work.inbox import can_be_corrected
+from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.defs.markdown import (
     Metadata,
     breakable,
@@ -54,7 +54,7 @@ class RoutineRow:
     """How one routine stands. It is cheap to make, unlike its page."""
 
     key: WorkKey
-    found: Duty | Automation | Broken
+    found: Duty | Task | Broken
     state: str
     next_run: datetime | None
     work: Work | None
@@ -80,7 +80,7 @@ class RoutineRow:
 
     def facts(self, workspace: Workspace) -> object:
         """All that its page can change with."""
-        if isinstance(self.found, Automation):
+        if isinstance(self.found, Task):
             own, touched = self.found.manifest.name, self.found.path.parent / journal.JOURNAL_NAME
         else:
             own = repr((self.found, self.last_question))
@@ -105,15 +105,15 @@ def duty_rows(
 
 
 def task_rows(
-    workspace: Workspace, ledger: Ledger, found: Sequence[Automation | Broken]
+    workspace: Workspace, ledger: Ledger, found: Sequence[Task | Broken]
 ) -> Iterator[RoutineRow]:
     works, now = {work.key: work for work in ledger.work.of_kind(TASK)}, clock.now()
     running, is_all_paused = ledger.work.leased(TASK), Pauses(ledger).holds()
     deferred = {name for name, work in works.items() if work.not_before}
-    waiting = [it for it in found if isinstance(it, Automation) and it.id in deferred]
+    waiting = [it for it in found if isinstance(it, Task) and it.id in deferred]
     waits = Timetable(workspace, ledger).waits(waiting, now)
     for each in found:
-        at, is_paused = None, isinstance(each, Automation) and not each.manifest.is_active
+        at, is_paused = None, isinstance(each, Task) and not each.manifest.is_active
         if isinstance(each, Broken) or each.id in running:
             state = "broken" if isinstance(each, Broken) else "running"
         elif is_paused or is_all_paused:
@@ -185,7 +185,7 @@ def _about_duty(ledger: Ledger, duty: Duty, row: RoutineRow) -> Metadata:
     if item := row.last_question:
         if item.is_waiting:
             page |= item_entries(item)
-        elif can_be_corrected(ledger, item):
+        elif can_be_corrected(ledger, item, DUTIES):
             page |= paragraphs("your_answer", item.answer or "", answer_link("Correct it", item))
     return page
 
@@ -196,7 +196,7 @@ def _run_line(run: Run) -> str:
     return f"- {run.number}, {clock.stamp(run.started_at)}, {ending}: {said}"
 
 
-def _journal(automation: Automation) -> list[str]:
+def _journal(automation: Task) -> list[str]:
     with suppress(BadInput):
         latest = journal.read(automation.path.parent)[-_RUNS_SHOWN:][::-1]
         return [f"- {clock.stamp(it.at)} **{it.status}**: {_words(it.summary)}" for it in latest]

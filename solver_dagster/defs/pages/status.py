@@ -4,13 +4,12 @@ import calendar
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from solver_dagster.agents.routines.pausing import what_is_paused
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.markdown import inline, prose
 from solver_dagster.core.models.gateway import Gateway
-from solver_dagster.core.work.state import Pauses
+from solver_dagster.core.work.pausing import Pauses, what_is_paused
 from solver_dagster.days.overview import MARKS, Overview
 from solver_dagster.defs.markdown import Metadata, entries, job_link, launch_link, page_link
 from solver_dagster.defs.pages.inbox import first_items

@@ -7,9 +7,10 @@ import pytest
 import time_machine
 
 from solver_dagster.agents.changes import working_copy
-from solver_dagster.agents.routines import inbox
+from solver_dagster.agents.duties.questions import DUTIES
 from solver_dagster.core import clock
 from solver_dagster.core.errors import BadKey
+from solver_dagster.core.work import inbox
 from tests.agents.changes.trees import contents, make
 from tests.agents.routines.office import perform, shell, write
 from tests.servers.gemini import BAD_KEY, call
@@ -19,7 +20,7 @@ ASK = call("escalate", question="Is it ours?")
 
 def answer(office):
     [question] = (item for item in office.ledger.inbox.waiting() if item.takes_answer)
-    inbox.answer(office.workspace, question.id, "Yes.")
+    inbox.answer(office.ledger, question.id, "Yes.", DUTIES)
 
 
 def states(office):

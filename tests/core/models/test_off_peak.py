@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solver_dagster.agents.routines import inbox
+from solver_dagster.agents.duties.questions import DUTIES
 from solver_dagster.core import clock
 from solver_dagster.core.config.off_peak import Flexible, OffPeak, is_off_peak, next_off_peak
 from solver_dagster.core.errors import BadInput, Unavailable, WorkFailed
 from solver_dagster.core.ledger import WorkKey
 from solver_dagster.core.models.off_peak import wait_for_off_peak
+from solver_dagster.core.work import inbox
 
 DEEPSEEK = OffPeak.model_validate("deepseek-2026-12")
 ALWAYS_PEAK = '[model.off_peak]\npeak = ["00:00-24:00"]'
@@ -156,7 +157,7 @@ def test_only_the_offered_words_are_an_answer(desk, due, answer):
     assert held_until(here, due, ASK)
     [item] = here.ledger.inbox.waiting()
     with pytest.raises(BadInput, match="none of the offered words"):
-        inbox.answer(here.workspace, item.id, answer)
+        inbox.answer(here.ledger, item.id, answer, DUTIES)
 
     here.ledger.inbox.answer(item.id, answer)  # As the first release would have stored it.
     assert held_until(here, due, ASK)
