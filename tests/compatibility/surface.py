@@ -2,7 +2,7 @@
 
 To record a release, run this file with that release's Python:
 
-    python tests/compatibility/surface.py > tests/compatibility/releases/VERSION/surface.json
+    python tests/compatibility/surface.py > tests/compatibility/releases/COMMIT/surface.json
 """
 
 import json

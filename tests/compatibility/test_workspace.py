@@ -5,9 +5,10 @@ import json
 import pytest
 
 from tests.agents.tickets.desk import KEY
+from tests.cli_runner import solver
 from tests.compatibility import workspace
 from tests.compatibility.test_names import RELEASES
-from tests.compatibility.workspace import DAYS, DEFERRED, NOTE, QUESTION, VERIFIED
+from tests.compatibility.workspace import BOOKS, DAYS, DEFERRED, NOTE, QUESTION, VERIFIED
 from tests.world import lamps_id
 
 
@@ -17,23 +18,27 @@ def upgraded(request, tmp_path_factory):
     with workspace.services(tmp_path_factory.mktemp("upgraded")) as world:
         workspace.restore(world, request.param)
         world.released = json.loads((request.param / "printed.json").read_text())
-        world.results = workspace.play(world)
+        world.results = workspace.play(world, world.released)
         yield world
 
 
-@pytest.mark.parametrize("command", workspace.READING)
-def test_what_was_stored_reads_as_it_did(upgraded, command):
-    result, released = upgraded.results[command], upgraded.released[command]
-    assert (result.status, len(result.lines)) == (0, len(released["lines"])), result.stderr
-    then, now = workspace.leaves(released["lines"]), workspace.leaves(result.lines)
-    assert {path: now.get(path, "is missing") for path in then} == then
+def recorded(upgraded, commands):
+    """An earlier release had fewer commands."""
+    found = [command for command in commands if command in upgraded.released]
+    return [(upgraded.results[command], upgraded.released[command]) for command in found]
 
 
-@pytest.mark.parametrize("command", workspace.ACTING)
-def test_a_command_keeps_its_exit_status_and_json_fields(upgraded, command):
-    result, released = upgraded.results[command], upgraded.released[command]
-    assert result.status == released["status"], result.stderr
-    assert set(released["fields"]) - set(workspace.fields(result.lines)) == set()
+def test_what_was_stored_reads_as_it_did(upgraded):
+    for result, released in recorded(upgraded, workspace.READING):
+        assert (result.status, len(result.lines)) == (0, len(released["lines"])), result.stderr
+        then, now = workspace.leaves(released["lines"]), workspace.leaves(result.lines)
+        assert {path: now.get(path, "is missing") for path in then} == then
+
+
+def test_a_command_keeps_its_exit_status_and_json_fields(upgraded):
+    for result, released in recorded(upgraded, workspace.ACTING):
+        assert result.status == released["status"], result.stderr
+        assert set(released["fields"]) - set(workspace.fields(result.lines)) == set()
 
 
 def test_status_has_each_day(upgraded):
@@ -78,3 +83,20 @@ def test_the_pages_for_people_open(upgraded):
     for command in (["status"], ["inbox"], *(["show", day, "--code"] for day in DAYS)):
         assert upgraded.solver(*command).status == 0
     assert "sum(prices)" in upgraded.solver("ticket", "show", KEY).stdout
+
+
+@pytest.mark.parametrize("release", [each for each in RELEASES if each.name != "a0a33c5"])
+def test_kept_changes_a_pause_and_a_practice_project_still_work(release, tmp_path, monkeypatch):
+    """The first release had none of them."""
+    with workspace.services(tmp_path) as world:
+        workspace.restore(world, release)
+        states = {it["id"]: it["state"] for it in world.solver("duty", "list", "--json").lines}
+        assert states["tidy"] == "paused"
+        books = world.root / BOOKS
+        assert (books.read_text(), books.with_name("total.txt").exists()) == ("5\n", True)
+        assert world.solver("duty", "undo", "tidy").status == 0
+        assert (books.read_text(), books.with_name("total.txt").exists()) == ("2\n3\n", False)
+
+        monkeypatch.chdir(world.root / "practice")
+        [untouched] = solver("judge", "--json", env=world.env).lines
+        assert untouched["verdict"] == "runtime_error"

@@ -1,8 +1,8 @@
 """A workspace that a release wrote, kept as text, and what that release's commands printed of it.
 
-To record a release, run this file from the release's checkout, with its Python:
+To record a release, run this file from its checkout, with its Python. PATH is this folder:
 
-    PYTHONPATH=. python PATH/tests/compatibility/workspace.py PATH/tests/compatibility/releases/V
+    PYTHONPATH=. python PATH/workspace.py PATH/releases/COMMIT
 
 Dagster's storage and the copy of the remote are left out, as both are made again when missing.
 """
@@ -27,6 +27,7 @@ from tests.world import EXAM, RIGHT, WRONG, make_world
 
 PUBLISHED, VERIFIED, DEFERRED, FAILED = DAYS = [date(2025, 1, day) for day in (6, 7, 8, 9)]
 LEDGER = ".solver/ledger.db"
+BOOKS = f"departments/{DUTY['department']}/books.csv"
 NOTE = "The bank fee of 4.00 comes every month."
 QUESTION = "Is the 12,500.00 to Harbour ours?"
 
@@ -40,6 +41,7 @@ READING = [
     "automation journal brief",
     "automation show brief",
     "ticket list",
+    "duty show tidy --run 1",
 ]
 # Of these, only the names of the fields are. They run in this order, after those above.
 ACTING = [
@@ -105,6 +107,12 @@ def fill(world):
     expect(0, "duty run reconcile", call("note", key="fee", value=NOTE), "Nothing differs.")
     for _ in range(3):
         expect(1, "duty run broken", CUT_SHORT)
+    expect(0, f"duty new tidy {options} --produces total.txt")
+    _write(world.root / BOOKS, "2\n3\n")
+    edits = [call("write_file", path=path, content="5\n") for path in ("total.txt", "books.csv")]
+    expect(0, "duty run tidy", *edits, "The total is 5.")
+    expect(0, "duty pause tidy")
+    expect(0, f"start 1 {world.root}/practice")
     keys = "".join(f"{key} = {json.dumps(value)}\n" for key, value in MANIFEST.items())
     _write(world.root / "automations/brief/automation.toml", f'id = "brief"\n{keys}')
     expect(0, "automation run brief --online", "All is quiet.")
@@ -119,7 +127,7 @@ def fill(world):
     expect(1, f"run --day {FAILED}")
 
 
-def play(world):
+def play(world, commands):
     """Each command's result, with the requests that the model got for it as `asked`."""
     folder, answer_a_day = world.root.parent, world.gemini.responder
     task = {"name": "Brief", "prompt": "Write the brief.", "rrule": "FREQ=DAILY"}
@@ -134,7 +142,7 @@ def play(world):
         _write(folder / name, text)
     world.gemini.responder = lambda asked: answer_a_day(asked) if asked.fields else "Done."
     results = {}
-    for command in READING + ACTING:
+    for command in commands:
         before = len(world.gemini.asked)
         words = (word.format(folder=folder) for word in shlex.split(command))
         result = results[command] = world.solver(*words, "--json")
@@ -147,19 +155,20 @@ def save(world, release):
     with closing(sqlite3.connect(world.root / LEDGER)) as ledger:
         _write(release / "ledger.sql", _without_places(world, "\n".join(ledger.iterdump()) + "\n"))
     _write(release / "remote.fast-import", world.remote.git("fast-export", "--all"))
-    for path in world.root.rglob("*"):
-        name = path.relative_to(world.root)
-        if path.is_file() and not any(part.startswith(".") for part in name.parts):
-            _write(release / "workspace" / name, _without_places(world, path.read_text()))
+    paths = {str(path.relative_to(world.root)): path for path in sorted(world.root.rglob("*"))}
+    files = {
+        name: _without_places(world, path.read_text())
+        for name, path in paths.items()
+        if path.is_file() and (name.startswith(".solver/changes/") or not name.startswith("."))
+    }
+    _write(release / "files.json", json.dumps(files, indent=1) + "\n")
 
 
 def restore(world, release):
-    for path in (release / "workspace").rglob("*"):
-        if path.is_file():
-            name = path.relative_to(release / "workspace")
-            _write(world.root / name, _with_places(world, path.read_text()))
+    for name, text in json.loads((release / "files.json").read_text()).items():
+        _write(world.root / name, _with_places(world, text))
     (world.root / "departments" / DUTY["department"]).mkdir(parents=True, exist_ok=True)
-    (world.root / LEDGER).parent.mkdir()
+    (world.root / LEDGER).parent.mkdir(exist_ok=True)
     with closing(sqlite3.connect(world.root / LEDGER)) as ledger:
         ledger.execute("PRAGMA journal_mode=WAL")
         ledger.executescript(_with_places(world, (release / "ledger.sql").read_text()))
@@ -199,6 +208,7 @@ def _with_places(world, text):
 def _write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
+    path.chmod(0o644)  # Kept changes record a file's mode.
 
 
 def record(release):
@@ -207,7 +217,7 @@ def record(release):
         save(world, release)
     with TemporaryDirectory() as folder, services(Path(folder)) as world:
         restore(world, release)
-        results = play(world)
+        results = play(world, READING + ACTING)
     rows = []
     for command, result in results.items():
         assert result.lines, (command, result.stderr)
