@@ -24,6 +24,7 @@ from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.tools.folder import has_no_link
 from solver_dagster.core.config.files import replace_file
 from solver_dagster.core.errors import WorkFailed
+from solver_dagster.core.text import well_formed
 
 Side = Literal["old", "new"]
 ChangeState = Literal["not_applied", "applying", "applied", "undoing", "undone"]
@@ -268,7 +269,7 @@ class ChangeSet:
 
 def conflict_over(paths: Sequence[str]) -> Conflict:
     more = f" and {len(paths) - 5:,} more" if len(paths) > 5 else ""
-    names = ", ".join(paths[:5]).encode(errors="replace").decode()
+    names = well_formed(", ".join(paths[:5]))
     return Conflict(f"someone else has changed {names}{more}")
 
 

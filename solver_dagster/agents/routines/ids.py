@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
+from solver_dagster.core.text import well_formed
 
 MAX_ID_BYTES = 200
 
@@ -24,7 +25,7 @@ class Broken:
     @classmethod
     def of(cls, name: str, error: BadInput) -> Self:
         # A file name that is not UTF-8 can be neither stored nor printed as it is.
-        return cls(*(text.encode(errors="replace").decode() for text in (name, str(error))))
+        return cls(well_formed(name), well_formed(str(error)))
 
     @classmethod
     def stray(cls, name: str, path: Path, wanted: Path) -> Self:

@@ -16,12 +16,13 @@ from solver_dagster.agents.tasks.manifest import (
     MANIFEST_NAME,
     Task,
     manifest_error,
-    read_automation,
     read_table,
+    read_task,
 )
 from solver_dagster.core.config.files import read_text, replace_file
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
+from solver_dagster.core.text import split_mark
 
 
 @dataclass(frozen=True)
@@ -90,16 +91,13 @@ def _read_unless_seen(path: Path, zone: ZoneInfo) -> Task:
     try:
         content = read_text(path)
     except BadInput:
-        return read_automation(path, zone)
+        return read_task(path, zone)
     return _parsed(path, zone, hash(content))
 
 
 @lru_cache(maxsize=2048)
 def _parsed(path: Path, zone: ZoneInfo, _content: int) -> Task:
-    return read_automation(path, zone)
-
-
-_BYTE_ORDER_MARK = "\ufeff"
+    return read_task(path, zone)
 
 
 def set_status(path: Path, status: str) -> None:
@@ -109,10 +107,9 @@ def set_status(path: Path, status: str) -> None:
         return
     target = path.resolve()  # A manifest that is a link into someone's dotfiles stays one.
     try:
-        text = target.read_bytes().decode()
-        mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
+        mark, text = split_mark(target.read_bytes().decode())
         mode = stat.S_IMODE(target.stat().st_mode)
-        replace_file(target, mark + _with_status(text.removeprefix(mark), status))
+        replace_file(target, mark + _with_status(text, status))
         target.chmod(mode)
     except OSError as error:
         raise BadInput(f"cannot write {path}: {error.strerror}") from error

@@ -16,6 +16,7 @@ from solver_dagster.agents.tasks.manifest import MANIFEST_NAME, PAUSED
 from solver_dagster.core.config.files import read_text, read_toml, replace_file, validate
 from solver_dagster.core.config.section import Text
 from solver_dagster.core.errors import BadInput
+from solver_dagster.core.text import decode
 
 MAX_TASKS = 1000
 
@@ -111,7 +112,7 @@ def _sealed(body: str) -> str:
 
 def _write(path: Path, text: str, *, force: bool) -> Change:
     if path.exists():
-        present = path.read_text(encoding="utf-8-sig", errors="replace")
+        present = decode(path.read_bytes())
         if present == text:
             return "unchanged"
         if not force and present != _sealed(present.partition("\n")[2]):

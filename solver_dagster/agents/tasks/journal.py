@@ -13,7 +13,7 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 from solver_dagster.agents.routines.history import RUNNING, SKIPPED, History, Run
 from solver_dagster.agents.tools.loop import FINISHED
 from solver_dagster.core.errors import BadInput
-from solver_dagster.core.text import short_line
+from solver_dagster.core.text import decode, short_line
 
 JOURNAL_NAME = "memory.md"
 MAX_SUMMARY_CHARACTERS = 200
@@ -90,7 +90,7 @@ def read(folder: Path) -> list[Record]:
     try:
         with path.open("rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - READ_BYTES, 0))
-            text = file.read(READ_BYTES).decode("utf-8-sig", errors="replace")
+            text = decode(file.read(READ_BYTES))
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error
     records = []

@@ -103,7 +103,7 @@ class Task:
         return WorkKey(KIND, self.id)
 
 
-def read_automation(path: Path, zone: ZoneInfo) -> Task:
+def read_task(path: Path, zone: ZoneInfo) -> Task:
     table = read_table(path)
     try:
         manifest = validate(Manifest, table, origin=path)

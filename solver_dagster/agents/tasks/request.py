@@ -20,6 +20,7 @@ from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.models.messages import Request
+from solver_dagster.core.text import decode
 
 MEMORY_CHARACTERS = 8000
 
@@ -101,7 +102,7 @@ def _journal_text(folder: Folder) -> str:
     except Refused:
         _, size = folder.read(journal.JOURNAL_NAME, 0, 0)
         end, _ = folder.read(journal.JOURNAL_NAME, max(size - journal.READ_BYTES, 0), size)
-        return end.decode("utf-8-sig", "replace").replace("\0", "")
+        return decode(end).replace("\0", "")
 
 
 def _fault(workspace: Workspace, gateway: Gateway, task: Task, model: str) -> BadInput | None:

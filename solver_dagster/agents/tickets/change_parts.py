@@ -21,6 +21,7 @@ from solver_dagster.agents.tickets.changes import Changed
 from solver_dagster.agents.tickets.inline_tests import doc_tests, join_tests, split_tests
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.git.tree import File
+from solver_dagster.core.text import plain
 
 Role = Literal["code", "docs", "test", "test_data", "test_settings", "rust"]
 """A Rust file can hold both code and tests."""
@@ -239,7 +240,7 @@ def _settings_for_tests(name: str, file: File | None) -> list[object]:
 
 def _load(name: str, text: str) -> dict[str, object]:
     try:
-        table = (json.loads if name.endswith(".json") else tomllib.loads)(text.lstrip("\ufeff"))
+        table = (json.loads if name.endswith(".json") else tomllib.loads)(plain(text))
     except (ValueError, RecursionError):
         return {}
     return table if isinstance(table, dict) else {}

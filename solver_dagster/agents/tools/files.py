@@ -17,7 +17,7 @@ from solver_dagster.agents.tools.ignore import IgnoreRules
 from solver_dagster.agents.tools.text_file import TextFile
 from solver_dagster.agents.tools.tool import AgentTool, Allowance, Arguments, Refused
 from solver_dagster.core.config.secrets import PLACEHOLDER, hide_own_secrets
-from solver_dagster.core.text import shorten
+from solver_dagster.core.text import shorten, well_formed
 
 MAX_WRITE_CHARACTERS = 1_000_000
 MAX_READ_BYTES = 32_000_000
@@ -188,7 +188,7 @@ def _walk(
             is_folder = stat.S_ISDIR(status.st_mode)
             if rules.ignores(str(top / parent / name) + "/" * is_folder):
                 continue
-            shown = str(start / parent / name).encode(errors="replace").decode()
+            shown = well_formed(str(start / parent / name))
             if is_folder:
                 yield f"{shown}/"
                 with suppress(Refused):  # One unreadable folder does not spoil the listing.

@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from pathspec import GitIgnoreSpec
 
+from solver_dagster.core.text import decode
+
 
 class IgnoreRules:
     """`everywhere` holds patterns that give way to those of any file."""
@@ -15,7 +17,7 @@ class IgnoreRules:
     def add(self, path: str, content: bytes) -> None:
         """The .gitignore at `path`. Add a folder's before those below it."""
         usable = []
-        for line in content.decode("utf-8-sig", "replace").splitlines():
+        for line in decode(content).splitlines():
             with suppress(ValueError):  # git passes over such a line too.
                 GitIgnoreSpec.from_lines([line])
                 usable.append(line)

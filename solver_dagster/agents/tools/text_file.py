@@ -3,17 +3,17 @@
 import codecs
 import re
 from collections import Counter, defaultdict, deque
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 from solver_dagster.agents.tools.tool import Refused
+from solver_dagster.core.text import BYTE_ORDER_MARK, split_mark
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
-_BYTE_ORDER_MARK = "\ufeff"
-_EMPTY = {b"": "utf-8"} | {
-    _BYTE_ORDER_MARK.encode(name): name for name in ("utf-8", "utf-16-le", "utf-16-be")
-}
+# The mark of little-endian UTF-32 begins with that of UTF-16, so it is looked for first.
+_MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
 
 @dataclass(frozen=True)
@@ -26,24 +26,16 @@ class TextFile:
 
     @classmethod
     def decode(cls, name: str, content: bytes, legacy_encoding: str) -> Self:
-        """By its byte-order mark, else as UTF-8, else in `legacy_encoding`.
-
-        A statistical guess would take most short Western files for another code page.
-        """
-        from bs4 import UnicodeDammit  # Slow to import, and most commands read no file.
-
-        if content in _EMPTY:
-            return cls(name, content, _EMPTY[content], "")
-        read = UnicodeDammit(content, user_encodings=["utf-8", legacy_encoding])
-        if read.unicode_markup is None or "\0" in read.unicode_markup:
+        """Reads it as its byte-order mark says, else as UTF-8, else in `legacy_encoding`."""
+        marked = next((it for it in _MARKED_ENCODINGS if content.startswith(_mark_in(it))), None)
+        if "\0" in content.decode(marked or "utf-8", "replace"):
             raise Refused(f"{name} is not text, or is UTF-16 with no byte-order mark")
-        encoding = read.original_encoding or "utf-8"
-        if expected := read.detector.sniffed_encoding:
-            if encoding != expected:
-                raise Refused(f"{name} is marked as {expected}, and holds other bytes too")
-        elif codecs.lookup(encoding).name not in ("utf-8", codecs.lookup(legacy_encoding).name):
-            raise Refused(f"{name} is neither UTF-8 nor {legacy_encoding} (`legacy_encoding`)")
-        return cls(name, content, encoding, read.unicode_markup)
+        for encoding in [marked] if marked else ["utf-8", legacy_encoding]:
+            with suppress(UnicodeDecodeError):
+                return cls(name, content, encoding, split_mark(content.decode(encoding))[1])
+        if marked:
+            raise Refused(f"{name} is marked as {marked}, and holds other bytes too")
+        raise Refused(f"{name} is neither UTF-8 nor {legacy_encoding} (`legacy_encoding`)")
 
     @property
     def text(self) -> str:
@@ -51,7 +43,7 @@ class TextFile:
 
     def rewritten(self, text: str) -> bytes:
         """A line that stays keeps its own end, as a break inside a spreadsheet's cell must."""
-        text = text.removeprefix(_BYTE_ORDER_MARK)
+        _, text = split_mark(text)
         if not (usual := self._usual_line_end):
             return self._encode(text)
         ends: dict[str, deque[str]] = defaultdict(deque)
@@ -91,7 +83,7 @@ class TextFile:
         return position
 
     def _encode(self, text: str) -> bytes:
-        mark = _BYTE_ORDER_MARK.encode(self.encoding, errors="ignore")
+        mark = _mark_in(self.encoding)
         mark = mark if self.content.startswith(mark) else b""
         if mark + self.stored.encode(self.encoding, errors="replace") != self.content:
             raise Refused(f"{self.name} holds bytes that would not survive being written as text")
@@ -102,3 +94,8 @@ class TextFile:
                 f"{self.name} is in the encoding {codecs.lookup(self.encoding).name}, which has no "
                 f"{text[error.start]!r}; use another character"
             ) from None
+
+
+def _mark_in(encoding: str) -> bytes:
+    """The byte-order mark's bytes, of which a legacy encoding has none."""
+    return BYTE_ORDER_MARK.encode(encoding, errors="ignore")

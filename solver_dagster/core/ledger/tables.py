@@ -20,6 +20,7 @@ from sqlalchemy import (
 )
 
 from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.text import well_formed
 
 
 class Moment(TypeDecorator[datetime]):
@@ -40,7 +41,7 @@ class Prose(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and redact(value).replace("\0", "\ufffd").encode(errors="replace").decode()
+        return value and well_formed(redact(value).replace("\0", "\ufffd"))
 
 
 class Json(TypeDecorator[Any]):

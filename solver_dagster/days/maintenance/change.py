@@ -11,14 +11,17 @@ from solver_dagster.core.config.files import validate
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import CONFIG_NAME
 from solver_dagster.core.errors import ConfigError
-
-_BYTE_ORDER_MARK = "\ufeff"
+from solver_dagster.core.text import edit_as_plain
 
 
 def replace_models(text: str, replacements: Mapping[str, str], *, origin: str) -> str:
     """A model that is configured only by default gets its key written out."""
+    return edit_as_plain(text, lambda plain: _replaced(plain, replacements, origin))
+
+
+def _replaced(text: str, replacements: Mapping[str, str], origin: str) -> str:
     try:
-        document: Any = tomlkit.parse(text.removeprefix(_BYTE_ORDER_MARK).replace("\r\n", "\n"))
+        document: Any = tomlkit.parse(text)
     except TOMLKitError as error:
         raise ConfigError(f"{origin} is not valid TOML: {error}") from error
     settings = validate(Settings, document.unwrap(), origin=origin)
@@ -30,8 +33,7 @@ def replace_models(text: str, replacements: Mapping[str, str], *, origin: str) -
         _replace_in(document["model"]["fallbacks"], replacements)
     for provider in settings.providers:
         _replace_in(document["providers"][provider]["models"], replacements)
-    changed = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
-    return _BYTE_ORDER_MARK * text.startswith(_BYTE_ORDER_MARK) + changed
+    return tomlkit.dumps(document)
 
 
 def diff(old: str, new: str) -> str:

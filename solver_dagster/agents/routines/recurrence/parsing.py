@@ -14,6 +14,7 @@ from solver_dagster.agents.routines.recurrence.rule import (
     Rule,
 )
 from solver_dagster.agents.routines.recurrence.times import Recurrence
+from solver_dagster.core.text import plain
 
 MAX_CHARACTERS = 20_000
 MAX_RULES = 24
@@ -87,7 +88,7 @@ def _properties(text: str) -> dict[str, list[str]]:
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"it is longer than {MAX_CHARACTERS:,} characters")
     # A literal string in TOML leaves the two characters of `\n` as they are.
-    text = re.sub(r"\\[rn]", "\n", text.removeprefix("\ufeff"))
+    text = re.sub(r"\\[rn]", "\n", plain(text))
     if other := _OTHER_PROPERTY.search(text):
         name = other[1].upper()[:40]
         mend = (
