@@ -15,8 +15,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from solver_dagster.agents.duties.running import run_duty
+from solver_dagster.agents.duties.running import DutyWork
 from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.work.state import Intent
 
 FILES, FILE_BYTES = 10_000, 100_000
 ROUNDS = 5
@@ -61,7 +62,7 @@ def cpu_seconds() -> float:
 
 def measure(workspace: Workspace, name: str) -> tuple[float, float]:
     started, cpu = time.perf_counter(), cpu_seconds()
-    run = run_duty(workspace, name, "now")
+    run = DutyWork.open(workspace, name).run(Intent())
     assert run and run.verified and run.changed == ["count.txt"], run
     return time.perf_counter() - started, cpu_seconds() - cpu
 

@@ -6,7 +6,7 @@ from datetime import date
 from solver_dagster.core import clock
 from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.days import due
-from solver_dagster.days.day import DayWork
+from solver_dagster.days.day import Day
 from solver_dagster.days.records import DayRecord
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import SolveRecord
@@ -24,7 +24,7 @@ def next_day(services: Services, is_left_alone: Callable[[date], bool]) -> date 
     records = services.days.since(due.look_back_start(schedule, now))
     running = services.days.running()
     idle = [r for r in due.candidates(schedule, records, now) if r.day not in running]
-    items = [(record, DayWork(services, record.day)) for record in idle]
+    items = [(record, Day(services, record.day)) for record in idle]
     timed = [(at, record) for record, item in items if (at := item.due_at(item.work, now))]
     ready = [record for at, record in timed if at <= now]
     affordable = [record.day for record in ready if _is_affordable(services, record)]

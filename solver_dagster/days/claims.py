@@ -54,7 +54,7 @@ def _take(services: Services, day: date, problem: Problem, *, forgive: bool) -> 
         ledger.backlog.release(day)
         solve = SolveRecord(ledger, f"{problem.id}/{ledger.backlog.claim(problem.id, day).tries}")
         solve.put("problem", problem)
-        services.days.put(
+        services.days.begin_with(
             DayRecord(day=day, problem=problem.id, solve_name=solve.name, claimed_at=clock.now())
         )
         return solve
@@ -63,23 +63,19 @@ def _take(services: Services, day: date, problem: Problem, *, forgive: bool) -> 
 def _inherit(services: Services, day: date, dry_run: bool) -> SolveRecord | None:
     """A claim that the look-back has left behind passes on, with the work already paid for."""
     left_behind = day - timedelta(days=services.settings.schedule.look_back_days)
-    # A dry run would only verify the same solution again.
-    passing = (None, "deferred") if dry_run else (None, "deferred", "verified")
     with services.ledger.atomic():
         for entry in services.ledger.backlog.claimed():
             holder = entry.claimed_by
             if holder is None or holder >= left_behind or holder in services.days.running():
                 continue
             record = services.days.get(holder)
-            if record.outcome in passing and record.solve_name:
+            # A dry run would only verify the same solution again.
+            is_passed_on = not record.has_ended or (record.outcome == "verified" and not dry_run)
+            if is_passed_on and record.solve_name:
                 services.ledger.backlog.remember(entry.id, claimed_by=day)
                 kept = record.model_dump(include={"problem", "solve_name", "attempts"})
-                services.days.put(DayRecord(day=day, claimed_at=clock.now(), **kept))
-                services.days.update(
-                    holder,
-                    outcome=record.outcome or "deferred",
-                    reason="claim_passed_on",
-                    detail=f"its problem passed to {day}",
-                )
+                services.days.begin_with(DayRecord(day=day, claimed_at=clock.now(), **kept))
+                passed_on = f"its problem passed to {day}"
+                services.days.item(holder).put_aside("claim_passed_on", passed_on)
                 return SolveRecord(services.ledger, record.solve_name)
     return None

@@ -1,18 +1,18 @@
-"""A day as a kind of work, and one run of it."""
+"""A day as a kind of work."""
 
 import datetime
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import SolverError, WorkFailed
+from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.state import Intent, NotReady, Policy
-from solver_dagster.core.work.status import CANCELLED, CRASHED
+from solver_dagster.core.work.state import Intent, NotReady, Policy, cause_of
+from solver_dagster.core.work.status import CRASHED, Status
 from solver_dagster.days import claims, endings
 from solver_dagster.days.delivering import confirm
 from solver_dagster.days.records import DayRecord, key_of
@@ -31,9 +31,13 @@ _SERVICES = {"model", "providers", "leetcode", "repository", "github", "sonar", 
 logger = logging.getLogger(__name__)
 
 
-class DayWork(WorkItem):
+class Day(WorkItem):
+    dry_run = retry = False
+    """What the run that has opened the day is to do."""
+
     def __init__(self, services: Services, day: datetime.date) -> None:
-        self.day, self._settings = day, services.settings
+        self.services, self.date, self._settings = services, day, services.settings
+        self.day = day
         causes = (self._settings.model_dump(include=_SERVICES), self._settings.schedule.flexible)
         hint = f"`solver show {day}` has more."
         super().__init__(services.ledger, key_of(day), POLICY, causes, hint=hint)
@@ -50,21 +54,13 @@ class DayWork(WorkItem):
         return super().notice_about(error) if is_own else (endings.PIPELINE, "failures")
 
     def on_stop(self, error: SolverError) -> None:
-        if not isinstance(error, WorkFailed):
-            endings.report_bad_days(self.ledger, self.day)
+        if cause_of(error) != "failure":
+            endings.report_bad_days(self.ledger, self.date)
             return
         # With daily challenges every later day has its own, so none is left for a second try.
         failures = endings.DAYS_PER_PROBLEM if self._settings.leetcode.source == "daily" else 1
         is_real = not self.state.dry_run and self._settings.repository.delivery != "dry_run"
-        endings.failed(self.ledger, self.day, error, tell_remote=is_real, failures=failures)
-
-
-@dataclass(frozen=True)
-class Day:
-    services: Services
-    date: datetime.date
-    dry_run: bool
-    retry: bool
+        endings.after_failure(self.ledger, self.date, tell_remote=is_real, failures=failures)
 
     @classmethod
     @contextmanager
@@ -78,27 +74,25 @@ class Day:
         intent: Intent | None = None,
         partial: bool = False,
     ) -> Iterator["Day"]:
-        """If the day is running elsewhere, this waits and goes on from that run's outcome.
+        """Holds the day for one run. If it is running elsewhere, waits for that run to end.
 
         A `partial` run stops short of publishing, so a day that needed a person still does.
         """
         intent = intent or Intent()
         services = Services(workspace, intent.stop_if_cancelled)
-        item, before = DayWork(services, day), services.days.get(day)
+        item, before = cls(services, day), services.days.get(day)
         intent = replace(intent, dry_run=dry_run or (partial and item.state.dry_run))
-        if partial and (before.reason == CANCELLED or before.outcome in ("failed", "verified")):
+        if partial and (
+            item.status is Status.CANCELLED or before.outcome in ("failed", "verified")
+        ):
             intent = replace(intent, dry_run=True, why_stopped=lambda: "cancel")
         if services.ledger.work.is_leased(item.key):
             logger.info("%s is running in another process; waiting for it", day)
         with item.held(intent) as intent:
-            dry_run = intent.dry_run or workspace.settings.repository.delivery == "dry_run"
+            item.dry_run = intent.dry_run or workspace.settings.repository.delivery == "dry_run"
             # Nobody has seen a failure that came during the wait, so nobody asked to retry it.
-            retry = retry and services.days.get(day).outcome == before.outcome
-            yield cls(services, day, dry_run, retry)
-
-    @property
-    def item(self) -> DayWork:
-        return DayWork(self.services, self.date)
+            item.retry = retry and services.days.get(day).outcome == before.outcome
+            yield item
 
     @property
     def record(self) -> DayRecord:
@@ -106,7 +100,7 @@ class Day:
 
     @property
     def stored(self) -> SolveRecord | None:
-        """What the day has to show, whatever its outcome."""
+        """The record of the day's try at its problem, whatever the outcome."""
         name = self.record.solve_name
         return SolveRecord(self.services.ledger, name) if name else None
 
@@ -124,3 +118,6 @@ class Day:
     def asker(self, solve: SolveRecord) -> Asker:
         reserve = self.services.may_use_reserve(self.date)
         return Asker(self.services.gateway, solve.work, solve.problem, may_use_reserve=reserve)
+
+
+DayWork = Day

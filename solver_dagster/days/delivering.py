@@ -28,7 +28,7 @@ def confirm(services: Services, day: date) -> str | None:
     """What a fresh fetch lacks of a published day, which then is published no more."""
     record = services.days.get(day)
     if (missing := missing_on_remote(services, record)) and record.outcome == "published":
-        endings.removed(services.ledger, day, missing)
+        services.days.item(day).finish(endings.removed(services.ledger, day, missing))
     return missing
 
 

@@ -68,4 +68,4 @@ def candidates(
     turns = (turn_on(schedule, day) for day in days_between(first, now.date()))
     days = {t.date(): DayRecord(day=t.date()) for t in turns if t and t + HEAD_START <= now}
     days |= {record.day: record for record in records if first <= record.day <= now.date()}
-    return [record for _, record in sorted(days.items()) if record.outcome in (None, "deferred")]
+    return [record for _, record in sorted(days.items()) if not record.has_ended]

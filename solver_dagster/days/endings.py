@@ -1,58 +1,76 @@
-"""What a day's ending does to its problem, in one transaction with the outcome."""
+"""The ways in which a day can end, and what each does to its problem."""
 
 from datetime import date, timedelta
+from functools import partial
+from typing import Any
 
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.backlog import Entry
 from solver_dagster.core.models import off_peak
-from solver_dagster.core.work.item import WorkItem
-from solver_dagster.days.records import KIND, DayRecord, Days, Outcome, key_of
+from solver_dagster.core.work.status import Conclusion
+from solver_dagster.days.records import KIND, DayRecord, Days
 
 DAYS_PER_PROBLEM = 2
 BAD_DAYS_IN_A_ROW = 3
 SET_ASIDE, PIPELINE = "problem", "pipeline"
 REMOVED = "removed_from_remote"
+VERIFIED = Conclusion(
+    "verified",
+    "dry_run",
+    "every gate passed; a real run publishes it with no new model request",
+    {"owed_to_remote": False},
+)
 
 
-def published(ledger: Ledger, day: date, problem_id: str, commit: str, url: str | None) -> None:
-    with ledger.atomic():
-        _follow_remote(ledger, day, problem_id)
-        _end(ledger, day, "published", "on_main", f"commit {commit[:12]}", commit=commit, url=url)
+def published(
+    ledger: Ledger, day: date, problem_id: str, commit: str, url: str | None
+) -> Conclusion:
+    def finish_problem() -> None:
+        ledger.backlog.release(day)
         solved(ledger, problem_id)
 
+    facts = _delivered(ledger, day, problem_id) | {"commit": commit, "url": url}
+    return Conclusion("published", "on_main", f"commit {commit[:12]}", facts, finish_problem)
 
-def proposed(ledger: Ledger, day: date, problem_id: str, url: str | None) -> None:
-    with ledger.atomic():
-        _follow_remote(ledger, day, problem_id)
+
+def proposed(ledger: Ledger, day: date, problem_id: str, url: str | None) -> Conclusion:
+    def keep_claim() -> None:
+        ledger.backlog.release(day)
         ledger.backlog.remember(problem_id, claimed_by=day)
-        detail = f"waiting for review at {url}" if url else "its branch is waiting for review"
-        _end(ledger, day, "proposed", "pull_request_open", detail, url=url)
 
-
-def verified(ledger: Ledger, day: date) -> None:
-    detail = "every gate passed; a real run publishes it with no new model request"
-    _end(ledger, day, "verified", "dry_run", detail)
+    detail = f"waiting for review at {url}" if url else "its branch is waiting for review"
+    facts = _delivered(ledger, day, problem_id) | {"url": url}
+    return Conclusion("proposed", "pull_request_open", detail, facts, keep_claim)
 
 
 def failed(
-    ledger: Ledger, day: date, error: SolverError, *, tell_remote: bool, failures: int = 1
-) -> None:
-    with ledger.atomic():
-        record = _end(ledger, day, "failed", error.reason, str(error), owed_to_remote=tell_remote)
-        ledger.backlog.release(day)
-        note_failed_day(ledger, record, at_least=failures)
-        report_bad_days(ledger, day)
+    ledger: Ledger, day: date, error: SolverError, *, tell_remote: bool, failures: int
+) -> Conclusion:
+    """For a failure that no run of the day raised."""
+    effects = partial(after_failure, ledger, day, tell_remote=tell_remote, failures=failures)
+    return Conclusion("failed", error.reason, str(error), record_effects=effects)
 
 
-def removed(ledger: Ledger, day: date, missing: str) -> None:
-    """The remote lacks what the day published. It keeps its problem, for a person's retry."""
-    with ledger.atomic():
-        record = _end(ledger, day, "failed", REMOVED, missing, commit=None, url=None)
-        if record.problem:
-            ledger.backlog.remember(record.problem, claimed_by=day, published_at=None)
+def after_failure(ledger: Ledger, day: date, *, tell_remote: bool, failures: int) -> None:
+    """Frees the day's problem, which has then failed on at least `failures` days."""
+    (days := Days(ledger)).note(day, owed_to_remote=tell_remote)
+    ledger.backlog.release(day)
+    note_failed_day(ledger, days.get(day), at_least=failures)
+    report_bad_days(ledger, day)
+
+
+def removed(ledger: Ledger, day: date, missing: str) -> Conclusion:
+    """The remote lacks what the day published. The day keeps its problem, for a person's retry."""
+
+    def tell() -> None:
+        if problem_id := Days(ledger).get(day).problem:
+            ledger.backlog.remember(problem_id, claimed_by=day, published_at=None)
         mend = f"Nothing is pushed back unasked: `solver run --day {day} --retry` does that."
         ledger.inbox.add(KIND, f"{day}/failures", f"{day} is not published: {missing}. {mend}")
+
+    facts = {"commit": None, "url": None, "owed_to_remote": False}
+    return Conclusion("failed", REMOVED, missing, facts, tell)
 
 
 def solved(ledger: Ledger, problem_id: str) -> None:
@@ -101,16 +119,7 @@ def _is_bad(record: DayRecord) -> bool:
     return record.outcome in ("failed", "deferred") and record.reason != off_peak.REASON
 
 
-def _follow_remote(ledger: Ledger, day: date, problem_id: str) -> None:
-    """Another machine may have delivered this day with another problem."""
-    ledger.backlog.release(day)
-    if Days(ledger).get(day).problem != problem_id:
-        Days(ledger).put(DayRecord(day=day, problem=problem_id))
-
-
-def _end(
-    ledger: Ledger, day: date, outcome: Outcome, reason: str, detail: str, **more: object
-) -> DayRecord:
-    with ledger.atomic():
-        WorkItem(ledger, key_of(day)).finish(outcome, reason, detail)
-        return Days(ledger).update(day, **{"owed_to_remote": False} | more)
+def _delivered(ledger: Ledger, day: date, problem_id: str) -> dict[str, Any]:
+    """Another machine may have delivered the day with another problem, whose facts then count."""
+    is_ours = Days(ledger).get(day).problem == problem_id
+    return {"owed_to_remote": False} if is_ours else DayRecord(day=day, problem=problem_id).stored()

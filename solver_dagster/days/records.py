@@ -7,6 +7,8 @@ from pydantic import AliasChoices, BaseModel, Field
 
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
+from solver_dagster.core.work.item import WorkItem
+from solver_dagster.core.work.status import Status
 
 KIND = "day"
 REMOTE = WorkKey("remote", "solutions")
@@ -31,11 +33,15 @@ class DayRecord(BaseModel, frozen=True, populate_by_name=True):
     solve_name: str | None = Field(
         default=None, validation_alias=AliasChoices(_STORED_AS), serialization_alias=_STORED_AS
     )
-    """Where its evidence is. None for a day that was recovered from the remote."""
+    """The name of its `SolveRecord`. None for a day that was recovered from the remote."""
     claimed_at: datetime | None = None
     deferrals: int = 0
     owed_to_remote: bool = False
     """It failed, and the remote's branch of failed days does not say so yet."""
+
+    @property
+    def has_ended(self) -> bool:
+        return Status.of(self) is Status.ENDED
 
     @property
     def is_delivered(self) -> bool:
@@ -44,6 +50,13 @@ class DayRecord(BaseModel, frozen=True, populate_by_name=True):
     @property
     def exit_status(self) -> int:
         return _EXIT_STATUSES.get(self.outcome, 0)
+
+    def stored(self, *fields: str) -> dict[str, Any]:
+        """These fields as the day's row keeps them, or else all that the lifecycle does not own."""
+        owned = {"day", "deferrals", *_COLUMNS}
+        return self.model_dump(
+            mode="json", by_alias=True, include=set(fields) or None, exclude=owned
+        )
 
     def summary(self) -> dict[str, Any]:
         """The fields that `--json` prints."""
@@ -75,22 +88,18 @@ class Days:
     def running(self) -> set[date]:
         return set(map(date.fromisoformat, self._ledger.work.leased(KIND)))
 
-    def update(self, day: date, **changes: Any) -> DayRecord:
-        with self._ledger.atomic():
-            return self.put(self.get(day).model_copy(update=changes))
+    def note(self, day: date, **facts: Any) -> None:
+        """Stores fields of `DayRecord` that are no part of its status."""
+        self.item(day).note(DayRecord(day=day, **facts).stored(*facts))
 
-    def put(self, record: DayRecord) -> DayRecord:
-        self._ledger.work.record(
-            key_of(record.day),
-            record.outcome,
-            reason=record.reason,
-            detail=record.detail,
-            not_before=record.not_before,
-            data=record.model_dump(
-                mode="json", by_alias=True, exclude={"day", "deferrals", *_COLUMNS}
-            ),
-        )
-        return record
+    def begin_with(self, record: DayRecord) -> None:
+        """Opens the day with a new claim, and forgets what it held of an earlier one."""
+        with self._ledger.atomic():
+            (item := self.item(record.day)).begin()
+            item.note(record.stored())
+
+    def item(self, day: date) -> WorkItem:
+        return WorkItem(self._ledger, key_of(day))
 
 
 def _read(work: Work) -> DayRecord:

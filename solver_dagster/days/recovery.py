@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 def synchronise(services: Services, *, own_day: date | None = None) -> None:
-    """`read_remote`, and also delivers what the remote is owed."""
+    """Reads the remote, settles its pull requests, and tells it of failed days."""
     read_remote(services, own_day=own_day)
     seen = services.snapshot
     settle_proposals(services)
@@ -45,15 +45,16 @@ def read_remote(services: Services, *, own_day: date | None = None) -> None:
             if record.reason == endings.REMOVED and missing_in(snapshot, services, record):
                 continue
             name, commit = news[day].problem_id, news[day].commit
-            endings.published(ledger, day, name, commit, services.repository.commit_url(commit))
-            days.update(day, attempts=attempts.get(name, 0))
+            url = services.repository.commit_url(commit)
+            days.item(day).finish(endings.published(ledger, day, name, commit, url))
+            days.note(day, attempts=attempts.get(name, 0))
         known = days.with_outcome("failed") | busy
         for failure in failures:
             if failure.day not in known and _is_blank(days.get(failure.day)):
                 _adopt_failure(services, failure)
         for name, claimant in proposed:
-            if claimant and claimant not in busy and _is_open(days.get(claimant)):
-                endings.proposed(ledger, claimant, name, None)
+            if claimant and claimant not in busy and _may_be_delivered(days.get(claimant)):
+                days.item(claimant).finish(endings.proposed(ledger, claimant, name, None))
         for entry in (*ledger.backlog.failed(), *ledger.backlog.queued()):
             if snapshot.has(entry.id):
                 endings.solved(ledger, entry.id)
@@ -97,7 +98,7 @@ def report_failures(services: Services) -> None:
             except SolverError as error:
                 logger.warning("The next run will tell the remote of %s: %s", record.day, error)
                 return
-            services.days.update(record.day, owed_to_remote=False)
+            services.days.note(record.day, owed_to_remote=False)
 
 
 def _notice_removals(services: Services, own_day: date | None) -> None:
@@ -118,7 +119,7 @@ def _notice_removals(services: Services, own_day: date | None) -> None:
         with ledger.atomic() if count < _REMOVALS_SENT else ledger.notices.muted():
             is_busy = record.day in services.days.running() - {own_day}
             if missing and not is_busy and services.days.get(record.day) == record:
-                endings.removed(ledger, record.day, missing)
+                services.days.item(record.day).finish(endings.removed(ledger, record.day, missing))
 
 
 def _proposals(services: Services) -> list[Proposal]:
@@ -129,32 +130,37 @@ def _proposals(services: Services) -> list[Proposal]:
 
 
 def _is_blank(record: DayRecord) -> bool:
-    return record.outcome in (None, "deferred") and record.problem is None
+    return not record.has_ended and record.problem is None
 
 
-def _is_open(record: DayRecord) -> bool:
+def _may_be_delivered(record: DayRecord) -> bool:
     return not record.is_delivered and record.outcome != "failed"
 
 
 def _adopt_failure(services: Services, failure: FailedDay) -> None:
     services.ledger.backlog.remember(failure.problem_id, number=failure.number)
-    services.days.update(failure.day, problem=failure.problem_id, attempts=failure.attempts)
+    services.days.note(failure.day, problem=failure.problem_id, attempts=failure.attempts)
     error = WorkFailed(failure.detail, reason=failure.reason)
-    endings.failed(
+    failed = endings.failed(
         services.ledger, failure.day, error, tell_remote=False, failures=failure.failures
     )
+    services.days.item(failure.day).finish(failed)
 
 
 def _settle(services: Services, proposal: Proposal) -> None:
     day = proposal.day or services.ledger.backlog.remember(proposal.problem_id).claimed_by
     is_proposed = day is not None and services.days.get(day).outcome == "proposed"
     if proposal.state == "open" and day and is_proposed:
-        endings.proposed(services.ledger, day, proposal.problem_id, proposal.url)
+        proposed = endings.proposed(services.ledger, day, proposal.problem_id, proposal.url)
+        services.days.item(day).finish(proposed)
     elif proposal.state == "closed":
         if day and is_proposed:
             closed = WorkFailed(f"{proposal.url} was closed", reason="pull_request_closed")
             at_once = endings.DAYS_PER_PROBLEM
-            endings.failed(services.ledger, day, closed, tell_remote=True, failures=at_once)
+            failed = endings.failed(
+                services.ledger, day, closed, tell_remote=True, failures=at_once
+            )
+            services.days.item(day).finish(failed)
         report_failures(services)
         # The branch is the only other record of this day, so it goes last.
         if not (day and services.days.get(day).owed_to_remote):

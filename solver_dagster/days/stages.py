@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 
 from solver_dagster.core import clock
 from solver_dagster.core.errors import Unavailable, WorkFailed
 from solver_dagster.core.models.off_peak import wait_for_off_peak
 from solver_dagster.core.work.state import NotReady
+from solver_dagster.core.work.status import Conclusion
 from solver_dagster.days import claims, endings, proof, recovery
 from solver_dagster.days.day import Day
 from solver_dagster.days.delivering import deliver, require_room
@@ -22,42 +23,43 @@ logger = logging.getLogger(__name__)
 
 
 def claim_problem(day: Day) -> None:
-    outcome = day.record.outcome
-    if outcome == "published":
-        return
-    with day.item.recording():
-        if outcome in (None, "deferred"):
-            day.item.begin()
-        day.services.stop_if_cancelled()  # A day that has an outcome keeps it.
-        if outcome == "verified" and not day.dry_run:
-            day.item.begin()
-        logger.info("%s: reading the repository", day.date)
-        catch_up = recovery.read_remote if day.dry_run else recovery.synchronise
-        catch_up(day.services, own_day=day.date)
+    if day.record.outcome != "published":
+        day.step(partial(_claim, day))
+
+
+def _claim(day: Day) -> None:
+    """A day that has an outcome keeps it, until it is certain that there is work to do."""
+    day.services.stop_if_cancelled()
+    if day.record.outcome == "verified" and not day.dry_run:
+        day.begin()
+    logger.info("%s: reading the repository", day.date)
+    catch_up = recovery.read_remote if day.dry_run else recovery.synchronise
+    catch_up(day.services, own_day=day.date)
+    day.services.stop_if_cancelled()
+    record = day.record
+    if record.outcome == "failed" and not day.retry:
+        raise NotReady(record.detail, reason=record.reason)
+    if record.reason == endings.REMOVED:
+        require_room(day.services, record)
+        day.begin()
+    if not record.is_delivered:
+        solve = claims.claim(day.services, day.date, dry_run=day.dry_run)
+        logger.info("%s: the problem is %s", day.date, solve.problem.id)
+
+
+def _on_the_claim(stage: Callable[[Day, SolveRecord], Conclusion | None]) -> Callable[[Day], None]:
+    """Makes a step of the day from a function of its claimed problem."""
+
+    def perform(day: Day, solve: SolveRecord) -> Conclusion | None:
         day.services.stop_if_cancelled()
-        record = day.record
-        if record.outcome == "failed" and not day.retry:
-            raise NotReady(record.detail, reason=record.reason)
-        if record.reason == endings.REMOVED:
-            require_room(day.services, record)
-            day.item.begin()
-        if not record.is_delivered:
-            solve = claims.claim(day.services, day.date, dry_run=day.dry_run)
-            logger.info("%s: the problem is %s", day.date, solve.problem.id)
+        return stage(day, solve)
 
-
-def _on_the_claim(stage: Callable[[Day, SolveRecord], None]) -> Callable[[Day], None]:
     @wraps(stage)
     def run(day: Day) -> None:
-        if (record := day.record).is_delivered:
+        if day.record.is_delivered:
             return
         try:
-            with day.item.recording():
-                solve = day.claimed()
-                if record.outcome != "verified":
-                    day.item.begin()
-                day.services.stop_if_cancelled()
-                stage(day, solve)
+            day.step(partial(perform, day, day.claimed()))
         except WorkFailed:
             if not day.dry_run:
                 day.services.stop_if_cancelled()
@@ -98,7 +100,7 @@ def find_solution(day: Day, solve: SolveRecord) -> None:
         with services.ledger.atomic():
             solve.put("solution", progress)
             solve.put("standard", services.standard)
-            services.days.update(day.date, attempts=len(progress.attempts))
+            services.days.note(day.date, attempts=len(progress.attempts))
 
     is_settled = solution and solution.ending and services.meets_standard(solve.get("standard"))
     if not (solution and is_settled) or proof.repeats_statement(services, problem, solution):
@@ -120,23 +122,23 @@ def report(day: Day, solve: SolveRecord) -> None:
 
 
 @_on_the_claim
-def publish(day: Day, solve: SolveRecord) -> None:
+def publish(day: Day, solve: SolveRecord) -> Conclusion:
     ledger = day.services.ledger
     publication = proof.proven(day.services, solve, day.date)
-    if day.dry_run:
-        endings.verified(ledger, day.date)
-    elif (result := deliver(day.services, publication)).day != day.date:
+    result = None if day.dry_run else deliver(day.services, publication)
+    if result and result.day != day.date:
         ledger.backlog.release(day.date)
         raise Unavailable(
             f"someone else delivered {result.problem_id} first; the next run takes another problem",
             reason="problem_taken",
             not_before=clock.now(),
         )
-    elif isinstance(result, Proposal):
-        endings.proposed(ledger, day.date, result.problem_id, result.url)
-    else:
-        endings.published(ledger, day.date, result.problem_id, result.commit, result.url)
     endings.report_recovery(ledger)
+    if result is None:
+        return endings.VERIFIED
+    if isinstance(result, Proposal):
+        return endings.proposed(ledger, day.date, result.problem_id, result.url)
+    return endings.published(ledger, day.date, result.problem_id, result.commit, result.url)
 
 
 IN_ORDER = (claim_problem, assess_difficulty, set_exam, find_solution, report, publish)

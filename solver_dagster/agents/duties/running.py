@@ -25,7 +25,7 @@ from solver_dagster.agents.duties.tools import ESCALATED, duty_tools
 from solver_dagster.agents.duties.turns import turn_in
 from solver_dagster.agents.routines.history import Run
 from solver_dagster.agents.routines.prompts import local_time, render
-from solver_dagster.agents.routines.routine import Routine, When, require_success
+from solver_dagster.agents.routines.routine import Routine, require_success
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.hidden import Hidden, notice_of
 from solver_dagster.agents.tools.loop import FINISHED, Agent, step_name
@@ -43,11 +43,6 @@ from solver_dagster.core.text import shorten
 from solver_dagster.core.work.state import State
 
 logger = logging.getLogger(__name__)
-
-
-def run_duty(workspace: Workspace, duty_id: str, when: When) -> Run | None:
-    """None if there was no call for a run: the duty waits for an answer, or is not due."""
-    return DutyWork.open(workspace, duty_id).run_when(when)
 
 
 class DutyWork(Routine):
@@ -180,7 +175,7 @@ class DutyWork(Routine):
         is_applied = (changes := self.changes.load(run)) and changes.state in ("applied", "undone")
         if run.ending == ESCALATED or is_applied:
             self._end(run, ESCALATED if run.ending == ESCALATED else FINISHED)
-            self.succeed(run)
+            self.finish(self.conclusion_of(run))
 
     def _agent(self, run: Run, tools: Sequence[AgentTool[Any]]) -> Agent:
         file, settings = self.duty.file, self.workspace.settings

@@ -12,6 +12,7 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.work.pausing import EVERYTHING, Pauses
+from solver_dagster.core.work.status import Status
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def states_of(
         elif due_at <= now:
             states[duty.id] = DutyState("due", due_at)
         else:
-            is_deferred = work is not None and work.outcome == "deferred"
+            is_deferred = Status.of(work) is Status.DEFERRED
             states[duty.id] = DutyState("deferred" if is_deferred else "scheduled", due_at)
     return states
 

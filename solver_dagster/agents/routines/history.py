@@ -14,6 +14,7 @@ from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.models.messages import Reply
+from solver_dagster.core.work.item import WorkItem
 from solver_dagster.core.work.state import State
 from solver_dagster.core.work.status import INTERRUPTED
 
@@ -130,4 +131,4 @@ class History:
     def update(self, **changes: Any) -> None:
         """Changes fields of `Progress`, and keeps the outcome."""
         data = Progress(**changes).model_dump(mode="json", exclude_unset=True)
-        self.ledger.work.update(self.work, data)
+        WorkItem(self.ledger, self.work).note(data)

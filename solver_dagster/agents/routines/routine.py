@@ -2,11 +2,12 @@
 
 import shlex
 from collections.abc import Collection
-from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from solver_dagster.agents.routines.history import History, Run
-from solver_dagster.agents.tools.loop import FINISHED, Agent, Ending, forget
+from solver_dagster.agents.tools.loop import FINISHED, Ending, forget
 from solver_dagster.core import clock
 from solver_dagster.core.config.off_peak import Flexible
 from solver_dagster.core.config.routines import RoutineSettings
@@ -16,12 +17,18 @@ from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.models.off_peak import wait_for_off_peak, withdraw_questions
 from solver_dagster.core.text import shorten
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.state import Intent, NotDue, Policy, cause_of
+from solver_dagster.core.work.state import Intent, Policy, cause_of
+from solver_dagster.core.work.status import Conclusion
 
 MAX_NOTICE_CHARACTERS = 20_000
 
 When = Literal["if_due", "soon", "now"]
 """A sensor asks for `if_due`. A person asks for `soon`, or for `now` to pay the peak price."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Done(Conclusion):
+    run: Run
 
 
 class Routine(WorkItem):
@@ -49,16 +56,9 @@ class Routine(WorkItem):
         self.model, self.flexible = model, flexible
         self._run: Run | None = None
 
-    def may_run(self) -> bool:
-        return True
-
     def is_news(self, run: Run) -> bool:
         """Whether a finished run's summary is worth sending."""
         return True
-
-    def turn(self) -> AbstractContextManager[None]:
-        """Waits for whatever a run cannot share with other work."""
-        return nullcontext()
 
     def let_go(self, run: Run) -> bool:
         """Deletes what a run past `kept_runs` keeps outside the ledger. False if it is needed."""
@@ -69,32 +69,19 @@ class Routine(WorkItem):
         raise NotImplementedError
 
     def run(self, intent: Intent, *, pay_peak_price: bool = False) -> Run | None:
-        """None if it waits for a person."""
-        with self.held(intent):
-            if not self.may_run():
-                return None
-            with self.turn(), self.recording():
-                self.begin()
-                if not pay_peak_price:
-                    self._wait_for_cheap_hours()
-                self.perform(run := self._open_run())
-                self.succeed(run)
-            return run
+        """Runs the routine and returns the run's record, or None if it waits for a person."""
 
-    def run_when(self, when: When) -> Run | None:
-        """None if there was no call for a run."""
-        with suppress(NotDue):
-            return self.run(Intent(by_itself=when == "if_due"), pay_peak_price=when == "now")
-        return None
+        def take_turn() -> _Done:
+            if not pay_peak_price:
+                self._wait_for_cheap_hours()
+            self.perform(run := self._open_run())
+            return self.conclusion_of(run)
 
-    def succeed(self, run: Run) -> None:
-        with self.ledger.atomic():
-            self._close_run(run)
-            if run.ending == FINISHED:
-                self.history.update(finished_at=run.started_at)
-                if self.workspace.settings.webhook.summaries and self.is_news(run):
-                    self._announce(run)
-            self.finish("done", run.ending)
+        done = self.drive(intent, take_turn)
+        return done.run if done else None
+
+    def conclusion_of(self, run: Run) -> _Done:
+        return _Done("done", run.ending, record_effects=partial(self._keep, run), run=run)
 
     def on_stop(self, error: SolverError) -> None:
         number = self.history.progress.open_run
@@ -102,6 +89,13 @@ class Routine(WorkItem):
             run = self._run or (self.history.run(number) if number else self._open_run())
             run.ending, run.text = error.reason, str(error)
             self._close_run(run)
+
+    def _keep(self, run: Run) -> None:
+        self._close_run(run)
+        if run.ending == FINISHED:
+            self.history.update(finished_at=run.started_at)
+            if self.workspace.settings.webhook.summaries and self.is_news(run):
+                self._announce(run)
 
     def _announce(self, run: Run) -> None:
         state = {True: " (verified)", None: " (unverified)" * (self.key.kind == "duty")}
@@ -136,17 +130,8 @@ class Routine(WorkItem):
         self._run = None
 
 
-def converse(run: Run, agent: Agent, message: str, *, success: Collection[str]) -> None:
-    """Gives the run the conversation's ending. One that is not a success is raised."""
-    try:
-        ending = agent.run(message)
-    finally:
-        run.count(agent.replies)
-    run.ending, run.text = ending.name, require_success(ending, success)
-
-
 def require_success(ending: Ending, success: Collection[str]) -> str:
-    """Its text."""
+    """Returns the text of an ending that is a success, and raises any other."""
     if ending.name not in success:
         raise WorkFailed(f"{ending.name}: {ending.text}", reason=ending.name)
     return ending.text

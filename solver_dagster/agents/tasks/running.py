@@ -7,7 +7,7 @@ from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from solver_dagster.agents.routines.history import Run
-from solver_dagster.agents.routines.routine import When, converse
+from solver_dagster.agents.routines.routine import require_success
 from solver_dagster.agents.tasks import journal
 from solver_dagster.agents.tasks.catalogue import Catalogue
 from solver_dagster.agents.tasks.request import plan
@@ -24,11 +24,6 @@ from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.sandbox import Sandbox
 
 logger = logging.getLogger(__name__)
-
-
-def run_automation(workspace: Workspace, task_id: str, when: When) -> Run | None:
-    """None if it was to run only if due, and is not."""
-    return TaskRun.open(workspace, task_id).run_when(when)
 
 
 class TaskRun(TaskWork):
@@ -69,7 +64,11 @@ class TaskRun(TaskWork):
                 limits=self.limits,
                 empty_retries=1,
             )
-            converse(run, agent, task.manifest.prompt, success=(FINISHED,))
+            try:
+                ending = agent.run(task.manifest.prompt)
+            finally:
+                run.count(agent.replies)
+        run.ending, run.text = ending.name, require_success(ending, (FINISHED,))
 
     def is_news(self, run: Run) -> bool:
         return not journal.is_noop(run.text)

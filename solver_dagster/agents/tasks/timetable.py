@@ -26,6 +26,7 @@ from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.work.item import WorkItem
 from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.core.work.state import State, is_ahead
+from solver_dagster.core.work.status import Conclusion
 
 INBOX_GROUP = "scheduled tasks"
 MOST_COUNTED = 10_000
@@ -77,9 +78,6 @@ class TaskWork(Routine):
 class Timetable:
     workspace: Workspace
     ledger: Ledger
-
-    def tick(self, now: datetime) -> list[str]:
-        return [task.key.key for task in self.due(now)]
 
     def due(self, now: datetime) -> list[TaskWork]:
         """Brings the watches up to date. Returns what is due and not running, oldest first."""
@@ -140,10 +138,6 @@ class Timetable:
         items = (TaskWork(self.workspace, self.ledger, each, None) for each in automations)
         return {it.key.key: it.waits_until(works.get(it.key.key), now) for it in items}
 
-    def is_due(self, task: Task, now: datetime) -> bool:
-        item = TaskWork(self.workspace, self.ledger, task, self.watch(task.id))
-        return item.is_due(now)
-
     def may_fire(self, task: Task) -> bool:
         return self.workspace.settings.automations.enabled and task.manifest.is_active
 
@@ -169,7 +163,7 @@ class Timetable:
                 work = WorkKey(KIND, task_id)
                 History(self.ledger, work).add(SKIPPED, f"Not run, because {why}.", [owed])
                 if not self.ledger.work.is_leased(work):
-                    WorkItem(self.ledger, work).finish(SKIPPED, detail=why)
+                    WorkItem(self.ledger, work).finish(Conclusion(SKIPPED, detail=why))
             self.ledger.records.delete(_WATCHES, task_id)
 
     def watch(self, task_id: str) -> Watch | None:

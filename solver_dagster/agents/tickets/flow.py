@@ -1,7 +1,6 @@
 """One ticket, from Jira to a pull request or a hand-off. Every step can be run again."""
 
 import logging
-from contextlib import suppress
 
 from solver_dagster.agents.tickets.attempt import TicketAttempt
 from solver_dagster.agents.tickets.branch import TicketBranch
@@ -19,12 +18,13 @@ from solver_dagster.agents.tickets.rules import HandOff, Ineligible, ineligibili
 from solver_dagster.agents.tickets.ticket import Ticket, parse_key
 from solver_dagster.agents.tickets.triage import ask_jev, heed
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import SolverError, Unavailable, WorkFailed
+from solver_dagster.core.errors import Busy, SolverError, Unavailable, WorkFailed
 from solver_dagster.core.git.github import PullRequest
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models.off_peak import wait_for_off_peak
 from solver_dagster.core.text import short_line
 from solver_dagster.core.work.state import Intent, NotDue
+from solver_dagster.core.work.status import Conclusion, Status
 
 MAX_TICKET_CHARACTERS = 30_000
 
@@ -46,11 +46,11 @@ def run_ticket(workspace: Workspace, key: str, intent: Intent | None = None) -> 
         ticket = with_known_revision(ledger, jira.ticket(key))
     except UnknownTicket as error:
         for record in TicketRecord.every(ledger):
-            if record.key == key and record.is_unfinished:  # Else the sensor would keep trying.
+            if record.key == key and not record.has_ended:  # Else the sensor would keep trying.
                 item = TicketWork(workspace.settings, ledger, record)
-                item.finish("ineligible", error.reason, str(error))
+                item.finish(Conclusion("ineligible", error.reason, str(error)))
         raise
-    return _TicketRun(workspace, ledger, jira, ticket).finish(intent or Intent())
+    return _TicketRun(workspace, ledger, jira, ticket).run(intent or Intent())
 
 
 class _TicketRun:
@@ -60,19 +60,16 @@ class _TicketRun:
         self._record = self._stored().model_copy(update={"key": ticket.key})
         self._item = TicketWork(workspace.settings, ledger, self._record)
 
-    def finish(self, intent: Intent) -> TicketRecord:
+    def run(self, intent: Intent) -> TicketRecord:
         with self._item.leased():
             self._retire_other_revisions()
-        with suppress(NotDue), self._item.held(intent):
-            if not self._stored().is_final:
-                self._item.begin()
-                self._record = self._stored()
-                try:
-                    with self._item.recording():
-                        self._work()
-                except Unavailable:
-                    if self._stored().outcome != "deferred":
-                        raise
+        try:
+            self._item.drive(intent, self._take)
+        except NotDue:
+            pass
+        except Unavailable as error:
+            if isinstance(error, Busy) or Status.of(self._stored()) is not Status.DEFERRED:
+                raise
         return self._stored()
 
     def _stored(self) -> TicketRecord:
@@ -80,17 +77,17 @@ class _TicketRun:
         stored = TicketRecord.load(self._ledger, ticket.id, ticket.revision)
         return stored or TicketRecord(id=ticket.id, key=ticket.key, revision=ticket.revision)
 
-    def _work(self) -> None:
-        record = self._record
+    def _take(self) -> Conclusion:
+        self._record = record = self._stored()
         try:
             if record.conclusion is None:
                 record.conclusion = self._ticket.comment_for(record.revision) or self._conclude()
                 record.save(self._ledger)
-            self._announce(record.conclusion)
+            return self._announce(record.conclusion)
         except Ineligible as refusal:
-            self._item.finish("ineligible", refusal.reason, str(refusal))
+            return Conclusion("ineligible", refusal.reason, str(refusal))
         except _Edited as edit:
-            self._item.finish("superseded", edit.reason, str(edit))
+            return Conclusion("superseded", edit.reason, str(edit))
 
     def _conclude(self) -> Comment:
         try:
@@ -205,17 +202,17 @@ class _TicketRun:
         if refusal := ineligibility(latest, self._settings):
             raise refusal
 
-    def _announce(self, conclusion: Comment) -> None:
+    def _announce(self, conclusion: Comment) -> Conclusion:
         record = self._record
         if conclusion.outcome == "handed_off":
             self._ledger.inbox.add(KIND, record.work.key, f"{record.key}: {conclusion.detail}")
         self._jira.comment_once(record.id, conclusion)
-        self._item.finish(conclusion.outcome, conclusion.reason, conclusion.detail)
+        return Conclusion(conclusion.outcome, conclusion.reason, conclusion.detail)
 
     def _retire_other_revisions(self) -> None:
         for other in TicketRecord.every(self._ledger, self._ticket.id):
             if other.revision != self._ticket.revision:
                 self._ledger.inbox.close(KIND, other.work.key)
-                if other.is_unfinished:
+                if not other.has_ended:
                     item = TicketWork(self._workspace.settings, self._ledger, other)
-                    item.finish("superseded", _Edited.reason, "It was edited.")
+                    item.finish(Conclusion("superseded", _Edited.reason, "It was edited."))

@@ -23,7 +23,7 @@ from solver_dagster.core.models import off_peak
 from solver_dagster.core.work.item import WorkItem, end_waits
 from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.core.work.state import Policy
-from solver_dagster.core.work.status import Status
+from solver_dagster.core.work.status import Conclusion, Status
 
 _POLL = WorkKey("jira", "poll")
 _SEEN = "seen/2"  # Numbered, since what is cached is wrong once revisions are told otherwise.
@@ -47,10 +47,10 @@ def due_tickets(workspace: Workspace) -> list[TicketRecord]:
         poll.stop(error)
         raise
     if is_failing:
-        poll.finish("done")
+        poll.finish(Conclusion("done"))
     ledger.inbox.close(KIND, _POLL.key)  # Where the first release filed it.
     # Work that was cut short is finished even if its ticket has left the query since.
-    begun = {record.id: record for record in TicketRecord.every(ledger) if record.is_unfinished}
+    begun = {record.id: record for record in TicketRecord.every(ledger) if not record.has_ended}
     running = ledger.work.leased(KIND)
     idle = (record for record in (begun | found).values() if record.id not in running)
     return [record for record in idle if TicketWork(settings, ledger, record).is_due(clock.now())]

@@ -18,6 +18,7 @@ from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.work.item import WorkItem
 from solver_dagster.core.work.state import WAITS, Policy
+from solver_dagster.core.work.status import Status
 
 KIND = "ticket"
 CONVERSATION = "agent"
@@ -27,7 +28,6 @@ Outcome = Literal["proposed", "handed_off", "ineligible", "superseded", "deferre
 POLICY = Policy(first_pause=timedelta(minutes=10), longest_pause=timedelta(minutes=320), tries=6)
 
 _SERVICES = {"model", "providers", "sandbox", "jev", "jira", "github", "tickets"}
-_FINAL = ("proposed", "handed_off")
 _COLUMNS = {"outcome", "reason", "detail", "not_before"}
 
 
@@ -88,12 +88,8 @@ class TicketRecord(BaseModel):
         return {"id": self.id, "key": self.key, "revision": self.revision, "title": self.title}
 
     @property
-    def is_final(self) -> bool:
-        return self.outcome in _FINAL
-
-    @property
-    def is_unfinished(self) -> bool:
-        return self.outcome in (None, "deferred")
+    def has_ended(self) -> bool:
+        return Status.of(self) is Status.ENDED
 
     @property
     def went_wrong(self) -> bool:
@@ -115,26 +111,9 @@ class TicketRecord(BaseModel):
         return f"{self.key}: {outcome}. {self.detail} {self.link or ''}".rstrip()
 
     def save(self, ledger: Ledger) -> None:
-        ledger.work.record(
-            self.work,
-            self.outcome,
-            reason=self.reason,
-            detail=self.detail,
-            not_before=self.not_before,
-            data=self.model_dump(mode="json", exclude={"deferrals", *_COLUMNS}) | self.identity,
-        )
-
-    def settle(
-        self,
-        ledger: Ledger,
-        outcome: Outcome | None,
-        reason: str | None = None,
-        detail: str = "",
-        not_before: datetime | None = None,
-    ) -> None:
-        self.outcome, self.reason = outcome, reason
-        self.detail, self.not_before = detail, not_before
-        self.save(ledger)
+        """Stores all but the outcome, which is the lifecycle's to write."""
+        facts = self.model_dump(mode="json", exclude={"deferrals", *_COLUMNS})
+        WorkItem(ledger, self.work).note(facts | self.identity)
 
     def report(self) -> dict[str, object]:
         """What `--json` prints, with the triage beside the outcome."""
@@ -160,7 +139,10 @@ class TicketWork(WorkItem):
         )
 
     def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
-        return None if work and work.outcome in _FINAL else now
+        return None if _is_final(work) else now
+
+    def may_run(self) -> bool:
+        return not _is_final(self.work)
 
 
 class NotDelivered(SolverError):
@@ -188,6 +170,11 @@ def with_known_revision(ledger: Ledger, ticket: Ticket) -> Ticket:
 def lease_of(ticket_id: str) -> WorkKey:
     """All revisions of a ticket share one branch, and so one lease."""
     return WorkKey(KIND, ticket_id)
+
+
+def _is_final(work: Work | None) -> bool:
+    """An ineligible or superseded revision is not final, since its ticket can be edited back."""
+    return work is not None and work.outcome in ("proposed", "handed_off")
 
 
 def _work(ticket_id: str, revision: str) -> WorkKey:

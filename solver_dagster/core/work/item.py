@@ -1,20 +1,16 @@
 """One piece of work, from due to its outcome: the lease, retries, crashes and telling a person.
 
-    with item.held(intent):          # the lease; closes a run that died; is it still due?
-        with item.recording():       # an error becomes an outcome, a wait or a notice
-            item.begin()
-            ...
-            item.finish("done")
-
-Each change of state is one transaction, so a kill leaves either the state before or the one after.
+A kind of work hands `WorkItem.drive` one function, which returns a `Conclusion` or raises an error
+from `core/errors.py`. No code outside this module writes a work's row. Each change of the row is
+one transaction, so a kill leaves either the state before or the one after.
 """
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
@@ -36,15 +32,25 @@ from solver_dagster.core.work.state import (
     cause_of,
     is_ahead,
 )
-from solver_dagster.core.work.status import CANCELLED, CRASHED, INTERRUPTED, Status
+from solver_dagster.core.work.status import (
+    CANCELLED,
+    CRASHED,
+    DEFERRED,
+    FAILED,
+    INTERRUPTED,
+    Conclusion,
+    Status,
+)
 
 MOST_CRASHES = 3
 _COUNTS = {"failures", "deferrals", "crashes"}
 
+Concluded = TypeVar("Concluded", bound=Conclusion | None)
+
 
 @dataclass
 class WorkItem:
-    """A kind subclasses this, and overrides the first four methods as it needs."""
+    """A kind subclasses this, and overrides the methods above `work` as it needs."""
 
     ledger: Ledger
     key: WorkKey
@@ -52,7 +58,7 @@ class WorkItem:
     depends_on: object = None
     """The settings that can make it wait. An edit to them ends the wait."""
     lease: WorkKey | None = None
-    """If it shares one with other work."""
+    """The lease that it shares with other work, if it has none of its own."""
     data: Mapping[str, Any] = field(default_factory=dict)
     """What its row always holds. A `title` names it for people, where its key does not."""
     notice_key: str = ""
@@ -61,18 +67,33 @@ class WorkItem:
     """Where the reader of a notice finds more."""
 
     def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
-        """When it is due, if nothing is left to go on with."""
+        """When the work is due, if no earlier run has left it unfinished."""
         return None
 
     def next_turn(self, now: datetime) -> datetime | None:
-        """A retry need not wait beyond this."""
+        """When recurring work is next due. A retry does not wait beyond that time."""
         return None
+
+    def may_run(self) -> bool:
+        """Asked under the lease. If the answer is no, `drive` leaves the work as it is."""
+        return True
+
+    def turn(self) -> AbstractContextManager[None]:
+        """Waits for whatever else a run cannot share with other work, and holds it."""
+        return nullcontext()
+
+    def on_begin(self) -> None:
+        """Called in the transaction that opens a run, while the row is still as it was."""
 
     def salvage(self) -> None:
         """Takes what it can from a run that was cut short. That may finish the work."""
 
     def on_stop(self, error: SolverError) -> None:
-        """Called in the transaction that records any ending but `finish`."""
+        """Called in the transaction that records an error or an interruption."""
+
+    def notice_about(self, error: SolverError) -> tuple[str, str]:
+        """The source and key of the inbox item that tells a person of the error."""
+        return self._notice
 
     @property
     def work(self) -> Work | None:
@@ -82,13 +103,17 @@ class WorkItem:
     def state(self) -> State:
         return State.of(self.work)
 
+    @property
+    def status(self) -> Status:
+        return Status.of(self.work)
+
     def due_at(self, work: Work | None, now: datetime) -> datetime | None:
         """When it starts by itself, or None if it takes a person. `work` is its row."""
         if work and Status.of(work).is_unfinished:
             if work.reason == CRASHED and not self._is_void(work, now):
                 return None
             return self.waits_until(work, now) or min(work.updated_at, now)
-        if work and work.reason == CANCELLED and not self.policy.recurs:
+        if Status.of(work) is Status.CANCELLED and not self.policy.recurs:
             return None
         return self.scheduled_at(work, now)
 
@@ -99,24 +124,48 @@ class WorkItem:
         due_at = self.due_at(self.work, now)
         return due_at is not None and due_at <= now and not Pauses(self.ledger).holds(self.key)
 
+    def drive(self, intent: Intent, perform: Callable[[], Concluded]) -> Concluded | None:
+        """Runs the work under its lease and records how it ends. None if it may not run."""
+        with self.held(intent):
+            if not self.may_run():
+                return None
+            with self.turn():
+                return self.step(perform, afresh=True)
+
+    def step(self, perform: Callable[[], Concluded], *, afresh: bool = False) -> Concluded:
+        """Runs one part of work that is `held`. A part that returns None leaves the run open.
+
+        Work that has ended keeps its outcome, unless it runs `afresh` or the part calls `begin`.
+        """
+        with self._recording_errors():
+            if afresh or self.status is not Status.ENDED:
+                self.begin()
+            conclusion = perform()
+            if conclusion is not None:
+                self.finish(conclusion)
+            return conclusion
+
     @contextmanager
     def held(self, intent: Intent) -> Iterator[Intent]:
-        """Yields what this run may do: one that starts by itself does no more than was asked."""
+        """Takes the lease, closes a run that died, and raises if the work is no longer due.
+
+        Yields what this run may do: one that starts by itself does no more than was asked.
+        """
         with self.leased(self.policy.wait_for_lease.total_seconds()):
-            crash = self._close("crash") if Status.of(self.work) is Status.OPEN else None
+            crash = self._close("crash") if self.status is Status.OPEN else None
             if intent.by_itself and not self.is_due(clock.now()):
                 raise crash or NotDue(f"the {self._title} is not due any more")
             if intent.by_itself and self.state.dry_run:
                 intent = replace(intent, dry_run=True)
             elif self.state.dry_run != intent.dry_run:
-                self.ledger.work.update(self.key, {"dry_run": intent.dry_run})
+                self.note({"dry_run": intent.dry_run})
             try:
                 yield intent
             finally:
                 with suppress(Unavailable):  # A full disk may refuse this record too.
-                    if Status.of(work := self.work).is_unfinished:
+                    if (status := self.status).is_unfinished:
                         why = intent.why_stopped()
-                        if why == "cancel" or Status.of(work) is Status.OPEN:
+                        if why == "cancel" or status is Status.OPEN:
                             self._close(why)
 
     def close_unrecorded(self, why: Interruption | SolverError, launched_at: datetime) -> bool:
@@ -135,18 +184,35 @@ class WorkItem:
         return False
 
     def begin(self) -> None:
-        if Status.of(self.work) is not Status.OPEN:
-            self._record(None, begun_at=clock.now())
+        if self.status is not Status.OPEN:
+            with self.ledger.atomic():
+                self.on_begin()
+                self._record(None, begun_at=clock.now())
 
-    def finish(self, outcome: str, reason: str | None = None, detail: str = "") -> None:
+    def note(self, data: Mapping[str, Any]) -> None:
+        """Keeps a kind's own facts in the work's row, and leaves its status alone."""
+        self.ledger.work.update(self.key, data)
+
+    def finish(self, conclusion: Conclusion) -> None:
+        """Also for an outcome that no run reached, such as one that is read from the remote."""
         with self.ledger.atomic():
-            self._record(
-                outcome, reason, detail, None, **dict.fromkeys(_COUNTS, 0) | self._settled()
-            )
+            state = dict.fromkeys(_COUNTS, 0) | self._settled()
+            self._record(conclusion.outcome, conclusion.reason, conclusion.detail, None, **state)
+            if conclusion.data:
+                self.note(conclusion.data)
             self.ledger.inbox.close(*self._notice)
+            conclusion.record_effects()
+
+    def put_aside(self, reason: str, detail: str) -> None:
+        """Says why idle work has been passed over. Work with no outcome becomes deferred."""
+        if work := self.work:
+            outcome, until = work.outcome or DEFERRED, work.not_before
+            self.ledger.work.record(
+                self.key, outcome, reason=reason, detail=detail, not_before=until
+            )
 
     @contextmanager
-    def recording(self) -> Iterator[None]:
+    def _recording_errors(self) -> Iterator[None]:
         """Records what goes wrong inside, and raises it again."""
         try:
             yield
@@ -156,7 +222,7 @@ class WorkItem:
             error = _named(raised)
             with suppress(Unavailable):
                 # An outage during a run that had nothing to do takes no outcome away.
-                if cause_of(error) == "failure" or Status.of(self.work).is_unfinished:
+                if cause_of(error) == "failure" or self.status.is_unfinished:
                     self.stop(error)
             if isinstance(raised, OSError):
                 raise error from raised
@@ -174,8 +240,10 @@ class WorkItem:
             state.deferrals += _is_open_ended(error)
             state.crashes += cause == "crash"
             counts = state.model_dump(include=_COUNTS)
-            if self._is_final(error, state):
-                self._record("failed", error.reason, str(error), **counts, **self._settled())
+            if cause == "failure" and not policy.recurs:
+                self.finish(Conclusion(FAILED, error.reason, str(error)))
+            elif self._ends_the_turn(error, state):
+                self._record(FAILED, error.reason, str(error), **counts, **self._settled())
             elif state.crashes >= MOST_CRASHES and cause == "crash" and not policy.recurs:
                 detail = (
                     f"{state.crashes} runs crashed, so it waits for a person to run it. {error}"
@@ -189,16 +257,12 @@ class WorkItem:
             self._tell(error, state.failures)
             self.on_stop(error)
 
-    def notice_about(self, error: SolverError) -> tuple[str, str]:
-        """The source and key of the inbox item."""
-        return self._notice
-
     def _is_void(self, work: Work, now: datetime) -> bool:
         """A wait ends when its cause is edited away, or the clock that timed it is put back."""
         under = work.data.get("waits_under")
         return bool(under and under != self._fingerprint) or is_ahead(work.updated_at, now)
 
-    def _is_final(self, error: SolverError, state: State) -> bool:
+    def _ends_the_turn(self, error: SolverError, state: State) -> bool:
         """Recurring work has its next turn to try again in, so it gives this one up sooner."""
         if cause_of(error) == "failure":
             return True
@@ -217,7 +281,7 @@ class WorkItem:
         """Ends a run that was cut short. Returns the error if it was a crash."""
         if why != "cancel":
             self.salvage()
-            if Status.of(self.work) is not Status.OPEN:
+            if self.status is not Status.OPEN:
                 return None
         error = SolverError("Its process was stopped.", reason=INTERRUPTED)
         if why == "crash":
@@ -232,7 +296,7 @@ class WorkItem:
         return None
 
     def _tell(self, error: SolverError, failures: int) -> None:
-        """A notice that is there already is kept true, however few the failures."""
+        """Files a notice if one is called for, and keeps an earlier notice up to date."""
         cause, policy, notice = cause_of(error), self.policy, self.notice_about(error)
         if cause == "failure" and not policy.recurs:  # Its outcome says all.
             self.ledger.inbox.close(*notice)
@@ -250,13 +314,13 @@ class WorkItem:
 
     def _defer(self, error: SolverError, until: datetime | None, **state: Any) -> None:
         under = self._fingerprint
-        self._record("deferred", error.reason, str(error), until, waits_under=under, **state)
+        self._record(DEFERRED, error.reason, str(error), until, waits_under=under, **state)
 
     def _settled(self) -> dict[str, Any]:
-        """Uses up this turn."""
+        """Uses up this turn, and returns the keys of `State` that say so."""
         withdraw_questions(self.ledger, self.key)
         state, now = self.state, clock.now()
-        began = state.begun_at if Status.of(self.work) is Status.OPEN else None
+        began = state.begun_at if self.status is Status.OPEN else None
         before = state.last_turn(now)
         return {"settled_at": began or now, "settled_before": before, "put_off_at": None}
 
@@ -299,7 +363,7 @@ class WorkItem:
 
 
 def end_waits(ledger: Ledger, reason: str, kind: str | None = None) -> None:
-    """For when a person has removed this cause. Work that still has to wait finds that out."""
+    """Makes work due that waits for a reason which a person may just have removed."""
     with ledger.atomic():
         for work in ledger.work.waiting():
             if work.reason == reason and kind in (None, work.kind):

@@ -1,7 +1,9 @@
-"""Where a piece of work stands, whatever its kind."""
+"""Where a piece of work stands and how it ends, whatever its kind."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Protocol
+from typing import Any, Protocol
 
 CANCELLED, INTERRUPTED, CRASHED = "cancelled", "interrupted", "crashed"
 DEFERRED, FAILED = "deferred", "failed"
@@ -43,3 +45,16 @@ class Status(Enum):
     def is_unfinished(self) -> bool:
         """Whether the work has begun, and is to go on without being asked for again."""
         return self in (Status.OPEN, Status.INTERRUPTED, Status.DEFERRED)
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """What a kind's function returns when the work has reached one of its outcomes."""
+
+    outcome: str
+    reason: str | None = None
+    detail: str = ""
+    data: Mapping[str, Any] = field(default_factory=dict)
+    """Facts to keep in the work's row."""
+    record_effects: Callable[[], object] = lambda: None
+    """Writes what else follows from the outcome, in the transaction that records the outcome."""

@@ -1,6 +1,7 @@
 """From a model that has gone to a change that a person reviews. The live settings never change."""
 
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel
@@ -17,7 +18,7 @@ from solver_dagster.core.models.client import Listing
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.work.item import WorkItem
 from solver_dagster.core.work.state import Intent, Policy, State
-from solver_dagster.core.work.status import Status
+from solver_dagster.core.work.status import FAILED, Conclusion, Status
 from solver_dagster.days.maintenance.change import diff, replace_models
 from solver_dagster.days.maintenance.config_repository import ConfigRepository, NoRepository
 from solver_dagster.days.maintenance.findings import Findings, find_replacements
@@ -64,25 +65,24 @@ class Maintenance(WorkItem):
 
     def run(self, intent: Intent | None = None) -> MaintenanceReport:
         """Raises `WorkFailed` when it hands over to the inbox, and `Unavailable` to go on later."""
-        with self.held(intent or Intent()):
-            round_name = self._round()
-            self.ledger.work.update(WORK, {"round": round_name})
-            self.begin()
-            report: MaintenanceReport | _HandedOver
-            with self.recording():
-                try:
-                    report = self._maintain(round_name)
-                except _HandedOver as failure:
-                    report = failure
-            if isinstance(report, _HandedOver):
-                self.finish("failed", report.reason, str(report))
-                raise report
-            self.ledger.records.put(WORK, "report", report)
-            self.finish(report.outcome, detail=report.detail)
-            return report
+        conclusion = self.drive(intent or Intent(), self._review)
+        if conclusion and conclusion.outcome == FAILED:
+            raise WorkFailed(conclusion.detail, reason=conclusion.reason)
+        return latest_report(self.ledger)
+
+    def on_begin(self) -> None:
+        self.note({"round": self._round()})
+
+    def _review(self) -> Conclusion:
+        try:
+            report = self._maintain(self._round())
+        except _HandedOver as failure:
+            return Conclusion(FAILED, failure.reason, str(failure))
+        keep = partial(self.ledger.records.put, WORK, "report", report)
+        return Conclusion(report.outcome, detail=report.detail, record_effects=keep)
 
     def _round(self) -> str:
-        """Trials are not paid for again within the week, or while their run is unfinished."""
+        """Names the round. Its trials are kept for a week, or for as long as it is unfinished."""
         last, today = self.work, clock.today()
         began = date.fromisoformat(last.data.get("round", str(today))) if last else today
         if Status.of(last).is_unfinished:
@@ -166,7 +166,7 @@ class Maintenance(WorkItem):
 
 
 class _HandedOver(WorkFailed):
-    """The inbox already has it."""
+    """A failure that is already in the inbox, and so needs no notice."""
 
 
 def _key(subject: str, faults: list[Fault]) -> str:

@@ -1,18 +1,21 @@
 """A workspace with routines, and the Gemini server that it talks to."""
 
 import os
+from contextlib import suppress
 from datetime import timedelta
 
 import tomlkit
 
-from solver_dagster.agents.duties.running import run_duty
+from solver_dagster.agents.duties.running import DutyWork
 from solver_dagster.agents.duties.state import due_duties
 from solver_dagster.agents.routines.history import History
+from solver_dagster.agents.tasks.running import TaskRun
 from solver_dagster.agents.tasks.timetable import Timetable
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import WorkFailed
 from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.work.state import Intent, NotDue
 from tests.cli_runner import configure, solver, start_solver
 from tests.servers.gemini import call
 
@@ -41,6 +44,21 @@ def write(content, path="differences.csv"):
 
 def shell(command):
     return call("run", command=command)
+
+
+def run_duty(workspace, name, when):
+    return _run(DutyWork.open(workspace, name), when)
+
+
+def run_task(workspace, name, when):
+    return _run(TaskRun.open(workspace, name), when)
+
+
+def _run(routine, when):
+    """What the routine's job does for each value of `when`. None if no run was called for."""
+    with suppress(NotDue):
+        return routine.run(Intent(by_itself=when == "if_due"), pay_peak_price=when == "now")
+    return None
 
 
 def perform(office, *script, name="reconcile"):
@@ -103,7 +121,8 @@ class Office:
         return due_duties(self.workspace, clock.now() + timedelta(**later))
 
     def due_automations(self, **later):
-        return Timetable(self.workspace, self.ledger).tick(clock.now() + timedelta(**later))
+        due = Timetable(self.workspace, self.ledger).due(clock.now() + timedelta(**later))
+        return [task.key.key for task in due]
 
     def backdate(self, *paths, **ago):
         """As if these files and the settings had been saved that long ago."""

@@ -4,10 +4,10 @@ from urllib.parse import unquote
 
 import pytest
 
-from solver_dagster.agents.tasks.running import run_automation
 from solver_dagster.core import clock
 from solver_dagster.core.errors import SolverError
 from tests.agents.changes.trees import make
+from tests.agents.routines.office import run_task
 from tests.servers.gemini import OVERLOADED, RETIRED, Turn
 from tests.servers.webhook import WebhookServer
 
@@ -59,7 +59,7 @@ def test_there_is_no_fallback_and_each_run_leaves_one_line(office):
     assert online(office, RETIRED).status == 3
     office.server.script("NOOP: no new mail.", "**No-op**", Turn(), "No-op commits: 2.")
     for _ in range(3):
-        run_automation(office.workspace, "brief", "soon")
+        run_task(office.workspace, "brief", "soon")
     assert set(office.server.asked_models) == {"gemini-3.8-flash"}
     assert [status for status, _ in journal(office)] == ["error", "noop", "noop", "ok"]
     assert journal(office)[0][1] == office.endings("automation", "brief")[0]
@@ -140,9 +140,9 @@ def overdue(office):
 
 def test_missed_times_become_one_run(office, overdue):
     office.server.script("Done.")
-    run = run_automation(office.workspace, "brief", "if_due")
+    run = run_task(office.workspace, "brief", "if_due")
     assert run.remarks[0].startswith("Due 10 times since")
-    assert run_automation(office.workspace, "brief", "if_due") is None
+    assert run_task(office.workspace, "brief", "if_due") is None
     assert (office.due_automations(), office.due_automations(hours=1)) == ([], ["brief"])
 
 
@@ -179,7 +179,7 @@ def test_repeated_failures_reach_the_inbox_once_and_end_the_retries(office, over
     office.server.responder = lambda _: OVERLOADED
     for failures in range(1, 5):
         with pytest.raises(SolverError):
-            run_automation(office.workspace, "brief", "soon")
+            run_task(office.workspace, "brief", "soon")
         assert len(office.json("inbox")) == (failures >= 3)
         assert office.due_automations() == []
         assert office.due_automations(minutes=16) == ["brief"] * (failures < 3)
@@ -210,8 +210,8 @@ def test_it_can_tell_what_changed_since_the_last_run(office, tmp_path):
     office.server.script(
         "One.", Turn(calls=[("list_files", {}), ("run", {"command": command})]), "."
     )
-    first = run_automation(office.workspace, "brief", "soon")
-    run_automation(office.workspace, "brief", "soon")
+    first = run_task(office.workspace, "brief", "soon")
+    run_task(office.workspace, "brief", "soon")
 
     asked = office.server.asked[-1]
     listed, ran = asked.tool_results
@@ -252,7 +252,7 @@ def test_summaries_reach_the_webhook_once_asked_for(office):
         office.configure(webhook={"summaries": True})
         office.server.script("NOOP", "Two notes changed.")
         for _ in range(2):
-            run_automation(office.workspace, "brief", "soon")
+            run_task(office.workspace, "brief", "soon")
         office.server.script("All agree.")
         office.solver("duty", "run", "reconcile")
     assert [(sent["event"], sent["verified"], sent["message"]) for sent in webhook.received] == [

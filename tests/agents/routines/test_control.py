@@ -2,9 +2,9 @@
 
 import pytest
 
-from solver_dagster.agents.duties.running import run_duty
 from solver_dagster.days.catch_up import next_day
 from solver_dagster.days.services import Services
+from tests.agents.routines.office import run_duty
 from tests.servers.gemini import call
 from tests.world import days_ago
 

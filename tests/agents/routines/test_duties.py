@@ -2,9 +2,8 @@ import shutil
 
 import pytest
 
-from solver_dagster.agents.duties.running import run_duty
 from solver_dagster.core.ledger import WorkKey
-from tests.agents.routines.office import DUTY
+from tests.agents.routines.office import DUTY, run_duty
 from tests.servers.gemini import BAD_KEY, CUT_SHORT, OVERLOADED, PER_DAY, Turn, call
 
 QUESTION = "Is the 12,500.00 to [bold]Harbour[/] ours?"

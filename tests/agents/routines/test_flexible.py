@@ -4,10 +4,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from solver_dagster.agents.duties.running import run_duty
-from solver_dagster.agents.tasks.running import run_automation
 from solver_dagster.core import clock
 from solver_dagster.core.errors import Unavailable, WorkFailed
+from tests.agents.routines.office import run_duty, run_task
 from tests.servers.chat import ChatServer
 from tests.servers.scripted import call
 
@@ -65,13 +64,13 @@ def test_a_flexible_manifest_waits_and_still_owes_its_time(office, chat):
     office.backdate(path, days=400)
     assert office.due_automations() == ["brief"]
     with pytest.raises(Unavailable, match="off-peak"):
-        run_automation(office.workspace, "brief", "if_due")
+        run_task(office.workspace, "brief", "if_due")
     assert hours_until(office.json("automation", "list")[0]["waiting_until"]) == 2
     assert (office.due_automations(hours=1), office.due_automations(hours=3)) == ([], ["brief"])
     assert office.json("automation", "journal", "brief") == []
 
     office.manifest(model=MODEL, rrule="FREQ=YEARLY")
-    assert run_automation(office.workspace, "brief", "if_due").text == "Done."
+    assert run_task(office.workspace, "brief", "if_due").text == "Done."
 
 
 def test_a_flexible_manifest_that_is_run_by_hand_is_taken_up_or_says_that_it_is_not(office, chat):
@@ -85,7 +84,7 @@ def test_a_flexible_manifest_that_is_run_by_hand_is_taken_up_or_says_that_it_is_
     assert (active.status, paused.status) == (3, 3)
     assert ("--now" in active.stderr, "--now" in paused.stderr) == (False, True)
     assert (office.due_automations(hours=1), office.due_automations(hours=3)) == ([], ["active"])
-    run_automation(office.workspace, "active", "now")
+    run_task(office.workspace, "active", "now")
     assert office.due_automations(hours=3) == []
 
 
@@ -95,7 +94,7 @@ def test_the_question_about_the_price_goes_when_the_task_is_paused(office, chat)
     office.backdate(office.manifest(model=MODEL, flexible=flexible), days=2)
     assert office.due_automations() == ["brief"]
     with pytest.raises(Unavailable, match="solver answer"):
-        run_automation(office.workspace, "brief", "if_due")
+        run_task(office.workspace, "brief", "if_due")
     office.solver("automation", "pause", "brief")
     assert office.json("inbox") == []
 

@@ -6,9 +6,8 @@ import subprocess
 import pytest
 
 from solver_dagster.agents.changes import working_copy
-from solver_dagster.agents.tasks.running import run_automation
 from tests.agents.changes.trees import contents, make
-from tests.agents.routines.office import perform, shell, write
+from tests.agents.routines.office import perform, run_task, shell, write
 from tests.servers.gemini import Turn
 
 KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\nhunter2AAAA\n-----END OPENSSH PRIVATE KEY-----\n"
@@ -58,12 +57,12 @@ def kind(request, monkeypatch):
     monkeypatch.setattr(working_copy, "COPIED_FILES", 0 if request.param == "overlay" else 500)
 
 
-def run_task(office, folders, calls):
+def look_as_a_task(office, folders, calls):
     office.manifest(cwds=[str(folder) for folder in folders])
     for folder in folders:
         office.solver("allow", folder)
     office.server.script(Turn(calls=calls), "Done.")
-    run_automation(office.workspace, "brief", "now")
+    run_task(office.workspace, "brief", "now")
     return office.server.asked[-1].tool_results
 
 
@@ -86,7 +85,7 @@ def test_a_duty_is_told_of_credentials_and_sees_none(office, checkout, kind):
 
 def test_a_task_is_told_of_credentials_and_sees_none(office, checkout):
     office.configure(automations={"reveal": ".env.example"})
-    run_task(office, [checkout], LOOKING)
+    look_as_a_task(office, [checkout], LOOKING)
     assert_only_credentials_were_hidden(office)
 
 
@@ -161,7 +160,9 @@ def test_every_kind_of_repository_has_its_history_and_no_token(office, checkout,
         f"for it in {places}; do git -C $it log -1 --format=tformat:$it; done; grep -Ra hunter2@ ."
     )
     command += "; git -C stray log >&2"
-    [by_task] = run_task(office, [checkout, tmp_path / "tree"], [("run", {"command": command})])
+    [by_task] = look_as_a_task(
+        office, [checkout, tmp_path / "tree"], [("run", {"command": command})]
+    )
     office.duty()
     perform(office, shell(command), write("x", "mirror.git/hooks/update"))
     by_duty, refusal = (asked.tool_results[-1] for asked in office.server.asked[-2:])
@@ -173,5 +174,5 @@ def test_every_kind_of_repository_has_its_history_and_no_token(office, checkout,
 
 def test_a_task_sees_no_state_at_any_depth_and_changes_nothing(office, tmp_path):
     folder = make(tmp_path / "code", {"other/.solver/ledger": "private"})
-    [result] = run_task(office, [folder], [("run", {"command": "grep -r . .; touch new"})])
+    [result] = look_as_a_task(office, [folder], [("run", {"command": "grep -r . .; touch new"})])
     assert ("private" in result, "Read-only" in result) == (False, True)

@@ -8,11 +8,10 @@ import pytest
 
 from solver_dagster.agents.changes import change_set, working_copy
 from solver_dagster.agents.duties import evaluation
-from solver_dagster.agents.duties.running import run_duty
 from solver_dagster.agents.duties.turns import turn_in
 from solver_dagster.core.errors import Busy
 from tests.agents.changes.trees import make
-from tests.agents.routines.office import perform, shell, write
+from tests.agents.routines.office import perform, run_duty, shell, write
 
 INVOICE = "n=$(($(cat counter) + 1)); echo $n > counter; mktemp invoice-$n.XXX"
 

@@ -5,13 +5,12 @@ from datetime import timedelta
 
 import pytest
 
-from solver_dagster.agents.duties.running import run_duty
-from solver_dagster.agents.tasks.running import run_automation
 from solver_dagster.cli.context import launcher
 from solver_dagster.core import clock
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import WorkKey
 from solver_dagster.defs.routines import launch_options
+from tests.agents.routines.office import run_duty, run_task
 from tests.servers.gemini import BAD_KEY, CUT_SHORT, MODELS, OVERLOADED, PER_DAY, RETIRED, call
 
 
@@ -36,7 +35,7 @@ def test_a_task_runs_once_the_name_of_its_model_is_corrected(office):
     office.server.always[MODELS[0]] = RETIRED
     assert office.due_automations() == ["brief"]
     with pytest.raises(SolverError, match="no longer available"):
-        run_automation(office.workspace, "brief", "if_due")
+        run_task(office.workspace, "brief", "if_due")
     office.manifest(rrule="FREQ=YEARLY", prompt="Another prompt mends nothing.")
     assert office.due_automations() == []
     office.manifest(rrule="FREQ=YEARLY", model=MODELS[1])
