@@ -1,20 +1,23 @@
 """The commands `judge`, `run` and `status` as functions. Import them from `solver_dagster`."""
 
+import logging
 from datetime import date
 from pathlib import Path
 
-from solver_dagster.cli.running import DayRunner
-from solver_dagster.cli.status import open_overview
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
 from solver_dagster.days.due import check_in_range, parse_day
 from solver_dagster.days.problem_cache import find_problem
 from solver_dagster.days.queue import require_supported
 from solver_dagster.days.records import DayRecord
+from solver_dagster.host.day_runner import DayRunner
 from solver_dagster.judge.results import Judgement
 from solver_dagster.practice.session import PracticeSession
+from solver_dagster.views.overview import open_overview
 
 __all__ = ["DayRecord", "Judgement", "SolverError", "judge_solution", "read_status", "run_day"]
+
+logger = logging.getLogger(__name__)
 
 
 def judge_solution(
@@ -55,4 +58,4 @@ def run_day(
 
 def read_status(*, fetch: bool = False, workspace: str | Path | None = None) -> list[DayRecord]:
     """Every day from the first to today. `fetch` first reads what others did on the remote."""
-    return open_overview(Workspace.open(workspace), fetch=fetch).records
+    return open_overview(Workspace.open(workspace), logger.warning, fetch=fetch).records

@@ -1,13 +1,11 @@
 """`solver automation` and `solver employee`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from solver_dagster.agents.routines.history import History, Run
-from solver_dagster.agents.routines.ids import Broken
 from solver_dagster.agents.tasks import journal as journals
 from solver_dagster.agents.tasks.catalogue import Catalogue
 from solver_dagster.agents.tasks.controls import FIRING_IS_OFF, pause_task
@@ -33,23 +31,21 @@ from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models import off_peak
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.work.pausing import Pauses
+from solver_dagster.views.routines import RoutineView, view_tasks
 
 NEXT_RUNS = 5
 
 app = typer.Typer()
-automation = typer.Typer(no_args_is_help=True, help="Scheduled tasks, in Codex's format.")
-app.add_typer(automation, name="automation")
+commands = typer.Typer(no_args_is_help=True, help="Scheduled tasks, in Codex's format.")
+app.add_typer(commands, name="automation")
 
 
-@automation.command("list")
-def list_automations(context: typer.Context, as_json: AsJson = False) -> None:
+@commands.command("list")
+def list_tasks(context: typer.Context, as_json: AsJson = False) -> None:
     """The manifests, each with its next times or its error."""
     workspace = open_workspace(context)
-    catalogue, now = Catalogue(workspace), clock.now()
-    found = catalogue.read_all()
-    loaded = [each for each in found if isinstance(each, Task)]
-    waiting = Timetable(workspace, Ledger.open(workspace)).waits(loaded, now)
-    rows = [_row(each, now, waiting.get(each.id)) for each in found]
+    catalogue, ledger = Catalogue(workspace), Ledger.open(workspace)
+    rows = list(map(_row, view_tasks(workspace, ledger, catalogue.read_all())))
     if as_json:
         for row in rows:
             print_json(row)
@@ -62,21 +58,21 @@ def list_automations(context: typer.Context, as_json: AsJson = False) -> None:
         )
         if not workspace.settings.automations.enabled:
             say(FIRING_IS_OFF)
-        if Pauses(Ledger.open(workspace)).holds():
+        if Pauses(ledger).holds():
             say("Everything is paused, until `solver resume`.")
 
 
-@automation.command()
+@commands.command()
 def run(
     context: typer.Context,
-    automation_id: RoutineId,
+    task_id: RoutineId,
     online: Annotated[bool, typer.Option("--online", help="Send the request.")] = False,
     now: Now = False,
     as_json: AsJson = False,
 ) -> None:
     """Show the request that a task would send or, with --online, send it."""
     workspace = open_workspace(context)
-    wanted = Catalogue(workspace).read(automation_id)
+    wanted = Catalogue(workspace).read(task_id)
     if not online:
         _dry_run(workspace, wanted, as_json=as_json)
     elif done := _online_run(workspace, wanted, now=now):
@@ -86,10 +82,10 @@ def run(
             say("\n\n".join([done.text, *done.remarks]))
 
 
-@automation.command()
-def journal(context: typer.Context, automation_id: RoutineId, as_json: AsJson = False) -> None:
+@commands.command()
+def journal(context: typer.Context, task_id: RoutineId, as_json: AsJson = False) -> None:
     """The records in a task's memory.md, oldest first."""
-    folder = Catalogue(open_workspace(context)).path_of(automation_id).parent
+    folder = Catalogue(open_workspace(context)).path_of(task_id).parent
     records = [record.model_dump(mode="json") for record in journals.read(folder)]
     if as_json:
         for record in records:
@@ -100,44 +96,42 @@ def journal(context: typer.Context, automation_id: RoutineId, as_json: AsJson = 
         say("Its journal has no records.")
 
 
-@automation.command()
+@commands.command()
 def show(
     context: typer.Context,
-    automation_id: RoutineId,
+    task_id: RoutineId,
     last: Last = 10,
     number: RunNumber = None,
     as_json: AsJson = False,
 ) -> None:
     """A task's past runs with their whole replies, and the times that were skipped."""
     workspace = open_workspace(context)
-    history = find_history(workspace, KIND, automation_id, Catalogue(workspace).ids())
-    show_runs(history, last, number, as_json=as_json)
+    history = find_history(workspace, KIND, task_id, Catalogue(workspace).ids())
+    show_runs(workspace, history, last, number, as_json=as_json)
 
 
-@automation.command()
-def pause(context: typer.Context, automation_id: RoutineId) -> None:
+@commands.command()
+def pause(context: typer.Context, task_id: RoutineId) -> None:
     """Set a manifest's status to PAUSED, and change nothing else in it."""
-    say(pause_task(open_workspace(context), automation_id, paused=True))
+    say(pause_task(open_workspace(context), task_id, paused=True))
 
 
-@automation.command()
-def resume(context: typer.Context, automation_id: RoutineId) -> None:
+@commands.command()
+def resume(context: typer.Context, task_id: RoutineId) -> None:
     """Set a manifest's status to ACTIVE. Times that passed while it was paused do not run."""
-    say(pause_task(open_workspace(context), automation_id, paused=False))
+    say(pause_task(open_workspace(context), task_id, paused=False))
 
 
-def _row(found: Task | Broken, now: datetime, until: datetime | None) -> dict[str, Any]:
-    row = {"id": found.id, "waiting_until": until and clock.stamp(until)}
-    if isinstance(found, Broken):
-        return {**row, "name": None, "status": None, "next_runs": [], "error": found.error}
-    times = [moment.isoformat() for moment in found.recurrence.upcoming(now, NEXT_RUNS)]
-    manifest = found.manifest
+def _row(view: RoutineView) -> dict[str, Any]:
+    task = view.found if isinstance(view.found, Task) else None
+    times = task.recurrence.upcoming(clock.now(), NEXT_RUNS) if task else ()
     return {
-        **row,
-        "name": manifest.name,
-        "status": manifest.status,
-        "next_runs": times,
-        "error": None,
+        "id": view.key.key,
+        "waiting_until": view.waits_until and clock.stamp(view.waits_until),
+        "name": task and task.manifest.name,
+        "status": task and task.manifest.status,
+        "next_runs": [moment.isoformat() for moment in times],
+        "error": view.error,
     }
 
 

@@ -8,15 +8,15 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster.cli.day_views import print_day
-from solver_dagster.cli.output import say
+from solver_dagster.cli.days import print_calendar, print_day
+from solver_dagster.cli.output import say, warn
 from solver_dagster.cli.progress import showing_progress
-from solver_dagster.cli.running import DayRunner
-from solver_dagster.cli.status import open_overview, print_days
 from solver_dagster.core.config.workspace import Workspace, locate
 from solver_dagster.core.errors import SolverError
 from solver_dagster.demo.setup import prepare
 from solver_dagster.demo.week import WEEK, DemoDay
+from solver_dagster.host.day_runner import DayRunner
+from solver_dagster.views.overview import open_overview
 
 app = typer.Typer()
 
@@ -41,7 +41,7 @@ def demo(
             reconcile(workspace, runner.dagster, say)
             write_pages(runner.dagster.instance, workspace)
     say()
-    print_days(open_overview(workspace))
+    print_calendar(open_overview(workspace, warn))
     _print_next_steps(workspace)
 
 
@@ -54,7 +54,7 @@ def _run(runner: DayRunner, day: date, scripted: DemoDay) -> None:
 
 
 def _print_next_steps(workspace: Workspace) -> None:
-    """With whole paths: under `make`, the PATH and the folder are not those of the user's shell."""
+    """Prints whole paths, since `make` has another PATH and folder than the user's shell."""
     from solver_dagster.defs.markdown import STATUS_PATH
 
     script, start = Path(sys.executable).with_name("solver"), workspace.settings.schedule.start

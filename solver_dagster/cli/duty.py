@@ -18,26 +18,26 @@ from solver_dagster.agents.duties.duty import (
 )
 from solver_dagster.agents.duties.notes import Notes
 from solver_dagster.agents.duties.questions import hold_notice, is_held, questions_by_duty
-from solver_dagster.agents.duties.state import DutyState, state_of, states_of
+from solver_dagster.agents.duties.state import state_of
 from solver_dagster.agents.routines.history import History, Run
 from solver_dagster.agents.tools.loop import FINISHED
 from solver_dagster.cli.context import AsJson, open_workspace
-from solver_dagster.cli.duty_changes import as_lines, as_record
-from solver_dagster.cli.output import console, print_json, print_table, printable, say, warn
+from solver_dagster.cli.output import print_json, print_table, say, warn
 from solver_dagster.cli.routine import (
     Last,
     Now,
     RoutineId,
     RunNumber,
+    criteria_and_changes,
     find_history,
     launch,
     show_runs,
 )
 from solver_dagster.core import clock
 from solver_dagster.core.config.duration import format_duration
-from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, Busy, SolverError, WorkFailed
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.views.routines import RoutineView, view_duties, view_run
 
 app = typer.Typer()
 duty = typer.Typer(no_args_is_help=True, help="A bot's recurring work, which stops to ask.")
@@ -85,24 +85,12 @@ def new(
 def list_duties(context: typer.Context, as_json: AsJson = False) -> None:
     """The duties, where each stands, and when it runs next."""
     workspace = open_workspace(context)
-    ledger, found = Ledger.open(workspace), read_duties(workspace)
-    duties = [each for each in found if isinstance(each, Duty)]
-    stands, running = states_of(workspace, ledger, duties, clock.now()), ledger.work.leased(KIND)
-    columns = ("id", "bot", "department", "every", "state", "next_run", "error")
-    rows = [
-        dict.fromkeys(columns)
-        | (
-            _row(each, stands[each.id], each.id in running)
-            if isinstance(each, Duty)
-            else {"id": each.id, "state": "broken", "error": each.error}
-        )
-        for each in found
-    ]
+    rows = list(map(_row, view_duties(workspace, Ledger.open(workspace), read_duties(workspace))))
     if as_json:
         for row in rows:
             print_json(row)
     elif rows:
-        print_table((name.replace("_", " ") for name in columns), (row.values() for row in rows))
+        print_table((name.replace("_", " ") for name in rows[0]), (row.values() for row in rows))
     else:
         say("There are no duties; `solver duty new` writes one.")
 
@@ -115,18 +103,21 @@ def run(
     workspace = open_workspace(context)
     ledger, wanted = Ledger.open(workspace), read_duty(workspace, duty_id)
     history = History(ledger, wanted.work)
-    changes, earlier = DutyChanges(workspace, history), history.progress.runs
+    earlier = history.progress.runs
 
     def report(done: Run | None) -> None:
         question = state_of(workspace, ledger, wanted, clock.now()).question
-        changed = changes.of(done, with_diffs=False) if done else None
+        view = done and view_run(workspace, history, done, in_full=False)
         if as_json:
             verified = False if wanted.file.has_criteria else None
-            waiting: dict[str, Any] = {"ending": "waiting", "verified": verified, "changed": []}
-            record = done.model_dump(mode="json") if done else waiting
-            record |= as_record(changed, in_full=False)
+            waiting: dict[str, Any] = {
+                "ending": "waiting",
+                "verified": verified,
+                "changed": [],
+                "changes": None,
+            }
             asked = question and {"id": question.id, "text": question.question}
-            print_json(record | {"question": asked})
+            print_json((view.summary() if view else waiting) | {"question": asked})
             return
         if question:
             say(f"{question.group} {'asks' if done else 'is still waiting for an answer'}:")
@@ -135,8 +126,8 @@ def run(
         elif done and done.ending == FINISHED:
             say(done.text)
         # Standard output is the summary alone, for a script to pass on.
-        for line in [*done.remarks, *as_lines(done, changed, in_full=False)] if done else ():
-            console(stderr=True).print(printable(line), soft_wrap=True)
+        for line in [*view.run.remarks, *criteria_and_changes(view)] if view else ():
+            say(line, stderr=True)
 
     try:
         done = launch(workspace, history, now=now)
@@ -211,35 +202,35 @@ def show(
     if changes.needs_recovery:
         with suppress(Busy, WorkFailed), history.ledger.work.lease(history.work):
             changes.recover()
-    show_runs(history, last, number, as_json=as_json, changes=changes)
+    show_runs(workspace, history, last, number, as_json=as_json)
     if as_json or number:
         return
     for item in questions_by_duty(history.ledger)[history.work.key][-last:]:
         say(f"Question {item.id}: {item.question}\nAnswer: {item.answer or '(none yet)'}\n")
     try:
-        _say_what_is_next(workspace, history.ledger, read_duty(workspace, duty_id))
+        shown = read_duty(workspace, duty_id)
+        [view] = view_duties(workspace, history.ledger, [shown])
     except BadInput as error:
         warn(f"it will not run again as things are: {error}")
-
-
-def _say_what_is_next(workspace: Workspace, ledger: Ledger, shown: Duty) -> None:
-    stands = state_of(workspace, ledger, shown, clock.now())
-    if stands.state == "held":
+        return
+    if view.state == "held":
         say(hold_notice(shown))
-    elif stands.state == "paused":
-        say("It is paused.")
-    elif stands.state == "deferred" and stands.due_at and (work := ledger.work.get(shown.work)):
-        say(f"It is waiting until {clock.stamp(stands.due_at)}: {work.detail}")
-    elif stands.due_at:
-        say(f"It is due {'now' if stands.state == 'due' else f'at {clock.stamp(stands.due_at)}'}.")
+    elif view.state in ("paused", "running"):
+        say(f"It is {view.state}.")
+    elif view.state == "deferred" and view.due_at and view.work:
+        say(f"It is waiting until {clock.stamp(view.due_at)}: {view.work.detail}")
+    elif view.due_at:
+        say(f"It is due {f'at {clock.stamp(view.next_run)}' if view.next_run else 'now'}.")
 
 
-def _row(listed: Duty, stands: DutyState, is_running: bool) -> dict[str, Any]:
+def _row(view: RoutineView) -> dict[str, Any]:
+    file = view.found.file if isinstance(view.found, Duty) else None
     return {
-        "id": listed.id,
-        "bot": listed.file.bot,
-        "department": listed.file.department,
-        "every": format_duration(listed.file.every),
-        "state": "running" if is_running else stands.state,
-        "next_run": clock.stamp(stands.due_at) if stands.due_at and not is_running else None,
+        "id": view.key.key,
+        "bot": file and file.bot,
+        "department": file and file.department,
+        "every": file and format_duration(file.every),
+        "state": view.state,
+        "next_run": view.due_at and clock.stamp(view.due_at),
+        "error": view.error,
     }

@@ -1,4 +1,4 @@
-"""What the person in charge says: `solver inbox`, `answer`, `allow`, `pause` and `resume`."""
+"""`solver inbox`, `answer`, `allow`, `pause` and `resume`."""
 
 from pathlib import Path
 from textwrap import indent
@@ -13,10 +13,10 @@ from solver_dagster.agents.duties.questions import DUTIES, duty_of
 from solver_dagster.agents.routines.ids import real_folder
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import print_json, say, warn
-from solver_dagster.core import clock
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work import inbox
 from solver_dagster.core.work.pausing import pause_everything
+from solver_dagster.views.inbox import view_inbox
 
 app = typer.Typer()
 
@@ -26,21 +26,16 @@ def list_inbox(context: typer.Context, as_json: AsJson = False) -> None:
     """What is waiting on you, by bot."""
     workspace = open_workspace(context)
     notices.refresh(workspace, ledger := Ledger.open(workspace))
-    groups = inbox.grouped(ledger)
-    for group, items in groups.items():
+    groups = view_inbox(ledger)
+    for group, views in groups.items():
         if not as_json:
             say(group, style="bold")
-        for item in items:
-            since = clock.stamp(item.created_at)
+        for view in views:
             if as_json:
-                listed = {"id": item.id, "source": item.source, "question": item.question}
-                extra = {"group": group, "key": item.key, "takes_answer": item.takes_answer}
-                print_json({**listed, **extra, "since": since})
+                print_json(view.summary())
             else:
-                about = f"{KIND} {duty_of(item)}" if item.source == KIND else item.source
-                kind = "Question" if item.takes_answer else "Notice"
-                say(f"  {item.id}. {kind}, {about}, {since}")
-                say(indent(item.question, "     "))
+                say(f"  {view.item.id}. {view.kind}, {view.about}, {view.since}")
+                say(indent(view.item.question, "     "))
     if not as_json:
         hint = '\n`solver answer ID "TEXT"` answers a question, or dismisses a notice.'
         say(hint if groups else "Nothing is waiting on you.")

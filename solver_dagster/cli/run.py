@@ -7,11 +7,9 @@ from typing import Annotated
 import typer
 
 from solver_dagster.cli.context import AsJson, DryRun, open_workspace
-from solver_dagster.cli.day_views import print_day
+from solver_dagster.cli.days import print_day
 from solver_dagster.cli.output import finish, print_error, print_json, warn
 from solver_dagster.cli.progress import showing_progress
-from solver_dagster.cli.running import DayRunner
-from solver_dagster.cli.status import learn_from_remote
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, SolverError
@@ -19,6 +17,8 @@ from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work.state import cause_of
 from solver_dagster.days.due import check_in_range, days_between, parse_day
 from solver_dagster.days.records import DayRecord, Days
+from solver_dagster.host.day_runner import DayRunner
+from solver_dagster.views.overview import learn_from_remote
 
 app = typer.Typer()
 
@@ -77,9 +77,9 @@ def backfill(
 
 
 def _confirm_published(workspace: Workspace, days: list[date]) -> None:
-    """A published day takes no run, so nothing else would see that the remote has lost it."""
+    """A published day is not run again, so check here that the remote still has it."""
     if not Days(Ledger.open(workspace)).with_outcome("published").isdisjoint(days):
-        learn_from_remote(workspace)
+        learn_from_remote(workspace, warn)
 
 
 def _report(record: DayRecord, error: SolverError | None, as_json: bool) -> int:

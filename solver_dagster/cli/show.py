@@ -8,17 +8,18 @@ from typing import Annotated, Any
 import typer
 
 from solver_dagster.cli.context import AsJson, open_workspace
-from solver_dagster.cli.day_views import state_of, style_of
-from solver_dagster.cli.output import print_json, say
-from solver_dagster.cli.status import open_overview
+from solver_dagster.cli.days import style_of
+from solver_dagster.cli.output import print_json, say, warn
 from solver_dagster.core import clock
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.days.due import check_in_range, parse_day
 from solver_dagster.days.records import DayRecord
 from solver_dagster.days.solve_record import SolveRecord
-from solver_dagster.days.solving.results import CheckedCandidate, Exam
+from solver_dagster.days.solving.results import Exam
 from solver_dagster.languages.gate import Gate
 from solver_dagster.problems.echoes import Echoes
+from solver_dagster.views.day import AttemptView, solve_of, view_attempt
+from solver_dagster.views.overview import open_overview, state_of
 
 app = typer.Typer()
 
@@ -37,10 +38,10 @@ def show(
 ) -> None:
     """Show one day's attempts and evidence."""
     workspace, wanted = open_workspace(context), parse_day(day)
-    record = open_overview(workspace).record(wanted)
+    record = open_overview(workspace, warn).record(wanted)
     if record.outcome is None:
         check_in_range(workspace.settings.schedule, wanted)
-    solve = SolveRecord(Ledger.open(workspace), record.solve_name) if record.solve_name else None
+    solve = solve_of(Ledger.open(workspace), record)
     echoes = Echoes(solve.problem) if public and solve else None
     if as_json:
         facts = record.summary() | {"evidence": _evidence(solve) if solve else None}
@@ -66,7 +67,8 @@ def _evidence(solve: SolveRecord) -> dict[str, Any]:
 
 
 def _print_record(record: DayRecord) -> None:
-    say(f"{record.day}  {state_of(record)}  {record.problem or ''}", style=style_of(record))
+    state = state_of(record)
+    say(f"{record.day}  {state}  {record.problem or ''}", style=style_of(state))
     say(f"{record.reason}: {record.detail}")
     if record.url:
         say(record.url)
@@ -88,7 +90,7 @@ def _print_solve(solve: SolveRecord, with_code: bool) -> None:
     if solution and solution.second_exam:
         _print_exam(f"Second exam ({solution.second_opinion})", solution.second_exam)
     for made in solution.attempts if solution else ():
-        _print_attempt(made, with_code)
+        _print_attempt(view_attempt(made), with_code)
     if report:
         say(f"\nReport on digest {report.digest[:12]}", style="bold")
         _print_gate(report.gate("sonar"))
@@ -104,18 +106,16 @@ def _print_exam(name: str, exam: Exam) -> None:
         say(indent(fault, "  "))
 
 
-def _print_attempt(made: CheckedCandidate, with_code: bool) -> None:
-    author, checked = made.candidate.author, made.verification
-    by = f", by {author.model} ({author.usage.total:,} tokens)" if author else ""
-    seed = checked.judgement.seed if checked.judgement else None
-    say(f"\nAttempt {made.number}{by}{'' if seed is None else f', seed {seed}'}", style="bold")
-    for gate in checked.gates:
-        if gate.status != "skipped":
-            _print_gate(gate)
-    for line in checked.judgement.not_checked if checked.judgement else ():
+def _print_attempt(attempt: AttemptView, with_code: bool) -> None:
+    by = f", by {attempt.model} ({attempt.tokens:,} tokens)" if attempt.model else ""
+    seed = "" if attempt.seed is None else f", seed {attempt.seed}"
+    say(f"\nAttempt {attempt.number}{by}{seed}", style="bold")
+    for gate in attempt.gates:
+        _print_gate(gate)
+    for line in attempt.not_checked:
         say(f"  Not checked: {line}", style="dim")
     if with_code:
-        say(f"\n{checked.shown_source or made.candidate.source}")
+        say(f"\n{attempt.source}")
 
 
 def _print_gate(gate: Gate) -> None:

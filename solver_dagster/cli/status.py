@@ -1,25 +1,20 @@
 """`solver status`."""
 
-from collections import Counter
 from typing import Annotated
 
 import typer
 
 from solver_dagster.cli.context import AsJson, open_workspace
-from solver_dagster.cli.day_views import MARKS, print_calendar, print_day, state_of
+from solver_dagster.cli.days import print_calendar, print_day
 from solver_dagster.cli.output import print_json, print_table, say, warn
 from solver_dagster.core import clock
-from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.models.budget import ModelBudget, Spending
 from solver_dagster.core.models.gateway import Gateway
-from solver_dagster.core.work.pausing import what_is_paused
-from solver_dagster.days import records
-from solver_dagster.days.overview import Overview
+from solver_dagster.views.overview import open_overview
+from solver_dagster.views.status import view_status
 
 app = typer.Typer()
-
-_LINES_SHOWN = 7
 
 
 @app.command()
@@ -32,92 +27,37 @@ def status(
 ) -> None:
     """Show the calendar of days, what is waiting, and today's request budget."""
     workspace = open_workspace(context)
-    overview = open_overview(workspace, fetch=fetch)
+    days = open_overview(workspace, warn, fetch=fetch)
     if as_json:
-        for record in overview.records:
+        for record in days.records:
             print_json(record.summary())
         return
-    print_days(overview)
-    _print_latest(overview)
-    ledger = Ledger.open(workspace)
-    if paused := what_is_paused(workspace, ledger):
-        say(f"\nPaused: {', '.join(paused)}", style="bold")
-    _print_waiting(ledger, overview)
-    _print_models(Gateway(workspace, ledger))
-
-
-def open_overview(workspace: Workspace, *, fetch: bool = False) -> Overview:
-    """A new ledger, as after `.solver/` was deleted, first learns what the remote knows."""
-    ledger = Ledger.open(workspace)
-    if fetch or ledger.records.get(records.REMOTE, "read_at") is None:
-        learn_from_remote(workspace)
-    return Overview(workspace.settings.schedule, records.Days(ledger))
-
-
-def learn_from_remote(workspace: Workspace) -> None:
-    from solver_dagster.days.recovery import read_remote
-    from solver_dagster.days.services import Services
-
-    try:
-        read_remote(Services(workspace))
-    except SolverError as error:
-        warn(f"showing the ledger alone, as the remote could not be read: {error}")
-
-
-def print_days(overview: Overview) -> None:
-    if not overview.records:
-        say(f"The first day is {overview.schedule.start}.")
-        return
-    print_calendar(overview.records)
-    counts = Counter(map(state_of, overview.records))
-    totals = ", ".join(f"{counts[state]} {state}" for state in MARKS if counts[state])
-    say(f"\nStreak: {overview.streak}. In all: {totals or 'no days'}.")
-
-
-def _print_latest(overview: Overview) -> None:
-    if ended := [record for record in overview.records if record.outcome]:
+    view = view_status(workspace, ledger := Ledger.open(workspace), days)
+    print_calendar(days)
+    if latest := days.latest:
         say("\nLatest days", style="bold")
-        for record in ended[-_LINES_SHOWN:]:
+        for record in latest:
             print_day(record)
-
-
-def _print_waiting(ledger: Ledger, overview: Overview) -> None:
-    lines = overview.waits(ledger)
-    if items := ledger.inbox.waiting():
-        lines.append(f"on you: {len(items)} in `solver inbox`")
-    say("\nWaiting" if lines else "\nNothing is waiting.", style="bold")
-    for line in lines:
+    if view.paused:
+        say(f"\nPaused: {', '.join(view.paused)}", style="bold")
+    waits = view.waits + ([f"on you: {len(view.inbox)} in `solver inbox`"] if view.inbox else [])
+    say("\nWaiting" if waits else "\nNothing is waiting.", style="bold")
+    for line in waits:
         say(line)
+    if view.budgets:
+        say()
+        columns = ["Request budget today", "used", "limit", "kept for the schedule", "resets", ""]
+        print_table(columns, map(_budget_row, view.budgets))
+    if spending := Gateway(workspace, ledger).spending():
+        say()
+        print_table(["Spent in all", "requests", "tokens", "cost"], map(_spending_row, spending))
 
 
-def _print_models(gateway: Gateway) -> None:
-    if budgets := gateway.budget():
-        say()
-        print_table(
-            ["Request budget today", "used", "limit", "kept for the schedule", "resets", ""],
-            (
-                [
-                    each.model,
-                    each.used,
-                    "none" if each.limit is None else each.limit,
-                    each.reserved,
-                    clock.stamp(each.resets_at),
-                    each.refusal,
-                ]
-                for each in budgets
-            ),
-        )
-    if spending := gateway.spending():
-        say()
-        print_table(
-            ["Spent in all", "requests", "tokens", "cost"],
-            (
-                [
-                    each.model,
-                    each.requests,
-                    f"{each.tokens.total:,}",
-                    "no price set" if each.cost is None else f"{each.cost:.4f}",
-                ]
-                for each in spending
-            ),
-        )
+def _budget_row(it: ModelBudget) -> list[object]:
+    limit = "none" if it.limit is None else it.limit
+    return [it.model, it.used, limit, it.reserved, clock.stamp(it.resets_at), it.refusal]
+
+
+def _spending_row(it: Spending) -> list[object]:
+    cost = "no price set" if it.cost is None else f"{it.cost:.4f}"
+    return [it.model, it.requests, f"{it.tokens.total:,}", cost]

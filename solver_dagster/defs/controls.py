@@ -113,7 +113,7 @@ def _switch(
 
 @contextmanager
 def _updating_pages(context: Context, workspace: WorkspaceResource) -> Iterator[Workspace]:
-    """Whoever launched the job looks at the pages next, sooner than the next tick."""
+    """Rewrites the pages afterwards, as the person will look before the sensor's next tick."""
     with running_work(context):
         yield (opened := workspace.open())
         write_pages(context.instance, opened)

@@ -43,7 +43,7 @@ def launch_link(label: str, job: str, op: str, rest: str = "", **config: str | i
 
 
 def entries(label: str, paragraphs: Iterable[str], joint: str = "\n\n") -> Metadata:
-    """As many entries as it takes for each to be shown in place."""
+    """Splits the paragraphs over as many entries as it takes for Dagster to show each in place."""
     parts: list[str] = []
     for paragraph in filter(None, paragraphs):
         if parts and is_shown_in_place(joined := parts[-1] + joint + paragraph):
@@ -55,7 +55,7 @@ def entries(label: str, paragraphs: Iterable[str], joint: str = "\n\n") -> Metad
 
 
 def paragraphs(label: str, text: str, action: str = "", *, to_copy: bool = False) -> Metadata:
-    """Someone's words, whole and in place however long, and then a link of ours."""
+    """Shows a model's or a person's text in place, however long, followed by the link `action`."""
     fit = str if to_copy else breakable
     parts = fit(prose(text)).split("\n\n")
     if all(map(is_shown_in_place, parts)):
@@ -64,7 +64,10 @@ def paragraphs(label: str, text: str, action: str = "", *, to_copy: bool = False
 
 
 def breakable(text: str, columns: int = _COLUMNS - 8) -> str:
-    """A long path would push the entries off the panel. A break after a letter splits no escape."""
+    """Lets long words wrap, since a long path would push the entries off the panel.
+
+    A break comes only after a letter or digit, so that it never splits a Markdown escape.
+    """
     return re.sub(rf"\S{{{columns - 8},{columns}}}[^\W_](?=\S)", "\\g<0>\N{ZERO WIDTH SPACE}", text)
 
 
@@ -82,7 +85,7 @@ def code(text: str, language: str = "text") -> dg.MetadataValue[str]:
 
 
 def diff(text: str) -> dg.MetadataValue[str]:
-    """Folded to the panel. The rest of a line keeps its sign, and so its colour."""
+    """Folds a diff to the panel's width. A folded line repeats its sign, to keep its colour."""
     lines = (
         fill(line, _COLUMNS, subsequent_indent=f"{line[:1]}↳ ", drop_whitespace=False)
         for line in redact(text).splitlines()
@@ -91,5 +94,5 @@ def diff(text: str) -> dg.MetadataValue[str]:
 
 
 def wrapped(text: str) -> str:
-    """A fenced block keeps a model's words from being markup, but does not wrap them."""
+    """A fenced block, so that the text is no markup. It is folded here, as Dagster will not."""
     return block("\n".join(fill(line, _COLUMNS) for line in redact(text).splitlines()))

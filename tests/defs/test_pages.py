@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from solver_dagster.agents.duties.running import run_duty
 from solver_dagster.core import clock
 from solver_dagster.days import endings
-from solver_dagster.days.overview import Overview
 from solver_dagster.days.records import Days
 from solver_dagster.defs import markdown
+from solver_dagster.views.overview import Overview
 from tests.servers.gemini import PER_DAY, call
 
 

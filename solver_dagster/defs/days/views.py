@@ -1,4 +1,4 @@
-"""What the UI shows of each asset. Numbers are plotted over time."""
+"""The metadata of each of a day's assets. Dagster plots the numbers in it over time."""
 
 import dagster as dg
 
@@ -10,6 +10,7 @@ from solver_dagster.days.solving.results import CheckedCandidate
 from solver_dagster.defs.markdown import Metadata, code, entries, paragraphs, wrapped
 from solver_dagster.judge.preview import preview
 from solver_dagster.judge.results import Counterexample
+from solver_dagster.views.day import AttemptView, view_attempt
 
 RECOVERED = "This day was recovered from the remote, which holds its solution and evidence."
 
@@ -63,11 +64,10 @@ def solution(solve: SolveRecord) -> Metadata:
     found = solve.solution()
     if found is None or found.accepted is None:
         return account(solve)
-    candidate = found.accepted.candidate
     return {
         "attempts": len(found.attempts),
         "tokens": found.usage.total,
-        "model": candidate.author.model if candidate.author else None,
+        "model": view_attempt(found.accepted).model,
         "second_opinion": found.second_opinion or "not needed",
         **account(solve),
     }
@@ -77,30 +77,28 @@ def account(solve: SolveRecord) -> Metadata:
     """Each attempt with the input that it failed on, then the solution and its explanation."""
     found = solve.solution()
     page: Metadata = {}
-    for made in found.attempts if found else ():
+    for made in map(view_attempt, found.attempts if found else ()):
         page |= entries(f"attempt {made.number}", _story(made))
-        if made.verification.failed_gate:
-            source = made.verification.shown_source or made.candidate.source
-            page[f"attempt {made.number} code"] = code(source, "rust")
+        if made.failed_gate:
+            page[f"attempt {made.number} code"] = code(made.source, "rust")
     if found and found.accepted:
         candidate, checked = found.accepted.candidate, found.accepted.verification
         page |= paragraphs("explanation", candidate.explanation)
         page["code"] = code(checked.module, "rust")
         page["leetcode_snippet"] = code(checked.snippet, "rust")
-        unchecked = checked.judgement.not_checked if checked.judgement else []
+        unchecked = view_attempt(found.accepted).not_checked
         page |= entries("not_checked", (f"- {inline(line)}" for line in unchecked), "\n")
     return page
 
 
-def _story(made: CheckedCandidate) -> list[str]:
-    author, checked = made.candidate.author, made.verification
-    by = f", by {inline(author.model)}" if author else ""
-    if (gate := checked.failed_gate) is None:
+def _story(made: AttemptView) -> list[str]:
+    by = f", by {inline(made.model)}" if made.model else ""
+    if (gate := made.failed_gate) is None:
         return [f"**Passed** every gate{by}."]
-    if not (checked.judgement and (case := checked.judgement.counterexample)):
-        return [f"**Failed** at {gate.name}{by}.", wrapped(shorten(checked.diagnostics, 700))]
-    facts = "\n".join(f"{name}: {shorten(it, 250)}" for name, it in counterexample(case).items())
-    return [f"**Failed** at {gate.name} ({inline(checked.judgement.verdict)}){by}.", wrapped(facts)]
+    if not (made.verdict and (case := counterexample(made.counterexample))):
+        return [f"**Failed** at {gate.name}{by}.", wrapped(shorten(made.diagnostics, 700))]
+    facts = "\n".join(f"{name}: {shorten(it, 250)}" for name, it in case.items())
+    return [f"**Failed** at {gate.name} ({inline(made.verdict)}){by}.", wrapped(facts)]
 
 
 def attempts(solve: SolveRecord) -> list[Metadata]:
@@ -108,17 +106,16 @@ def attempts(solve: SolveRecord) -> list[Metadata]:
     return [attempt(made) for made in found.attempts] if found else []
 
 
-def attempt(made: CheckedCandidate) -> Metadata:
-    author, checked = made.candidate.author, made.verification
-    judgement = checked.judgement
+def attempt(candidate: CheckedCandidate) -> Metadata:
+    made = view_attempt(candidate)
     return {
         "attempt": f"{made.number}",
-        "result": f"failed at {checked.failed_gate.name}" if checked.failed_gate else "passed",
-        "model": author.model if author else None,
-        "attempt_tokens": author.usage.total if author else 0,
-        **counterexample(judgement.counterexample if judgement else None),
-        **({"diagnostics": code(checked.diagnostics)} if checked.diagnostics else {}),
-        "attempt_code": code(checked.shown_source or made.candidate.source, "rust"),
+        "result": f"failed at {made.failed_gate.name}" if made.failed_gate else "passed",
+        "model": made.model,
+        "attempt_tokens": made.tokens,
+        **counterexample(made.counterexample),
+        **({"diagnostics": code(made.diagnostics)} if made.diagnostics else {}),
+        "attempt_code": code(made.source, "rust"),
     }
 
 

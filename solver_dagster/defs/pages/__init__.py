@@ -1,1 +1,1 @@
-"""Internal. The pages of the UI: assets whose metadata shows what the ledger holds."""
+"""The pages of the UI: assets whose metadata prints the facts of `solver_dagster.views`."""

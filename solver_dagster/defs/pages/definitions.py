@@ -1,4 +1,4 @@
-"""The pages as assets, and the sensor that rewrites those that have changed. That takes no run."""
+"""The pages as assets, and the sensor that rewrites the changed ones without starting a run."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -13,32 +13,25 @@ from solver_dagster.agents import notices
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import Busy
 from solver_dagster.core.ledger import Ledger, WorkKey
-from solver_dagster.core.work import inbox
-from solver_dagster.core.work.pausing import Pauses
-from solver_dagster.days.overview import Overview
+from solver_dagster.core.work.status import Status
 from solver_dagster.days.records import DayRecord, Days
 from solver_dagster.defs.days.definitions import partitions_of
 from solver_dagster.defs.days.resources import PUBLISHED
 from solver_dagster.defs.days.triggers import is_switched_off
-from solver_dagster.defs.markdown import Metadata, is_shown_in_place
 from solver_dagster.defs.ownership import AssetEvent, Ours
 from solver_dagster.defs.pages.days import day_page, summary
-from solver_dagster.defs.pages.inbox import first_items, render_page
-from solver_dagster.defs.pages.routines import (
-    ASSETS,
-    RoutineRow,
-    duty_rows,
-    routine_page,
-    task_rows,
-)
+from solver_dagster.defs.pages.inbox import inbox_page
+from solver_dagster.defs.pages.routines import ASSETS, page_facts, routine_page
 from solver_dagster.defs.pages.status import status_page
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import failing_the_step
+from solver_dagster.views.overview import Overview
+from solver_dagster.views.routines import RoutineView, view_duties, view_tasks
+from solver_dagster.views.status import view_status
 
 MOST_PAGES_A_TICK = 30
 
 _GROUP = "overview"
-_ITEMS_SHOWN = 20
 _GREEN = "Green means only that the page was written."
 _WRITTEN = "solver_pages"  # Kept with Dagster's storage, so that new storage gets every page.
 _WRITING = WorkKey("pages", "writing")
@@ -47,7 +40,7 @@ _WRITING = WorkKey("pages", "writing")
 class Page(NamedTuple):
     name: str
     facts: object
-    """It is written again when these change."""
+    """The page is written again when these change."""
     events: Callable[[], list[AssetEvent]]
 
 
@@ -56,7 +49,7 @@ def waiting_on_you(workspace: WorkspaceResource) -> dg.MaterializeResult[None]:
     """Every question and notice that waits on a person, by bot."""
     with failing_the_step():
         notices.refresh(opened := workspace.open(), ledger := Ledger.open(opened))
-        return dg.MaterializeResult(metadata=_inbox_page(ledger))
+        return dg.MaterializeResult(metadata=inbox_page(ledger))
 
 
 @dg.asset_check(asset=waiting_on_you, description="Warns while anything waits on a person.")
@@ -101,7 +94,7 @@ def build(workspace: Workspace) -> dg.Definitions:
 
 
 def write_pages(instance: dg.DagsterInstance, workspace: Workspace) -> int:
-    """Those that have waited longest go first. Returns how many it wrote."""
+    """Writes the pages that have changed, least recently written first, and returns how many."""
     ledger, ours = Ledger.open(workspace), Ours(instance, workspace)
     pages = {page.name: page for page in _pages(ours, workspace, ledger)}
     digests = {name: sha256(repr(it.facts).encode()).hexdigest()[:12] for name, it in pages.items()}
@@ -128,37 +121,30 @@ def _written(ours: Ours) -> dict[str, str]:
 
 def _pages(ours: Ours, workspace: Workspace, ledger: Ledger) -> Iterator[Page]:
     duties, tasks = notices.refresh(workspace, ledger)
-    rows = [*duty_rows(workspace, ledger, duties), *task_rows(workspace, ledger, tasks)]
+    routines = [*view_duties(workspace, ledger, duties), *view_tasks(workspace, ledger, tasks)]
     schedule, is_off = workspace.settings.schedule, is_switched_off(ours)
-    overview = Overview(schedule, Days(ledger))
-    status = status_page(workspace, ledger, overview, rows, is_off)
+    view = view_status(workspace, ledger, Overview(schedule, Days(ledger)))
+    status = status_page(view, routines, is_off)
     yield Page("status", status, lambda: [dg.AssetMaterialization("status", metadata=status)])
-    yield Page("inbox", ledger.inbox.waiting(), partial(_inbox_events, ledger))
+    yield Page("inbox", view.inbox, partial(_inbox_events, ledger))
 
-    goes_on = schedule.days and not (is_off or Pauses(ledger).holds())
-    for record in reversed(overview.records):
-        if record.day >= schedule.start and (
-            record.outcome or record.problem or record.reason == "cancelled"
-        ):
-            facts = (record, goes_on and record.outcome in (None, "deferred"))
+    goes_on = schedule.days and not (is_off or view.is_all_paused)
+    for record in reversed(view.days.records):
+        status_of_day = Status.of(record)
+        has_begun = record.outcome or record.problem or status_of_day is Status.CANCELLED
+        if record.day >= schedule.start and has_begun:
+            facts = (record, goes_on and status_of_day is not Status.ENDED)
             yield Page(f"day/{record.day}", facts, partial(_day_events, ledger, record, goes_on))
 
     for kind in ASSETS:
-        _set_partitions(ours, kind, [row.key.key for row in rows if row.key.kind == kind])
-    for row in sorted(rows, key=lambda row: not row.needs_attention):
-        events = partial(_routine_events, workspace, ledger, row)
-        yield Page("/".join(row.key), row.facts(workspace), events)
-
-
-def _inbox_page(ledger: Ledger) -> Metadata:
-    groups = inbox.grouped(ledger)
-    items, whole = [item for group in groups.values() for item in group], render_page(groups)
-    page = {"waiting": len(items), "page": dg.MetadataValue.md(whole)}
-    return page if is_shown_in_place(whole) else page | first_items(items, _ITEMS_SHOWN)
+        _set_partitions(ours, kind, [it.key.key for it in routines if it.key.kind == kind])
+    for routine in sorted(routines, key=lambda it: not it.needs_attention):
+        events = partial(_routine_events, workspace, ledger, routine)
+        yield Page("/".join(routine.key), page_facts(workspace, routine), events)
 
 
 def _inbox_events(ledger: Ledger) -> list[AssetEvent]:
-    page = _inbox_page(ledger)
+    page = inbox_page(ledger)
     key, count = waiting_on_you.key, page["waiting"]
     check = dg.AssetCheckEvaluation(
         key,
@@ -179,9 +165,9 @@ def _day_events(ledger: Ledger, record: DayRecord, goes_on: bool) -> list[AssetE
     return events
 
 
-def _routine_events(workspace: Workspace, ledger: Ledger, row: RoutineRow) -> list[AssetEvent]:
-    page = routine_page(workspace, ledger, row)
-    return [dg.AssetMaterialization(ASSETS[row.key.kind], partition=row.key.key, metadata=page)]
+def _routine_events(workspace: Workspace, ledger: Ledger, view: RoutineView) -> list[AssetEvent]:
+    page = routine_page(workspace, ledger, view)
+    return [dg.AssetMaterialization(ASSETS[view.key.kind], partition=view.key.key, metadata=page)]
 
 
 def _set_partitions(ours: Ours, kind: str, wanted: list[str]) -> None:

@@ -1,35 +1,43 @@
 """The inbox as Markdown, with links that open each answer ready to fill in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from solver_dagster.agents.duties.duty import KIND
-from solver_dagster.agents.duties.questions import duty_of, is_hold
-from solver_dagster.core import clock
+import dagster as dg
+
+from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.markdown import inline
-from solver_dagster.defs.markdown import Metadata, launch_link, paragraphs, wrapped
+from solver_dagster.defs.markdown import (
+    Metadata,
+    is_shown_in_place,
+    launch_link,
+    paragraphs,
+    wrapped,
+)
+from solver_dagster.views.inbox import ItemView, view_inbox
 
+_ITEMS_SHOWN = 20
 # In a block scalar ` #` starts no comment, and `yes` and `12500` are text.
 _ROOM_FOR_AN_ANSWER = "   # Type on the last line, after its spaces.\n   text: |\n    "
 
 
-def render_page(groups: Mapping[str, Sequence[InboxItem]]) -> str:
-    blocks = []
-    for group, items in groups.items():
+def inbox_page(ledger: Ledger) -> Metadata:
+    blocks, items = [], []
+    for group, views in view_inbox(ledger).items():
         blocks.append(f"## {inline(group)}")
-        for item in items:
-            since = clock.stamp(item.created_at)
-            blocks += [
-                f"**{inline(_title(item))}** ({since})",
-                wrapped(item.question),
-                _action(item),
-            ]
-    return "\n\n".join(blocks) or "Nothing is waiting on you."
+        for view in views:
+            heading = f"**{inline(_title(view))}** ({view.since})"
+            blocks += [heading, wrapped(view.item.question), _action(view)]
+            items.append(view.item)
+    whole = "\n\n".join(blocks) or "Nothing is waiting on you."
+    page = {"waiting": len(items), "page": dg.MetadataValue.md(whole)}
+    return page if is_shown_in_place(whole) else page | first_items(items, _ITEMS_SHOWN)
 
 
 def item_entries(item: InboxItem) -> Metadata:
-    """A notice may hold a command."""
-    return paragraphs(_title(item), item.question, _action(item), to_copy=not item.takes_answer)
+    """A notice may hold a command, so its text is left fit to be copied."""
+    view = ItemView(item)
+    return paragraphs(_title(view), item.question, _action(view), to_copy=not item.takes_answer)
 
 
 def first_items(items: Sequence[InboxItem], how_many: int) -> Metadata:
@@ -42,13 +50,11 @@ def answer_link(label: str, item: InboxItem) -> str:
     return launch_link(label, "answer", "give_answer", _ROOM_FOR_AN_ANSWER, id=item.id)
 
 
-def _action(item: InboxItem) -> str:
-    if item.takes_answer:
-        return answer_link("Answer", item)
-    dismiss = launch_link("Dismiss", "answer", "give_answer", id=item.id, text="Seen.")
-    return "" if is_hold(item) else dismiss
+def _action(view: ItemView) -> str:
+    if view.can_be_dismissed:
+        return launch_link("Dismiss", "answer", "give_answer", id=view.item.id, text="Seen.")
+    return answer_link("Answer", view.item) if view.item.takes_answer else ""
 
 
-def _title(item: InboxItem) -> str:
-    about = f"{KIND} {duty_of(item)}" if item.source == KIND else item.source
-    return f"{'Question' if item.takes_answer else 'Notice'} {item.id}, {about}"
+def _title(view: ItemView) -> str:
+    return f"{view.kind} {view.item.id}, {view.about}"

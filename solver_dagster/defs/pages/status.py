@@ -1,94 +1,76 @@
 """The status page: how everything stands, with links to the rest."""
 
-import calendar
 from collections.abc import Iterator, Sequence
-from datetime import date
 
 from solver_dagster.core import clock
-from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.markdown import inline, prose
-from solver_dagster.core.models.gateway import Gateway
-from solver_dagster.core.work.pausing import Pauses, what_is_paused
-from solver_dagster.days.overview import MARKS, Overview
+from solver_dagster.core.models.budget import ModelBudget
+from solver_dagster.days.records import DayRecord
 from solver_dagster.defs.markdown import Metadata, entries, job_link, launch_link, page_link
 from solver_dagster.defs.pages.inbox import first_items
-from solver_dagster.defs.pages.routines import ASSETS, RoutineRow
+from solver_dagster.defs.pages.routines import ASSETS
+from solver_dagster.views.calendar import WEEKDAYS
+from solver_dagster.views.overview import Overview, state_of
+from solver_dagster.views.routines import RoutineView
+from solver_dagster.views.status import StatusView, first_few
 
 _ITEMS_SHOWN = 5
-_DAYS_SHOWN = 7
 _ROUTINES_SHOWN = 10
 _MONTHS_SHOWN = 2
 
 
-def status_page(
-    workspace: Workspace,
-    ledger: Ledger,
-    overview: Overview,
-    routines: Sequence[RoutineRow],
-    switched_off: bool,
-) -> Metadata:
-    switch = "resume" if Pauses(ledger).holds() else "pause"
+def status_page(view: StatusView, routines: Sequence[RoutineView], switched_off: bool) -> Metadata:
+    switch = "resume" if view.is_all_paused else "pause"
     actions = [
         job_link("Run today", "daily", f"?partition={clock.today()}"),
         launch_link("Dry run of today", "dry_run", "verify_day", day="today"),
         launch_link(f"{switch.title()} everything", switch, f"{switch}_work"),
     ]
-    paused = what_is_paused(workspace, ledger) + ["daily_schedule"] * switched_off
-    paused += [str(row.key) for row in routines if row.is_paused and str(row.key) not in paused]
-    more = f" and {len(paused) - _ROUTINES_SHOWN} more" if len(paused) > _ROUTINES_SHOWN else ""
+    paused = view.paused + ["daily_schedule"] * switched_off
+    paused += [str(it.key) for it in routines if it.is_paused and str(it.key) not in paused]
     page = entries("actions", [" · ".join(actions)])
-    page["paused"] = ", ".join(paused[:_ROUTINES_SHOWN]) + more or "Nothing is paused."
-    items = ledger.inbox.waiting()
-    count = page_link(f"{len(items)} waiting on you", "waiting_on_you")
-    page |= entries("inbox", [count if items else "Nothing is waiting on you."])
-    page |= first_items(items, _ITEMS_SHOWN)
-    waits = [f"- {prose(line)}" for line in overview.waits(ledger)]
+    page["paused"] = first_few(paused, _ROUTINES_SHOWN) or "Nothing is paused."
+    count = page_link(f"{len(view.inbox)} waiting on you", "waiting_on_you")
+    page |= entries("inbox", [count if view.inbox else "Nothing is waiting on you."])
+    page |= first_items(view.inbox, _ITEMS_SHOWN)
+    waits = [f"- {prose(line)}" for line in view.waits]
     page |= entries("waiting", waits or ["Nothing else is waiting."], "\n")
-    page |= entries("calendar", _calendar(overview))
-    page |= entries("latest_days", _latest_days(overview), "\n")
+    page |= entries("calendar", _calendar(view.days))
+    page |= entries("latest_days", map(_day, reversed(view.days.latest)), "\n")
     for kind, asset in ASSETS.items():
-        page |= entries(asset, _routines([it for it in routines if it.key.kind == kind]), "\n")
-    return page | entries("request_budget", _budget(Gateway(workspace, ledger)), "\n")
+        page |= entries(asset, _routines(asset, [r for r in routines if r.key.kind == kind]), "\n")
+    return page | entries("request_budget", _budget(view.budgets), "\n")
 
 
-def _calendar(overview: Overview) -> Iterator[str]:
-    states = {record.day: record.outcome or record.reason or "" for record in overview.records}
-    for year, month in sorted({(day.year, day.month) for day in states})[-_MONTHS_SHOWN:]:
-        yield _month(year, month, states)
-    present = set(states.values())
-    legend = ", ".join(f"`{mark}` {state}" for state, mark in MARKS.items() if state in present)
-    yield f"{legend}. Streak: {overview.streak}." if legend else ""
+def _calendar(days: Overview) -> Iterator[str]:
+    calendar = days.calendar(_MONTHS_SHOWN)
+    for month in calendar.months:
+        weeks = (" ".join(cell.text for cell in week) for week in month.weeks)
+        yield "\n".join(["```text", month.title, WEEKDAYS, *weeks, "```"])
+    legend = ", ".join(f"`{mark}` {state}" for state, mark in calendar.legend.items())
+    if days.totals:
+        yield f"{legend}{'. ' if legend else ''}Streak: {days.streak}."
 
 
-def _month(year: int, month: int, states: dict[date, str]) -> str:
-    lines = [f"{calendar.month_name[month]} {year}", "  ".join(n[:2] for n in calendar.day_abbr)]
-    for week in calendar.Calendar().monthdatescalendar(year, month):
-        cells = (f"{day.day:>2}{MARKS.get(states.get(day, ''), ' ')}" for day in week)
-        shown = (it if day.month == month else "   " for it, day in zip(cells, week, strict=True))
-        lines.append(" ".join(shown))
-    return "\n".join(["```text", *lines, "```"])
+def _day(record: DayRecord) -> str:
+    why = f"({record.reason})" if record.outcome in ("failed", "deferred") else ""
+    day, about = str(record.day), inline(f"{why} {record.problem or ''}")
+    return f"- {page_link(day, 'day_report', day)} **{state_of(record)}** {about}"
 
 
-def _latest_days(overview: Overview) -> Iterator[str]:
-    begun = [record for record in overview.records if record.outcome or record.problem]
-    for record in begun[: -_DAYS_SHOWN - 1 : -1]:
-        day, state = str(record.day), record.outcome or record.reason
-        why = f"({record.reason})" if record.outcome in ("failed", "deferred") else ""
-        about = inline(f"{why} {record.problem or ''}")
-        yield f"- {page_link(day, 'day_report', day)} **{state}** {about}"
+def _routines(asset: str, views: list[RoutineView]) -> Iterator[str]:
+    """Those that need a person come first, and then those that run next."""
+    views.sort(key=lambda it: (not it.needs_attention, not it.next_run, it.next_run))
+    for it in views[:_ROUTINES_SHOWN]:
+        name, result = page_link(it.key.key, asset, it.key.key), inline(it.last_result)
+        upcoming = f", next {clock.stamp(it.next_run)}" if it.next_run else ""
+        yield f"- {name}: **{inline(it.state)}**{upcoming}, last result {result}"
+    if len(views) > _ROUTINES_SHOWN:
+        yield f"- {page_link(f'All {len(views):,}', asset, '')}"
 
 
-def _routines(rows: list[RoutineRow]) -> Iterator[str]:
-    """Those that need a person first, then those that run next."""
-    rows.sort(key=lambda row: (not row.needs_attention, not row.next_run, row.next_run))
-    yield from (row.line for row in rows[:_ROUTINES_SHOWN])
-    if len(rows) > _ROUTINES_SHOWN:
-        yield f"- {page_link(f'All {len(rows):,}', ASSETS[rows[0].key.kind], '')}"
-
-
-def _budget(gateway: Gateway) -> Iterator[str]:
-    for it in (budgets := gateway.budget()):
+def _budget(budgets: list[ModelBudget]) -> Iterator[str]:
+    for it in budgets:
         used = f"{it.used} used" if it.limit is None else f"{it.used} of {it.limit} used"
         facts = filter(None, [used, it.refusal, f"renewed at {clock.stamp(it.resets_at)}"])
         yield f"- {inline(it.model)}: {inline(', '.join(facts))}"

@@ -1,38 +1,36 @@
 """Every day at a glance, those that never ran included."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
 from solver_dagster.core import clock
+from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.config.settings import ScheduleSettings
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.core.work.status import CANCELLED
+from solver_dagster.core.work.status import CANCELLED, INTERRUPTED, Status
 from solver_dagster.days import due
-from solver_dagster.days.endings import is_set_aside
-from solver_dagster.days.records import DayRecord, Days
+from solver_dagster.days.records import REMOTE, DayRecord, Days
+from solver_dagster.views.calendar import MARKS, Calendar
 
-MARKS = {
-    "published": "✓",
-    "proposed": "p",
-    "verified": "v",
-    "failed": "✗",
-    "deferred": "d",
-    "running": ">",
-    "interrupted": "!",
-    "cancelled": "c",
-    "waiting": "·",
-    "missed": "-",
-}
-_WAITS_SHOWN = 7
+_LATEST_SHOWN = 7
 _WITHOUT_OUTCOME = {
     "running": "it is running now",
-    "interrupted": "its run was cut short; running it again goes on where it stopped",
+    INTERRUPTED: "its run was cut short; running it again goes on where it stopped",
     CANCELLED: "a person cancelled its run, or ran only a part; it waits until one runs it again",
     "waiting": "it has not run yet",
     "missed": "it never ran, and is older than the look-back; `solver backfill` runs it",
     "not_scheduled": "the schedule has no turn on this day",
 }
+
+
+def state_of(record: DayRecord) -> str:
+    """The day's outcome or, if it has none, the reason why not."""
+    return record.outcome or record.reason or ""
 
 
 @dataclass(frozen=True)
@@ -67,27 +65,19 @@ class Overview:
             expected -= timedelta(days=1)
         return streak
 
-    def waits(self, ledger: Ledger) -> list[str]:
-        """A line for each kind of thing that waits, apart from the inbox."""
-        timed = sorted(
-            (work.not_before, work.title, work.reason)
-            for work in ledger.work.waiting()
-            if work.not_before
-        )
-        lines = [
-            f"{title} until {clock.stamp(until)} ({why or 'not due'})"
-            for until, title, why in timed
-        ]
-        if len(lines) > _WAITS_SHOWN:
-            lines[_WAITS_SHOWN:] = [f"and {len(lines) - _WAITS_SHOWN} more"]
-        known = (*ledger.backlog.queued(), *ledger.backlog.failed())
-        if upcoming := list({e.id: e for e in known if not (e.claimed_by or is_set_aside(e))}):
-            more = f" and {len(upcoming) - 3} more" if len(upcoming) > 3 else ""
-            lines.append(f"for a day of their own: {', '.join(upcoming[:3])}{more}")
-        unrun = [r.day for r in self.records if r.reason in ("waiting", "interrupted")]
-        if unrun and self.schedule.days:
-            lines.append(f"for `solver up` or `solver backfill`: {len(unrun)} from {unrun[0]} on")
-        return lines
+    @property
+    def totals(self) -> dict[str, int]:
+        """How many days are in each state that has a mark."""
+        counts = Counter(map(state_of, self.records))
+        return {state: counts[state] for state in MARKS if counts[state]}
+
+    @property
+    def latest(self) -> list[DayRecord]:
+        """The last few days that have an outcome or have claimed a problem, oldest first."""
+        return [it for it in self.records if it.outcome or it.problem][-_LATEST_SHOWN:]
+
+    def calendar(self, months: int) -> Calendar:
+        return Calendar.of({record.day: state_of(record) for record in self.records}, months)
 
     @cached_property
     def _running(self) -> set[date]:
@@ -102,9 +92,32 @@ class Overview:
     def _why_no_outcome(self, record: DayRecord) -> str:
         if record.day in self._running:
             return "running"
-        if record.problem or record.reason:
-            return CANCELLED if record.reason == CANCELLED else "interrupted"
+        if (status := Status.of(record)) is Status.CANCELLED:
+            return CANCELLED
+        if status is Status.INTERRUPTED or record.problem:
+            return INTERRUPTED
         if due.turn_on(self.schedule, record.day) is None:
             return "not_scheduled"
         is_old = record.day < due.look_back_start(self.schedule, clock.now())
         return "missed" if is_old else "waiting"
+
+
+def open_overview(
+    workspace: Workspace, warn: Callable[[str], None], *, fetch: bool = False
+) -> Overview:
+    """Reads the remote first if `fetch` is set, or if the ledger is new and has never read it."""
+    ledger = Ledger.open(workspace)
+    if fetch or ledger.records.get(REMOTE, "read_at") is None:
+        learn_from_remote(workspace, warn)
+    return Overview(workspace.settings.schedule, Days(ledger))
+
+
+def learn_from_remote(workspace: Workspace, warn: Callable[[str], None]) -> None:
+    # These import the judge and git, which `solver status` seldom needs.
+    from solver_dagster.days.recovery import read_remote
+    from solver_dagster.days.services import Services
+
+    try:
+        read_remote(Services(workspace))
+    except SolverError as error:
+        warn(redact(f"showing the ledger alone, as the remote could not be read: {error}"))

@@ -1,11 +1,10 @@
-"""Running days for `run`, `backfill` and `demo`."""
+"""Running days in this process, for the command line and for `run_day`."""
 
 from contextlib import ExitStack
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from solver_dagster.cli.context import launcher
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class DayRunner(ExitStack):
-    """Dagster is started once, and only if some day has work to do."""
+    """Imports and starts Dagster once, and only if some day has work to do."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -44,4 +43,7 @@ class DayRunner(ExitStack):
 
     @cached_property
     def dagster(self) -> "Launcher":
-        return self.enter_context(launcher(self._workspace))
+        from solver_dagster.definitions import build_definitions
+        from solver_dagster.host.launch import Launcher
+
+        return self.enter_context(Launcher(self._workspace, build_definitions(self._workspace)))

@@ -1,0 +1,69 @@
+"""One day: its attempts, and what happens to it next."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.status import CANCELLED, CRASHED
+from solver_dagster.days.records import DayRecord
+from solver_dagster.days.solve_record import SolveRecord
+from solver_dagster.days.solving.results import CheckedCandidate
+from solver_dagster.judge.results import Counterexample
+from solver_dagster.languages.gate import Gate
+from solver_dagster.views.overview import state_of
+
+NextStep = Literal["done", "review", "running", "publish", "retry", "run", "goes_on"]
+"""`review`, `publish`, `retry` and `run` are what a person has to do for the day to go on."""
+
+_NEXT_STEPS: dict[str, NextStep] = {
+    "published": "done",
+    "proposed": "review",
+    "running": "running",
+    "verified": "publish",
+    "failed": "retry",
+}
+
+
+@dataclass(frozen=True)
+class AttemptView:
+    number: int
+    model: str | None
+    tokens: int
+    source: str
+    gates: list[Gate]
+    """The gates that ran."""
+    failed_gate: Gate | None
+    diagnostics: str
+    verdict: str | None
+    seed: int | None
+    counterexample: Counterexample | None
+    not_checked: list[str]
+
+
+def view_attempt(made: CheckedCandidate) -> AttemptView:
+    author, checked = made.candidate.author, made.verification
+    judged = checked.judgement
+    return AttemptView(
+        number=made.number,
+        model=author.model if author else None,
+        tokens=author.usage.total if author else 0,
+        source=checked.shown_source or made.candidate.source,
+        gates=[gate for gate in checked.gates if gate.status != "skipped"],
+        failed_gate=checked.failed_gate,
+        diagnostics=checked.diagnostics,
+        verdict=judged.verdict if judged else None,
+        seed=judged.seed if judged else None,
+        counterexample=judged.counterexample if judged else None,
+        not_checked=judged.not_checked if judged else [],
+    )
+
+
+def solve_of(ledger: Ledger, record: DayRecord) -> SolveRecord | None:
+    """None for a day that has no problem yet, and for one that was recovered from the remote."""
+    return SolveRecord(ledger, record.solve_name) if record.solve_name else None
+
+
+def next_step(record: DayRecord, *, starts_by_itself: bool) -> NextStep:
+    """`starts_by_itself` says whether the schedule and the catch-up are starting days at all."""
+    goes_on = starts_by_itself and record.reason not in (CRASHED, CANCELLED)
+    return _NEXT_STEPS.get(state_of(record), "goes_on" if goes_on else "run")

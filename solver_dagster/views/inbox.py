@@ -1,0 +1,43 @@
+"""The inbox: each question and notice that waits on a person, and what they can do about it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from solver_dagster.agents.duties.duty import KIND
+from solver_dagster.agents.duties.questions import duty_of, is_hold
+from solver_dagster.core import clock
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.ledger.inbox import InboxItem
+from solver_dagster.core.work.inbox import grouped
+
+
+@dataclass(frozen=True)
+class ItemView:
+    item: InboxItem
+
+    @property
+    def kind(self) -> str:
+        return "Question" if self.item.takes_answer else "Notice"
+
+    @property
+    def about(self) -> str:
+        return f"{KIND} {duty_of(self.item)}" if self.item.source == KIND else self.item.source
+
+    @property
+    def since(self) -> str:
+        return clock.stamp(self.item.created_at)
+
+    @property
+    def can_be_dismissed(self) -> bool:
+        """A duty's hold is lifted only by `solver allow`."""
+        return not (self.item.takes_answer or is_hold(self.item))
+
+    def summary(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
+        names = ("id", "source", "question", "group", "key", "takes_answer")
+        return {name: getattr(self.item, name) for name in names} | {"since": self.since}
+
+
+def view_inbox(ledger: Ledger) -> dict[str, list[ItemView]]:
+    """The waiting items by bot, or by source for those that belong to none."""
+    return {group: list(map(ItemView, items)) for group, items in grouped(ledger).items()}
