@@ -12,6 +12,9 @@ from unittest import mock
 import tomlkit
 
 from solver_dagster.cli import main
+from tests import sharing
+from tests.forks import Fork
+from tests.processes import STARTUP
 
 
 @dataclass
@@ -35,15 +38,19 @@ def solver(*arguments, workspace=None, env=None):
     return Result(status, out.getvalue(), err.getvalue())
 
 
-def start_solver(*arguments, workspace=None, env=None, **options):
-    """In a process of its own, for tests that kill it or run several."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(
-        [sys.executable, "-m", "solver_dagster", *_words(arguments, workspace)],
-        env={**os.environ, **(env or {})},
-        text=True,
-        **pipes | options,
-    )
+def start_solver(*arguments, workspace=None, env=None, fresh=False, **options):
+    """In a process of its own, for tests that kill it or run several.
+
+    Under pytest it is a `Fork`. A `fresh` one is a new interpreter, for tests of start-up itself,
+    and so is one with its own PYTHONPATH. Those take any option of `Popen`.
+    """
+    words = _words(arguments, workspace)
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    variables = (STARTUP if sharing.is_on() else {}) | (env or {})
+    if fresh or not sharing.is_on() or variables["PYTHONPATH"] != STARTUP["PYTHONPATH"]:
+        command = [sys.executable, "-m", "solver_dagster", *words]
+        return subprocess.Popen(command, env=os.environ | variables, text=True, **options)
+    return Fork(main, words, env=variables, **options)
 
 
 def wait_for_solver(process, timeout=300):

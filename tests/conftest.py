@@ -1,14 +1,18 @@
 import os
 import shutil
 import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.host.instance import open_instance
+from tests import gate_results, sharing
 from tests.agents.routines.office import Office
+from tests.empty_history import add_empty_history
+from tests.requirements import require_shared_problems
 from tests.servers.gemini import GeminiServer
 from tests.world import make_world
 
@@ -23,11 +27,29 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 OUTSIDE_SETTINGS = ("GEMINI_", "GOOGLE_", "TYPESAFE_", "SONAR_", "GITHUB_", "JIRA_", "OPENAI_")
+TESTS = Path(__file__).parent
+ABOUT_THE_GATES = (TESTS / "judge", TESTS / "languages")
 
 
-def pytest_configure():
-    """A background shell hands SIGINT down ignored, so no child of a test could be interrupted."""
+def pytest_configure(config):
+    # A background shell hands SIGINT down ignored, so no child of a test could be interrupted.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gate_results.reuse()
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory(prefix="pytest-shared-")
+        os.environ[sharing.FOLDER_VARIABLE] = folder.name
+        config.add_cleanup(folder.cleanup)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Around the test's fixtures too, whatever their scope."""
+    is_about_gates = any(map(item.path.is_relative_to, ABOUT_THE_GATES))
+    with pytest.MonkeyPatch.context() as patch:
+        if is_about_gates or item.get_closest_marker("fresh_gates"):
+            for name, value in gate_results.FRESH.items():
+                patch.setenv(name, value)
+        return (yield)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -40,6 +62,11 @@ def no_real_keys():
         yield
 
 
+@pytest.fixture(scope="session")
+def shared_problems():
+    require_shared_problems()
+
+
 @pytest.fixture
 def world(tmp_path):
     with make_world(tmp_path) as made:
@@ -48,9 +75,9 @@ def world(tmp_path):
 
 @pytest.fixture(scope="session")
 def empty_state(tmp_path_factory):
-    """Creating Dagster's tables costs more than most tests here, so they share a copy."""
+    """A `.solver` folder to copy."""
     workspace = Workspace.at(tmp_path_factory.mktemp("empty"))
-    open_instance(workspace).dispose()
+    add_empty_history(workspace.root)
     Ledger.open(workspace)
     return workspace.state
 

@@ -1,8 +1,12 @@
-"""Finding the processes that a test started, by a mark in their command lines."""
+"""The processes that a test starts: what they run first, and finding them again."""
 
 import time
+from pathlib import Path
 
 import psutil
+
+STARTUP = {"PYTHONPATH": str(Path(__file__).with_name("startup"))}
+"""With this in their environment, the product's processes first run `startup/sitecustomize.py`."""
 
 
 def marked(mark):

@@ -9,7 +9,9 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.problems import samples
+from tests import sharing
 from tests.cli_runner import configure, solver, start_solver
+from tests.empty_history import add_empty_history
 from tests.remotes import BareRemote
 from tests.servers.gemini import GeminiServer
 from tests.servers.leetcode import LeetCodeServer, variant
@@ -66,6 +68,8 @@ class World:
             leetcode={"url": leetcode.graphql_url},
             model={"base_url": gemini.url, "retry_pause_seconds": 0, "daily_requests": "unlimited"},
         )
+        if sharing.is_on():
+            add_empty_history(self.root)
 
     def configure(self, **tables):
         configure(self.root, **tables)

@@ -5,6 +5,8 @@ import shutil
 import signal
 import subprocess
 
+import pytest
+
 from tests.cli_runner import wait_for_solver
 from tests.daemon import wait_until
 from tests.requirements import SHARED, needs_shared
@@ -14,6 +16,7 @@ from tests.servers.loopback import HANG
 from tests.world import FORBIDDEN, WRONG, days_ago, lamps_id
 
 
+@pytest.mark.fresh_gates
 def test_a_published_day_is_on_the_remote_and_running_it_again_only_shows_it(world):
     with JevServer() as jev:
         world.configure(jev={"base_url": jev.url})
@@ -119,7 +122,7 @@ def test_a_missing_tool_defers_the_day_before_anything_is_paid_for(world, tmp_pa
     for name in ("git", "setpriv", "timeout", "prlimit", "sh"):
         (tools / name).symlink_to(shutil.which(name))
     world.env["PATH"] = str(tools)
-    result = wait_for_solver(world.start("run", "--json"))
+    result = wait_for_solver(world.start("run", "--json", fresh=True))
     assert (result.status, result.lines[0]["outcome"], world.requests) == (3, "deferred", [])
     assert "bubblewrap" in result.stderr
     assert "Traceback" not in result.stderr

@@ -4,6 +4,7 @@ import json
 import signal
 from contextlib import ExitStack, contextmanager
 
+from tests import gate_results
 from tests.faults import machine
 from tests.faults.plan import MOMENTS
 from tests.faults.rival import Rival
@@ -58,11 +59,11 @@ class Arena:
             patience = seconds if service in hanging else _PATIENT_SECONDS
             self.world.configure(**{table: {key: patience}})
         arguments = ["--workspace", self.world.root, "run", "--day", day, "--json"]
-        victim = Victim(arguments, self.world.env, self.folder, saboteur.port)
+        env = self.world.env | (gate_results.FRESH if any(map(_may_meet_gates, faults)) else {})
+        victim = Victim(arguments, env, self.folder, saboteur.port)
         saboteur.actions["kill"] = victim.kill
         saboteur.begin(day, faults)
-        victim.start()
-        status, stdout, stderr = victim.wait()
+        status, stdout, stderr = victim.run()
         self._clear_up()
 
         record, struck = json.loads(stdout or "{}"), saboteur.struck[earlier:]
@@ -128,6 +129,11 @@ class Arena:
 def open_arena(folder, delivery, database):
     with ExitStack() as stack:
         yield Arena(folder, delivery, stack, database)
+
+
+def _may_meet_gates(fault):
+    """A full disk lasts, and a delay carries a fault past its moment."""
+    return fault.moment == "judging" or fault.kind.startswith("full_") or fault.delay
 
 
 def _model_moment(request):

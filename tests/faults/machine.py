@@ -3,13 +3,9 @@
 import os
 import subprocess
 import sys
-import time
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
-
-from solver_dagster.core.config.files import replace_file
 
 _DISK_SIZE = "128m"
 _NAMESPACES = ["--user", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc"]
@@ -36,20 +32,6 @@ def is_running(program):
         each.info["name"] == program and each.info["status"] != psutil.STATUS_ZOMBIE
         for each in psutil.process_iter(["name", "status"])
     )
-
-
-class MovedClock:
-    """The clock of each Python program that is started with `env`."""
-
-    def __init__(self, file):
-        self._file = file
-        folder = Path(__file__).with_name("moved_clock")
-        path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
-        self.env = {"PYTHONPATH": path, "CLOCK_OFFSET_FILE": str(file)}
-        replace_file(file, "0")
-
-    def set(self, moment):
-        replace_file(self._file, str(moment.timestamp() - time.time()))
 
 
 class SmallDisk:

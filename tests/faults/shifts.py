@@ -19,10 +19,10 @@ from solver_dagster.host.storage import home
 from tests.daemon import solver_up
 from tests.faults import machine
 from tests.faults.company import DUTY_ID, TASK_ID, kind_of, open_company
-from tests.faults.machine import MovedClock
 from tests.faults.plan import SHIFT_MOMENTS
 from tests.faults.saboteur import ShiftSaboteur
 from tests.faults.victim import Victim
+from tests.moved_clock import MovedClock
 from tests.processes import eventually
 
 _GIVE_UP_SECONDS = 60
@@ -96,8 +96,7 @@ class ByCommand(Shifts):
         victim = Victim(arguments, self.world.env, self.folder, saboteur.port)
         saboteur.actions["kill"] = victim.kill
         saboteur.begin(None, faults)
-        victim.start()
-        status, stdout, stderr = victim.wait()
+        status, stdout, stderr = victim.run()
         saboteur.end()
         assert eventually(lambda: not machine.orphans(), _GIVE_UP_SECONDS), machine.orphans()
         assert eventually(lambda: not machine.is_running("git"), _GIVE_UP_SECONDS)

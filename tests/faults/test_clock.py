@@ -9,7 +9,7 @@ from solver_dagster.core import clock
 from solver_dagster.core.ledger import WorkKey
 from tests.daemon import solver_up, wait_until
 from tests.faults.company import DUTY_ID, open_company
-from tests.faults.machine import MovedClock
+from tests.moved_clock import MovedClock
 from tests.servers import gemini
 
 YEAR = timedelta(days=365)

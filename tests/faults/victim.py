@@ -1,62 +1,43 @@
-"""`solver` in a process of its own, forked from one that has already imported everything."""
+"""`solver` in a process of its own, which the saboteur overhears and may kill."""
 
 import io
-import multiprocessing
 import os
 import sys
-import tempfile
 import threading
 from http.client import HTTPConnection
 
 from solver_dagster.cli import main
+from tests.forks import Fork
 
 _LONGEST_RUN_SECONDS = 300
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        "solver_dagster.cli.automation",
-        "solver_dagster.cli.duty",
-        "solver_dagster.cli.run",
-        "solver_dagster.cli.ticket",
-        "solver_dagster.definitions",
-        "solver_dagster.host.launch",
-        "solver_dagster.core.models.gemini",
-        "typesafe_sdk",
-    ]
-)
 
 
 class Victim:
     """It tells the listener on `port` of each line on standard error, and waits for the answer."""
 
     def __init__(self, arguments, env, folder, port):
+        self._arguments, self._env, self._port = [*map(str, arguments)], env, port
         self._stdout, self._stderr = folder / "stdout", folder / "stderr"
-        given = [*map(str, arguments)], env, self._stdout, self._stderr, port
-        self._process = _FORKS.Process(target=_run, args=given)
         self._started = threading.Event()
 
-    def start(self):
-        self._process.start()
+    def run(self):
+        """Its exit status, and what it printed."""
+        with self._stdout.open("w") as stdout, self._stderr.open("w") as stderr:
+            options = {"env": self._env, "stdout": stdout, "stderr": stderr}
+            self._process = Fork(_run, self._arguments, self._port, **options)
         self._started.set()
+        status = self._process.wait(_LONGEST_RUN_SECONDS)
+        return status, self._stdout.read_text(), self._stderr.read_text()
 
     def kill(self):
         self._started.wait()
         self._process.kill()
 
-    def wait(self):
-        """Its exit status, which is None if it hangs, and what it printed."""
-        self._process.join(_LONGEST_RUN_SECONDS)
-        return self._process.exitcode, self._stdout.read_text(), self._stderr.read_text()
 
-
-def _run(arguments, env, stdout, stderr, port):
-    os.environ.update(env)
-    tempfile.tempdir = None
-    for descriptor, path in enumerate((stdout, stderr), 1):
-        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), descriptor)
+def _run(arguments, port):
     sys.stderr = _Overheard(port)
     _tell(port, "Starting")
-    sys.exit(main(arguments))
+    return main(arguments)
 
 
 class _Overheard(io.TextIOBase):

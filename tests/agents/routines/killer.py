@@ -1,10 +1,5 @@
-"""Runs a routine and kills it just before its n-th commit to the ledger.
+"""Runs of a routine that kill their own process at a chosen moment. Start them as a `Fork`."""
 
-Each line of standard input is `[kind, id, workspace, n]`; each line of output is how that run
-ended. A fork for each run saves importing everything again.
-"""
-
-import json
 import os
 import signal
 import sys
@@ -12,26 +7,40 @@ from itertools import count
 
 from sqlalchemy import Engine, event
 
-import solver_dagster.core.models.gemini  # noqa: F401
-from solver_dagster.agents.duties.running import run_duty
-from solver_dagster.agents.tasks.running import run_automation
+from solver_dagster.agents.duties.running import DutyWork
+from solver_dagster.agents.tasks.running import TaskRun
 from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.work.state import Intent
+
+_CHANGES = {"os.rename": 1, "os.remove": 0, "os.mkdir": 0, "os.rmdir": 0, "shutil.copyfile": 1}
+"""Which of each audit event's arguments is the path that changes."""
 
 
-def run_until(kind, routine_id, root, fatal_commit):
-    commits = count(1)
+def run_until_commit(kind, root, routine_id, fatal):
+    """Dies just before that commit to the ledger, counted from 1."""
+    count_one = _countdown(fatal)
+    event.listen(Engine, "commit", lambda _: count_one())
+    routine = {"duty": DutyWork, "automation": TaskRun}[kind]
+    routine.open(Workspace.open(root), routine_id).run(Intent())
 
-    @event.listens_for(Engine, "commit")
-    def maybe_die(_):
-        if next(commits) == fatal_commit:
+
+def run_until_change(action, root, duty_id, below, fatal):
+    """Runs or undoes a duty, and dies just before that change to a path that starts `below`."""
+    work, count_one = DutyWork.open(Workspace.open(root), duty_id), _countdown(fatal)
+
+    def watch(event, arguments):
+        if event in _CHANGES and str(arguments[_CHANGES[event]]).startswith(below):
+            count_one()
+
+    sys.addaudithook(watch)
+    work.changes.undo(None) if action == "undo" else work.run(Intent(), pay_peak_price=True)
+
+
+def _countdown(fatal):
+    numbers = count(1)
+
+    def count_one():
+        if next(numbers) == fatal:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    {"duty": run_duty, "automation": run_automation}[kind](Workspace.open(root), routine_id, "soon")
-
-
-if __name__ == "__main__":
-    for line in sys.stdin:
-        if (child := os.fork()) == 0:
-            run_until(*json.loads(line))
-            os._exit(0)
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+    return count_one

@@ -1,16 +1,13 @@
-import json
 import random
 import signal
-import subprocess
-import sys
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
-from solver_dagster.agents.duties.running import run_duty
 from tests.agents.changes.trees import contents, make
-from tests.agents.routines.office import perform, shell
+from tests.agents.routines.killer import run_until_change
+from tests.agents.routines.office import perform, run_duty, shell
+from tests.forks import Fork
 from tests.servers.gemini import Turn
 
 FILES = {"a": "1", "b": "2", "old/c": "3", "z": "4"}
@@ -21,15 +18,12 @@ CALLS = [("run", {"command": COMMAND}), ("write_file", {"path": "z", "content": 
 @pytest.fixture
 def kill(office):
     office.server.responder = lambda asked: "Done." if asked.tool_results else Turn(calls=CALLS)
-    command = [sys.executable, Path(__file__).with_name("file_killer.py")]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
 
-        def at(action, name, below, moment):
-            order = [action, str(office.root), name, str(below), moment]
-            print(json.dumps(order), file=run.stdin, flush=True)
-            assert int(run.stdout.readline()) in (0, -signal.SIGKILL)
+    def at(action, name, below, moment):
+        run = Fork(run_until_change, action, office.root, name, str(below), moment)
+        assert run.wait() in (0, -signal.SIGKILL)
 
-        yield at
+    return at
 
 
 def new_duty(office, name):

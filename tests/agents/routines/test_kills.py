@@ -1,17 +1,14 @@
-import json
 import signal
-import subprocess
-import sys
 from itertools import count
-from pathlib import Path
 
 import pytest
 
-from solver_dagster.agents.duties.running import run_duty
-from solver_dagster.agents.tasks.running import run_automation
 from solver_dagster.core.ledger import WorkKey
 from solver_dagster.core.models.gateway import Gateway
+from tests.agents.routines.killer import run_until_commit
+from tests.agents.routines.office import run_duty, run_task
 from tests.daemon import wait_until
+from tests.forks import Fork
 from tests.servers.gemini import Turn, call
 from tests.servers.loopback import HANG
 
@@ -19,23 +16,18 @@ from tests.servers.loopback import HANG
 @pytest.fixture
 def kill_at_each_point(office):
     """Yields the id of a fresh routine after each kill, until one gets through its whole run."""
-    command = [sys.executable, Path(__file__).with_name("killer.py")]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
-        names = (f"killed-{number}" for number in count())
+    names = (f"killed-{number}" for number in count())
 
-        def points(kind, prepare):
-            for commit in count(1):
-                prepare(name := next(names))
-                print(
-                    json.dumps([kind, name, str(office.root), commit]), file=run.stdin, flush=True
-                )
-                if (status := int(run.stdout.readline())) == 0:
-                    assert commit > 2
-                    return
-                assert status == -signal.SIGKILL
-                yield name
+    def points(kind, prepare):
+        for commit in count(1):
+            prepare(name := next(names))
+            if (status := Fork(run_until_commit, kind, office.root, name, commit).wait()) == 0:
+                assert commit > 2
+                return
+            assert status == -signal.SIGKILL
+            yield name
 
-        yield points
+    return points
 
 
 def note_then_ask(asked):
@@ -105,7 +97,7 @@ def test_after_a_kill_a_due_time_is_still_owed_and_each_run_has_one_line(
         assert office.due_automations() == [name]
 
     for name in kill_at_each_point("automation", prepare):
-        run_automation(office.workspace, name, "if_due")
+        run_task(office.workspace, name, "if_due")
         lines = [record["summary"] for record in office.json("automation", "journal", name)]
         assert (office.endings("automation", name), lines) in [
             (["finished"], ["Done."]),

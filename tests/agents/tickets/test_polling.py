@@ -80,7 +80,7 @@ def test_deferred_work_waits_and_is_finished_outside_the_query(desk):
     assert (record.outcome, due(desk)) == ("deferred", [])
 
     ledger = Ledger.open(desk.workspace)
-    record.settle(ledger, "deferred", not_before=None)
+    ledger.work.record(record.work, "deferred", not_before=None)
     del desk.jira.issues[KEY]
     assert due(desk) == [KEY]
     with pytest.raises(BadInput):
