@@ -28,3 +28,9 @@ def test_a_day_that_cannot_run_raises(world, day):
     with pytest.raises(solver_dagster.SolverError) as raised:
         solver_dagster.run_day(day, workspace=world.root)
     assert (raised.value.exit_status, world.requests) == (2, [])
+
+
+def test_a_remote_that_cannot_be_read_is_logged_and_the_ledger_is_shown(world, caplog):
+    world.configure(repository={"remote": str(world.root / "missing.git")})
+    assert len(solver_dagster.read_status(workspace=world.root)) == 61
+    assert "the remote could not be read" in caplog.text

@@ -14,7 +14,7 @@ from solver_dagster.agents.tasks.manifest import KIND, Task
 from solver_dagster.agents.tasks.request import plan
 from solver_dagster.agents.tasks.timetable import Timetable
 from solver_dagster.cli.context import AsJson, open_workspace
-from solver_dagster.cli.output import print_json, print_table, say, warn
+from solver_dagster.cli.output import print_json, print_rows, print_table, say, warn
 from solver_dagster.cli.routine import (
     Last,
     Now,
@@ -87,13 +87,7 @@ def journal(context: typer.Context, task_id: RoutineId, as_json: AsJson = False)
     """The records in a task's memory.md, oldest first."""
     folder = Catalogue(open_workspace(context)).path_of(task_id).parent
     records = [record.model_dump(mode="json") for record in journals.read(folder)]
-    if as_json:
-        for record in records:
-            print_json(record)
-    elif records:
-        print_table(("at", "status", "summary"), (record.values() for record in records))
-    else:
-        say("Its journal has no records.")
+    print_rows(records, "Its journal has no records.", as_json=as_json)
 
 
 @commands.command()

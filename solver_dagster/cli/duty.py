@@ -22,7 +22,7 @@ from solver_dagster.agents.duties.state import state_of
 from solver_dagster.agents.routines.history import History, Run
 from solver_dagster.agents.tools.loop import FINISHED
 from solver_dagster.cli.context import AsJson, open_workspace
-from solver_dagster.cli.output import print_json, print_table, say, warn
+from solver_dagster.cli.output import print_json, print_rows, say, warn
 from solver_dagster.cli.routine import (
     Last,
     Now,
@@ -63,14 +63,10 @@ def new(
     ] = None,
 ) -> None:
     """Write duties/ID.toml. A new duty is due at once."""
-    keys: dict[str, object] = {
-        "bot": bot,
-        "department": department,
-        "directory": directory,
-        "what": what,
-    }
-    keys |= {"rules": rules, "escalate_when": escalate_when, "every": every, "model": model}
-    keys |= {"produces": produces or None, "protect": protect or None, "checks": checks or None}
+    keys: dict[str, object] = {"bot": bot, "department": department, "directory": directory}
+    keys |= {"what": what, "rules": rules, "escalate_when": escalate_when, "every": every}
+    keys |= {"model": model, "produces": produces or None}
+    keys |= {"protect": protect or None, "checks": checks or None}
     workspace = open_workspace(context)
     path, written = write_duty(workspace, duty_id, {k: v for k, v in keys.items() if v is not None})
     say(f"Wrote {path}. It works in {written.folder}.")
@@ -86,13 +82,7 @@ def list_duties(context: typer.Context, as_json: AsJson = False) -> None:
     """The duties, where each stands, and when it runs next."""
     workspace = open_workspace(context)
     rows = list(map(_row, view_duties(workspace, Ledger.open(workspace), read_duties(workspace))))
-    if as_json:
-        for row in rows:
-            print_json(row)
-    elif rows:
-        print_table((name.replace("_", " ") for name in rows[0]), (row.values() for row in rows))
-    else:
-        say("There are no duties; `solver duty new` writes one.")
+    print_rows(rows, "There are no duties; `solver duty new` writes one.", as_json=as_json)
 
 
 @duty.command()
@@ -178,13 +168,8 @@ def notes(context: typer.Context, duty_id: RoutineId, as_json: AsJson = False) -
     workspace = open_workspace(context)
     history = find_history(workspace, KIND, duty_id, duty_ids(workspace))
     kept = Notes(history.ledger, history.work).read()
-    if as_json:
-        for key, value in kept.items():
-            print_json({"key": key, "value": value})
-    elif kept:
-        print_table(("key", "value"), kept.items())
-    else:
-        say("It has no notes.")
+    rows = [{"key": key, "value": value} for key, value in kept.items()]
+    print_rows(rows, "It has no notes.", as_json=as_json)
 
 
 @duty.command()

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn
 
 import typer
@@ -55,7 +55,18 @@ def print_table(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> Non
     console().print(table)
 
 
+def print_rows(rows: Sequence[Mapping[str, Any]], if_none: str, *, as_json: bool) -> None:
+    """Prints each row as JSON, or all of them as a table whose headings are their fields."""
+    if as_json:
+        for row in rows:
+            print_json(row)
+    elif rows:
+        print_table((name.replace("_", " ") for name in rows[0]), (row.values() for row in rows))
+    else:
+        say(if_none)
+
+
 def finish(statuses: Iterable[int]) -> NoReturn:
-    """Exit for several items: bad input wins over a failure, and that over a deferral."""
+    """Exits with the worst of these statuses: bad input, then a failure, then a deferral."""
     seen = set(statuses)
     raise typer.Exit(next((status for status in (2, 1, 3) if status in seen), 0))

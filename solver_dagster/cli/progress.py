@@ -1,4 +1,4 @@
-"""Long work shows what it is doing: whatever the product logs, on standard error."""
+"""Shows the progress of long work on standard error, from what the product logs."""
 
 import logging
 import sys

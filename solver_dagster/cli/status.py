@@ -4,10 +4,12 @@ from typing import Annotated
 
 import typer
 
+from solver_dagster.agents.tasks.catalogue import Catalogue
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.days import print_calendar, print_day
 from solver_dagster.cli.output import print_json, print_table, say, warn
 from solver_dagster.core import clock
+from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models.budget import ModelBudget, Spending
 from solver_dagster.core.models.gateway import Gateway
@@ -32,7 +34,12 @@ def status(
         for record in days.records:
             print_json(record.summary())
         return
-    view = view_status(workspace, ledger := Ledger.open(workspace), days)
+    try:
+        tasks = Catalogue(workspace).read_all()
+    except BadInput as error:
+        warn(f"the scheduled tasks are left out: {error}")
+        tasks = []
+    view = view_status(workspace, ledger := Ledger.open(workspace), days, tasks)
     print_calendar(days)
     if latest := days.latest:
         say("\nLatest days", style="bold")

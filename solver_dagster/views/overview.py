@@ -54,7 +54,7 @@ class Overview:
         streak, expected = 0, clock.today()
         for record in reversed(self.records):
             is_open = record.day == clock.today() and record.outcome != "failed"
-            if record.day > expected:  # It ran under a clock that was ahead.
+            if record.day > expected:  # The day ran under a clock that was ahead.
                 continue
             if record.day != expected:
                 break
@@ -84,7 +84,7 @@ class Overview:
         return self.days.running()
 
     def _explained(self, record: DayRecord) -> DayRecord:
-        if record.outcome is not None:
+        if record.outcome:
             return record
         reason = self._why_no_outcome(record)
         return record.model_copy(update={"reason": reason, "detail": _WITHOUT_OUTCOME[reason]})

@@ -32,6 +32,7 @@ class RoutineView:
     key: WorkKey
     found: Duty | Task | Broken
     state: str
+    """`broken`, `running`, or what the routine's kind calls its state, such as `scheduled`."""
     due_at: datetime | None
     """When it starts by itself, if it will. For a duty that is `due`, that time has passed."""
     work: Work | None
@@ -97,7 +98,8 @@ def view_tasks(
         else:
             due_at = until or next_time(each, now)
             state = "deferred" if until else "scheduled" if due_at else "no time left"
-        yield RoutineView(key, each, state, due_at, works.get(each.id), is_paused, None, until)
+        work = works.get(each.id)
+        yield RoutineView(key, each, state, due_at, work, is_paused, waits_until=until)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,10 @@
 """How everything stands: what is paused, what waits, and the request budget."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from solver_dagster.agents.routines.ids import Broken
+from solver_dagster.agents.tasks.manifest import Task
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
@@ -22,18 +25,31 @@ class StatusView:
     days: Overview
     is_all_paused: bool
     paused: list[str]
-    """The names of what is paused, apart from scheduled tasks, whose manifests say so."""
+    """The name of each thing that is paused."""
+    days_start_by_themselves: bool
     inbox: list[InboxItem]
     waits: list[str]
     """A line for each thing that waits, apart from the inbox."""
     budgets: list[ModelBudget]
 
 
-def view_status(workspace: Workspace, ledger: Ledger, days: Overview) -> StatusView:
+def view_status(
+    workspace: Workspace,
+    ledger: Ledger,
+    days: Overview,
+    tasks: Iterable[Task | Broken],
+    *,
+    schedule_is_off: bool = False,
+) -> StatusView:
+    """`schedule_is_off` is the switch of `daily_schedule`, which only Dagster knows."""
+    is_all_paused = Pauses(ledger).holds()
+    paused = what_is_paused(workspace, ledger) + ["daily_schedule"] * schedule_is_off
+    paused += [str(it.work) for it in tasks if isinstance(it, Task) and not it.manifest.is_active]
     return StatusView(
         days,
-        is_all_paused=Pauses(ledger).holds(),
-        paused=what_is_paused(workspace, ledger),
+        is_all_paused,
+        paused,
+        days_start_by_themselves=days.schedule.days and not (schedule_is_off or is_all_paused),
         inbox=ledger.inbox.waiting(),
         waits=_waits(ledger, days),
         budgets=Gateway(workspace, ledger).budget(),

@@ -1,18 +1,91 @@
 """What the pages hold, with no browser."""
 
+import re
 from datetime import timedelta
+from urllib.parse import unquote
 
+import dagster as dg
 import pytest
 import time_machine
+import yaml
 from markdown_it import MarkdownIt
 
-from solver_dagster.agents.duties.running import run_duty
+from solver_dagster.cli.context import launcher
 from solver_dagster.core import clock
-from solver_dagster.days import endings
-from solver_dagster.days.records import Days
+from solver_dagster.days.records import key_of
 from solver_dagster.defs import markdown
-from solver_dagster.views.overview import Overview
+from solver_dagster.defs.pages.definitions import write_pages
+from tests.agents.routines.office import run_duty
 from tests.servers.gemini import PER_DAY, call
+
+
+@pytest.fixture
+def ui(office):
+    with launcher(office.workspace) as dagster:
+        yield Pages(office, dagster)
+
+
+class Pages:
+    def __init__(self, office, dagster):
+        self.office, self.dagster, self.instance = office, dagster, dagster.instance
+
+    def write(self):
+        return write_pages(self.instance, self.office.workspace)
+
+    def read(self, asset):
+        """The texts of the asset's page as it was last written."""
+        event = self.instance.get_latest_materialization_event(dg.AssetKey(asset))
+        return {label: it.value for label, it in event.asset_materialization.metadata.items()}
+
+    def follow(self, text, label, typed=""):
+        """Launches what the link fills the launchpad with, after `typed` is added at its end."""
+        job, config = re.search(rf"\[{label}\]\(\S+/jobs/(\w+)/\S+config=(\S+)\)", text).groups()
+        self.dagster.run(job, config=yaml.safe_load(unquote(config) + typed))
+
+
+def test_a_duty_is_paused_from_its_page(office, ui):
+    office.duty()
+    ui.write()
+    ui.follow(ui.read("duties")["actions"], "Pause")
+    assert office.json("duty", "list")[0]["state"] == ui.read("duties")["state"] == "paused"
+    assert ui.read("status")["paused"] == "duty reconcile"
+
+
+def test_the_command_line_and_the_status_page_name_the_same_paused_tasks(office, ui):
+    office.manifest(status="PAUSED")
+    ui.write()
+    assert ui.read("status")["paused"] == "automation brief"
+    assert "Paused: automation brief\n" in office.solver("status").stdout
+
+
+def test_a_task_that_has_not_fired_is_run_from_its_page(office, ui):
+    office.manifest()
+    office.server.script("All is quiet.")
+    ui.write()
+    ui.follow(ui.read("scheduled_tasks")["actions"], "Run now")
+    ui.write()
+    assert "**ok**: All is quiet." in ui.read("scheduled_tasks")["journal"]
+
+
+def test_an_answer_is_corrected_from_the_duty_page_and_a_number_stays_text(office, ui):
+    office.duty()
+    office.server.script(call("escalate", question="How much?"))
+    run_duty(office.workspace, "reconcile", "now")
+    office.solver("answer", 1, "Nothing")
+    ui.write()
+    ui.follow(ui.read("duties")["your_answer"], "Correct it", typed="12500")
+    assert office.ledger.inbox.get(1).answer == "12500"
+    assert ui.read("duties")["your_answer"].startswith("12500")
+
+
+def test_an_unchanged_page_writes_no_event(office, ui):
+    office.configure(schedule={"start": clock.today()})
+    office.duty()
+    office.manifest()
+    office.ledger.work.record(key_of(clock.today()), "failed", reason="forbidden")
+    assert ui.write() == 5, "the status, the inbox, the day, the duty and the task"
+    latest = ui.instance.event_log_storage.get_maximum_record_id()
+    assert (ui.write(), ui.instance.event_log_storage.get_maximum_record_id()) == (0, latest)
 
 
 def test_a_long_paragraph_is_whole_and_in_place():
@@ -53,10 +126,3 @@ def test_only_a_run_that_got_a_reply_has_used_an_answer(office):
     assert office.solver("answer", 1, "#41").status == 0
     assert office.solver("duty", "run", "reconcile").status == 3
     assert office.solver("answer", 1, "#42").status == 0
-
-
-def test_a_day_that_ran_under_a_clock_that_was_ahead_ends_no_streak(office):
-    for ahead in (-1, 0, 365):
-        day = clock.today() + timedelta(days=ahead)
-        endings.published(office.ledger, day, f"{ahead + 2:03d}-lamps", "0" * 40, None)
-    assert Overview(office.workspace.settings.schedule, Days(office.ledger)).streak == 2

@@ -1,12 +1,13 @@
-"""The whole operation from the UI: one real `solver up`, in a real browser 1280 px wide."""
+"""What only a browser can show: one real `solver up`, 1280 px wide.
+
+`tests/defs/test_pages.py` follows the pages' other links, with no browser.
+"""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-from solver_dagster.defs.pages.definitions import write_pages
-from solver_dagster.host.instance import open_instance
 from tests.agents.routines.office import Office
 from tests.browser import open_page, screenshot
 from tests.daemon import solver_up, wait_until
@@ -15,7 +16,7 @@ from tests.world import FORBIDDEN, WRONG, days_ago, make_world
 
 pytestmark = pytest.mark.timeout(600)
 
-WAITING, FAILED, REPAIRED = 1, 2, 3
+WAITING, FAILED = 1, 2
 HOSTILE = (
     "![pixel](http://127.0.0.1:9/x.png) [click](http://127.0.0.1:9/) <b>www.example.invalid</b>"
     " a@-b.invalid"
@@ -35,8 +36,6 @@ def world(tmp_path_factory):
             schedule={"start": days_ago(5), "days": False, "sensor_seconds": 4},
             automations={"enabled": True},
         )
-        world.solutions += [WRONG]
-        world.run(REPAIRED)
         world.solutions += [FORBIDDEN]
         world.run(FAILED)
 
@@ -134,15 +133,7 @@ def test_a_day_says_why_it_failed_or_waits(page, status):
     screenshot(page, "waiting-day")
 
 
-def test_a_repaired_day_has_its_counterexample(page):
-    page.goto(f"/assets/day_report?view=partitions&partition={days_ago(REPAIRED)}")
-    expect(entry(page, "attempt 1")).to_contain_text(re.compile(r"input: \[\[.*expected: \d", re.S))
-    expect(entry(page, "attempt 2")).to_contain_text("Passed")
-    expect(entry(page, "explanation")).to_contain_text("Add them up.")
-    screenshot(page, "repaired-day")
-
-
-def test_a_duty_shows_what_it_did_and_is_paused_from_its_page(world, daemon, page, status):
+def test_a_duty_shows_what_it_did(page, status):
     status()
     page.get_by_role("link", name="add-up").click()
     expect(entry(page, "what_it_did")).to_contain_text("edit_file")
@@ -152,23 +143,13 @@ def test_a_duty_shows_what_it_did_and_is_paused_from_its_page(world, daemon, pag
     assert_inert(page)
     assert_fits(page)
     screenshot(page, "duty")
-    page.get_by_role("link", name="Pause").click()
-    assert launch(page, daemon) == "SUCCESS"
-    assert world.office.json("duty", "list")[0]["state"] == "paused"
-    status("duty add-up")
-    expect(entry(page, "paused")).to_contain_text("duty add-up")
 
 
-def test_a_task_that_has_not_fired_is_run_from_its_page(world, daemon, page, status):
+def test_a_task_that_has_not_fired_has_a_page(page, status):
     status()
     page.get_by_role("link", name="brief").click()
     expect(entry(page, "next_run")).to_be_visible()
-    page.get_by_role("link", name="Run now").click()
-    world.gemini.script("All is quiet.")
-    assert launch(page, daemon) == "SUCCESS"
-    wait_until(lambda: "All is quiet." in daemon.metadata("scheduled_tasks"), pause=1)
-    page.goto("/assets/scheduled_tasks?view=partitions&partition=brief")
-    expect(entry(page, "journal")).to_contain_text("ok: All is quiet.")
+    expect(page.get_by_role("link", name="Run now")).to_be_visible()
     screenshot(page, "task")
 
 
@@ -180,7 +161,7 @@ def test_a_broken_file_is_in_the_inbox_until_it_is_mended(world, daemon, page, s
     wait_until(lambda: "DAYLY" not in daemon.metadata("waiting_on_you"), pause=1)
 
 
-def test_a_question_is_noticed_answered_and_corrected(world, daemon, page):
+def test_a_question_is_noticed_and_answered(world, daemon, page):
     world.solver("pause")
     page.goto("/assets/waiting_on_you?view=checks")
     expect(page.get_by_text("1 waiting.")).to_be_visible()
@@ -198,20 +179,23 @@ def test_a_question_is_noticed_answered_and_corrected(world, daemon, page):
 
     page.goto("/assets/duties?view=partitions&partition=relatório")
     expect(entry(page, "your_answer")).to_contain_text("Pay invoice")
-    page.get_by_role("link", name="Correct it").click()
-    type_answer(page, "12500")
-    assert (launch(page, daemon), world.ledger.inbox.get(1).answer) == ("SUCCESS", "12500")
-    page.goto("/assets/duties?view=partitions&partition=relatório")
-    expect(entry(page, "your_answer")).to_contain_text("12500")
 
 
-def test_a_dry_run_takes_no_typing_and_shows_as_verified(world, daemon, page, status):
+def test_a_dry_run_takes_no_typing_and_shows_as_verified_with_its_repair(
+    world, daemon, page, status
+):
     status()
     heads = world.remote.heads()
+    world.solutions += [WRONG]
     page.get_by_role("link", name="Dry run of today").click()
     assert (launch(page, daemon), world.remote.heads()) == ("SUCCESS", heads)
     status()
     expect(entry(page, "latest_days")).to_contain_text(f"{days_ago(0)} verified")
+    page.get_by_role("link", name=str(days_ago(0))).click()
+    expect(entry(page, "attempt 1")).to_contain_text(re.compile(r"input: \[\[.*expected: \d", re.S))
+    expect(entry(page, "attempt 2")).to_contain_text("Passed")
+    expect(entry(page, "explanation")).to_contain_text("Add them up.")
+    screenshot(page, "repaired-day")
 
 
 def test_a_run_that_the_command_line_started_runs_again(world, daemon, page):
@@ -221,16 +205,8 @@ def test_a_run_that_the_command_line_started_runs_again(world, daemon, page):
     wait_until(lambda: world.show(FAILED)["outcome"] == "published", pause=1)
 
 
-def test_an_unchanged_page_writes_no_event(world, daemon):
-    wait_until(lambda: daemon.runs()[-1]["status"] == "SUCCESS", pause=1)
-    with open_instance(world.workspace) as instance:
-        write_pages(instance, world.workspace)
-        latest = instance.event_log_storage.get_maximum_record_id()
-        assert write_pages(instance, world.workspace) == 0
-        assert instance.event_log_storage.get_maximum_record_id() == latest
-
-
 def test_a_ledger_that_is_emptied_ends_solver_up(world, daemon):
+    wait_until(lambda: daemon.runs()[-1]["status"] == "SUCCESS", pause=1)
     (world.workspace.state / "ledger.db").write_bytes(b"")
     assert daemon.process.wait(timeout=120) == 3
     assert "`solver restore` puts back" in daemon.log.read_text()

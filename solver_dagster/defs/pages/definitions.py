@@ -122,18 +122,17 @@ def _written(ours: Ours) -> dict[str, str]:
 def _pages(ours: Ours, workspace: Workspace, ledger: Ledger) -> Iterator[Page]:
     duties, tasks = notices.refresh(workspace, ledger)
     routines = [*view_duties(workspace, ledger, duties), *view_tasks(workspace, ledger, tasks)]
-    schedule, is_off = workspace.settings.schedule, is_switched_off(ours)
-    view = view_status(workspace, ledger, Overview(schedule, Days(ledger)))
-    status = status_page(view, routines, is_off)
+    days = Overview(workspace.settings.schedule, Days(ledger))
+    view = view_status(workspace, ledger, days, tasks, schedule_is_off=is_switched_off(ours))
+    status = status_page(view, routines)
     yield Page("status", status, lambda: [dg.AssetMaterialization("status", metadata=status)])
     yield Page("inbox", view.inbox, partial(_inbox_events, ledger))
 
-    goes_on = schedule.days and not (is_off or view.is_all_paused)
-    for record in reversed(view.days.records):
-        status_of_day = Status.of(record)
-        has_begun = record.outcome or record.problem or status_of_day is Status.CANCELLED
-        if record.day >= schedule.start and has_begun:
-            facts = (record, goes_on and status_of_day is not Status.ENDED)
+    goes_on = view.days_start_by_themselves
+    for record in reversed(days.records):
+        has_begun = record.outcome or record.problem or Status.of(record) is Status.CANCELLED
+        if record.day >= days.schedule.start and has_begun:
+            facts = (record, goes_on and not record.has_ended)
             yield Page(f"day/{record.day}", facts, partial(_day_events, ledger, record, goes_on))
 
     for kind in ASSETS:

@@ -19,17 +19,15 @@ _ROUTINES_SHOWN = 10
 _MONTHS_SHOWN = 2
 
 
-def status_page(view: StatusView, routines: Sequence[RoutineView], switched_off: bool) -> Metadata:
+def status_page(view: StatusView, routines: Sequence[RoutineView]) -> Metadata:
     switch = "resume" if view.is_all_paused else "pause"
     actions = [
         job_link("Run today", "daily", f"?partition={clock.today()}"),
         launch_link("Dry run of today", "dry_run", "verify_day", day="today"),
         launch_link(f"{switch.title()} everything", switch, f"{switch}_work"),
     ]
-    paused = view.paused + ["daily_schedule"] * switched_off
-    paused += [str(it.key) for it in routines if it.is_paused and str(it.key) not in paused]
     page = entries("actions", [" · ".join(actions)])
-    page["paused"] = first_few(paused, _ROUTINES_SHOWN) or "Nothing is paused."
+    page["paused"] = first_few(view.paused, _ROUTINES_SHOWN) or "Nothing is paused."
     count = page_link(f"{len(view.inbox)} waiting on you", "waiting_on_you")
     page |= entries("inbox", [count if view.inbox else "Nothing is waiting on you."])
     page |= first_items(view.inbox, _ITEMS_SHOWN)
