@@ -104,6 +104,15 @@ class ChangeSet:
         removed = {path for path, change in self.changes.items() if change.old == _FOLDER}
         return not any(posixpath.dirname(p) in removed for p in now.entries.keys() - self.changes)
 
+    def tampered(self) -> list[str]:
+        """The paths whose stored new version has been edited or deleted since it was captured."""
+        files = ((path, file) for path, file in self.sources.items() if file)
+        return [
+            path
+            for path, file in files
+            if not (status_of(file) and _version(file) == self.changes[path].new)
+        ]
+
     def capture(self, copy: WorkingCopy, changed: dict[str, os.stat_result | None]) -> None:
         """Makes this hold exactly `changed`. What it already has is not copied again."""
         wanted = {path: signature(status) for path, status in changed.items()}

@@ -7,16 +7,15 @@ import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
 from typing import Any
 
 from solver_dagster.agents.changes.change_set import ChangeSet
 from solver_dagster.agents.changes.diff import printable_path
 from solver_dagster.agents.changes.snapshot import Statuses, signature
 from solver_dagster.agents.changes.working_copy import WorkingCopy
-from solver_dagster.agents.duties.criteria import HOLDS_FIXED_FILES, Protection
 from solver_dagster.agents.duties.duty import Duty
 from solver_dagster.agents.duties.evaluation import Evaluation
+from solver_dagster.agents.duties.permissions import HOLDS_FIXED_FILES, Permissions, folders_above
 from solver_dagster.agents.routines.history import Run
 from solver_dagster.agents.routines.prompts import render
 from solver_dagster.agents.tools.command import shell_tool
@@ -25,6 +24,7 @@ from solver_dagster.agents.tools.folder import MAX_DEPTH
 from solver_dagster.agents.tools.loop import FINISHED, Agent, Ending
 from solver_dagster.agents.tools.tool import AgentTool, Allowance, Arguments, Refused, Stop
 from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.sandbox import temporary_scratch
 from solver_dagster.core.text import short_line
 from solver_dagster.core.work.attempts import Attempt, Ruling, attempt
 
@@ -44,23 +44,25 @@ class DutyAttempt:
     ) -> None:
         self._duty, self._limits, self._copy = duty.file, workspace.settings.duties, copy
         self._changes, self._run = changes, run
-        self._protection = Protection(duty.file, copy.original, _settings(workspace, duty))
+        self._permissions = Permissions(workspace, duty, copy.original)
         run.remarks += [
             f"`protect` has {pattern}, which matches nothing in the folder."
-            for pattern in self._protection.idle_patterns
+            for pattern in self._permissions.idle_patterns
         ]
         if hidden := ", ".join(sorted(copy.hidden.credentials)):
             names = short_line(printable_path(hidden), 500)
             run.remarks.append(f"Hidden from the model and the checks (`reveal`): {names}")
-        self.evaluation = Evaluation(duty.file, self._limits, copy, changes, self._protection)
+        self.evaluation = Evaluation(duty.file, self._limits, copy, changes, self._permissions)
         self._files_written: set[str] = set()
+        self._scratch: set[str] = set()
         self._differs: dict[tuple[str, object], bool] = {}
 
     def resume(self, draft: ChangeSet) -> bool:
         """Starts from the whole draft, or from none of it: half of a move would lose a file."""
         if draft.folder == self._changes.folder and draft.fits(self._copy.original):
             self._copy.reset(draft.sources)
-            if not self._take_stock(self._changed(may_touch=False)):
+            self._take_stock(changed := self._changed(may_touch=False))
+            if changed.keys() == self._changes.changes.keys():
                 return True
             self._start_afresh()
         self._run.remarks.append(
@@ -104,43 +106,77 @@ class DutyAttempt:
         faults = [criterion.detail for criterion in self._run.criteria if not criterion.met]
         return Ending(CRITERIA_NOT_MET, "\n".join([*faults, *[ending.text] * could_not_repair]))
 
+    def remark_on_scratch(self) -> None:
+        if self._scratch:
+            self._run.remarks.append(f"Scratch files were dropped: {_listed(self._scratch)}.")
+
     def _start_afresh(self) -> None:
         self._copy.reset({})
         self._capture({})
         self._files_written.clear()
+        self._scratch.clear()
         self._differs.clear()
 
     def _guarded(self, tool: AgentTool[Any]) -> Callable[[Any, Allowance], str]:
         def act(given: Any, allowance: Allowance) -> str:
             if tool.name != "run":
                 path = "/".join(self._copy.parts(given.path))
-                if why := self._protection.why(path):
+                if why := self._permissions.why_refused(path):
                     raise Refused(f"{given.path} {why}")
             result = tool.act(given, allowance)
             may_touch = tool.name == "run" and bool(re.search(r"\btouch\s", given.command))
             with _readable():
-                return "\n".join(filter(None, [result, self._take_stock(self._changed(may_touch))]))
+                return "\n".join(
+                    filter(None, [result, *self._take_stock(self._changed(may_touch))])
+                )
 
         return act
 
-    def _take_stock(self, changed: Written) -> str:
-        """Stores what has changed, after putting back what may not. Says what that was."""
-        reasons = {path: self._protection.why_not(path, new) for path, new in changed.items()}
+    def _take_stock(self, changed: Written) -> list[str]:
+        """Stores the allowed changes and puts back the others. Returns what the model is told."""
+        scratch = self._scratch_among(changed)
+        changed = {path: new for path, new in changed.items() if path not in scratch}
+        reasons = {it: self._permissions.why_taken_back(it, new) for it, new in changed.items()}
         refused = {path for path, why in reasons.items() if why}
         refused = _with_their_kin(refused, changed, self._copy.original.entries)
         if HOLDS_FIXED_FILES in reasons.values():
             # Nothing is kept, since part of a folder must not move without the rest.
             self._files_written -= changed.keys() - self._changes.changes.keys()
+            scratch = {path: new for path, new in scratch.items() if path in self._scratch}
         else:
             self._capture({path: new for path, new in changed.items() if path not in refused})
-        if not refused:
-            return ""
-        self._copy.reset(self._changes.sources)
-        faults = [f"{path} {reasons[path]}" for path in sorted(refused) if reasons[path]]
-        remark = f"A command's changes were taken back: {short_line('; '.join(faults), 500)}."
-        if remark not in self._run.remarks:
-            self._run.remarks.append(remark)
-        return remark
+        told = []
+        if refused:
+            scratch = self._put_back_all_but(scratch, refused)
+            faults = [f"{path} {reasons[path]}" for path in sorted(refused) if reasons[path]]
+            told = [f"A command's changes were taken back: {short_line('; '.join(faults), 500)}."]
+            self._run.remarks += [remark for remark in told if remark not in self._run.remarks]
+        files = {path for path, new in scratch.items() if not _is_folder(new)}
+        if news := files - self._scratch:
+            told.append(f"Scratch, which is dropped when the run ends: {_listed(news)}.")
+        self._scratch = files
+        return told
+
+    def _scratch_among(self, changed: Written) -> Written:
+        """A new folder is no scratch if an allowed file is in it."""
+        is_scratch = self._permissions.is_scratch
+        found = {
+            it: new for it, new in changed.items() if is_scratch(it, is_folder=_is_folder(new))
+        }
+        for path in changed.keys() - found:
+            for folder in folders_above(path):
+                found.pop(folder, None)
+        return found
+
+    def _put_back_all_but(self, scratch: Written, refused: set[str]) -> Written:
+        """Resets the copy to the stored changes. Returns the scratch that still has a place."""
+        entries = self._copy.original.entries
+        files = {path for path in refused & entries.keys() if not _is_folder(entries[path])}
+        scratch = {it: new for it, new in scratch.items() if files.isdisjoint(folders_above(it))}
+        with temporary_scratch() as store:
+            (kept := ChangeSet(store, self._changes.folder)).capture(self._copy, scratch)
+            self._copy.reset(kept.sources | self._changes.sources)
+        return scratch
 
     def _changed(self, may_touch: bool) -> Written:
         """A new time with the old text is a write, unless `touch` may have set it."""
@@ -173,18 +209,20 @@ class DutyAttempt:
         self._changes.capture(self._copy, changed)
 
 
-def _settings(workspace: Workspace, duty: Duty) -> list[Path]:
-    """A run that could change these could lift its own limits, or run code outside the sandbox."""
-    tasks = workspace.resolve(workspace.settings.automations.folder)
-    own = [workspace.config_path, workspace.root / "dagster.yaml", workspace.root / "duties", tasks]
-    return [*own, *filter(None, [duty.path])]
+def _is_folder(status: os.stat_result | None) -> bool:
+    return status is not None and stat.S_ISDIR(status.st_mode)
+
+
+def _listed(paths: set[str], most: int = 50) -> str:
+    more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
+    return short_line(printable_path(", ".join(sorted(paths)[:most])), 2000) + more
 
 
 def _with_their_kin(refused: set[str], changed: Written, before: Statuses) -> set[str]:
     """What is put back needs the folders above it, and leaves no room for files below it."""
 
     def above(path: str) -> set[str]:
-        return set(map(str, PurePosixPath(path).parents))
+        return set(folders_above(path))
 
     restored = refused & before.keys()
     restored |= {folder for path in restored for folder in above(path) if folder in changed}

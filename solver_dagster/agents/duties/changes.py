@@ -8,6 +8,7 @@ from pathlib import Path
 
 from solver_dagster.agents.changes.change_set import ChangeSet, Conflict
 from solver_dagster.agents.changes.diff import FileDiff, diffs, printable_path
+from solver_dagster.agents.duties.questions import close_approval
 from solver_dagster.agents.duties.tools import ESCALATED, GAVE_UP
 from solver_dagster.agents.duties.turns import overlap
 from solver_dagster.agents.routines.history import History, Run
@@ -20,6 +21,9 @@ from solver_dagster.core.ledger import WorkKey
 from solver_dagster.core.retention import ClockReadings
 from solver_dagster.core.text import short_line
 
+AWAITING_APPROVAL, REJECTED = "awaiting_approval", "rejected"
+
+_ENDS_A_DRAFT = (FINISHED, ESCALATED, GAVE_UP, AWAITING_APPROVAL, REJECTED)
 _RUNS_RECALLED = 20
 _RECOVERED = {
     ("applying", "applied"): "It was killed while its changes were applied; that was completed.",
@@ -35,7 +39,7 @@ _RECOVERED = {
 @dataclass(frozen=True)
 class RunChanges:
     state: str
-    """`applied`, `not_applied`, `draft` or `undone`; after a kill, `applying` or `undoing`."""
+    """That of the `ChangeSet`, or else `draft` or `awaiting_approval`."""
     files: list[FileDiff]
     kept_in: Path | None
     """The folder with the files as the run left them, until `keep_changes` has passed."""
@@ -64,23 +68,25 @@ class DutyChanges:
         encoding = self.workspace.settings.duties.legacy_encoding
         files = diffs(changes, encoding) if with_diffs else diffs(changes, encoding, limit=0)
         state = "draft" if self._is_draft(run) else changes.state
+        if (run.ending, state) == (AWAITING_APPROVAL, "not_applied"):
+            state = AWAITING_APPROVAL
         return RunChanges(state, files, changes.store / "new" if changes.has_files else None)
 
     def draft(self) -> ChangeSet | None:
         """What the last question left unapplied, until a run has taken it to an end."""
         progress = self.history.progress
         for number in range(progress.runs, progress.forgotten, -1):
-            if (run := self.history.run(number)).ending in (FINISHED, ESCALATED, GAVE_UP):
+            if (run := self.history.run(number)).ending in _ENDS_A_DRAFT:
                 changes = self.load(run) if run.ending == ESCALATED else None
                 is_waiting = changes and changes.state == "not_applied" and changes.has_files
                 return changes if is_waiting else None
         return None
 
-    def lost(self) -> list[tuple[Run, str]]:
+    def lost(self, before: Run) -> list[tuple[Run, str]]:
         """Recent changes that are not in the folder, of which no finished run has been told."""
         told_at, found = self.history.progress.finished_at, []
-        for run in self.history.recent(_RUNS_RECALLED)[:-1]:  # The last one is asking.
-            changes = self.load(run)
+        for run in self.history.after(before.number - _RUNS_RECALLED):
+            changes = self.load(run) if run.number < before.number else None
             is_news = told_at is None or (run.undone_at or run.started_at) > told_at
             was_a_draft = changes and (run.ending, changes.state) == (ESCALATED, "not_applied")
             if changes and changes.state != "applied" and is_news and not was_a_draft:
@@ -93,7 +99,8 @@ class DutyChanges:
         self.history.save(run)  # After a kill from here on, its summary is still wanted.
         with self._marked(changes):
             changes.apply(confirm)
-        run.changed = _changed(changes)
+            run.changed = _changed(changes)
+            self._finish_if_approved(run, changes)
 
     def undo(self, number: int | None) -> Run:
         """By default, of the last run whose changes are in the folder."""
@@ -152,6 +159,7 @@ class DutyChanges:
                 if changes.state == "undone":
                     stored.undone_at = stored.undone_at or clock.now()
                 self.history.save(stored)
+                self._finish_if_approved(stored, changes)
             if changes.state in ("applying", "undoing"):
                 message = f"{changes.folder} is half changed by run {number}, and cannot be written"
                 raise WorkFailed(message, reason="not_writable")
@@ -164,18 +172,29 @@ class DutyChanges:
         oldest = ClockReadings.take(self.workspace.state).cutoff(keep)
         numbers = {kept.parent.name.partition("-")[0] for kept in self._stores.glob("*/new")}
         for run in map(self.history.stored, map(int, filter(str.isdecimal, numbers))):
-            changes = self.load(run) if run and run.started_at < oldest else None
-            if run and changes and not self._is_draft(run):
+            is_old = run and (run.decided_at or run.started_at) < oldest
+            if run and is_old and (changes := self.load(run)) and not self._is_waiting(run):
                 changes.drop_files()
 
     def delete(self, run: Run) -> bool:
-        """False for a draft, which stays."""
-        if self._is_draft(run):
+        """False for changes that wait for a person, which stay."""
+        if self._is_waiting(run):
             return False
         for changes in filter(None, map(self._open, self._places(run))):
             if _belong_to(changes, run):
                 shutil.rmtree(changes.store, ignore_errors=True)
         return True
+
+    def _finish_if_approved(self, run: Run, changes: ChangeSet) -> None:
+        if (run.ending, changes.state) == (AWAITING_APPROVAL, "applied"):
+            with self.history.ledger.atomic():
+                run.ending, run.decided_at = FINISHED, clock.now()
+                self.history.save(run)
+                self.history.update(finished_at=run.started_at)
+                close_approval(self.history.ledger, self.history.work.key)
+
+    def _is_waiting(self, run: Run) -> bool:
+        return run.ending == AWAITING_APPROVAL or self._is_draft(run)
 
     def _is_draft(self, run: Run) -> bool:
         draft = self.draft() if run.ending == ESCALATED else None

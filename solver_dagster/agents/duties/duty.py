@@ -4,9 +4,11 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Self
+from zoneinfo import ZoneInfo
 
 import tomlkit
 from pydantic import AfterValidator, field_validator, model_validator
@@ -19,8 +21,10 @@ from solver_dagster.agents.routines.ids import (
     real_folder,
     visible_entries,
 )
+from solver_dagster.agents.routines.recurrence import Recurrence, parse_recurrence
 from solver_dagster.agents.tools.hidden import IS_HIDDEN, Hidden
-from solver_dagster.core.config.duration import Period
+from solver_dagster.core import clock
+from solver_dagster.core.config.duration import Period, format_duration
 from solver_dagster.core.config.files import read_toml, replace_file, validate
 from solver_dagster.core.config.models import ModelName
 from solver_dagster.core.config.off_peak import Flexible
@@ -56,23 +60,49 @@ class DutyFile(Section):
     what: Text
     rules: str = ""
     escalate_when: str = ""
-    every: Period
+    every: Period | None = None
+    rrule: Text | None = None
     model: ModelName | None = None
     flexible: Flexible | None = None
     produces: tuple[Annotated[Text, AfterValidator(_check_product)], ...] = ()
+    may_change: Patterns = ()
     protect: Patterns = ()
     checks: tuple[Command, ...] = ()
     reveal: Patterns = ()
     formulas: bool = False
+    approve: bool = False
+    packages: tuple[Text, ...] = ()
 
     @property
     def has_criteria(self) -> bool:
-        return bool(self.produces or self.protect or self.checks)
+        return bool(self.produces or self.protect or self.is_confined)
 
-    _one_is_a_list = field_validator("produces", "checks", mode="before")(one_is_a_list)
+    @property
+    def is_confined(self) -> bool:
+        """Whether it may change only what `produces` and `may_change` name."""
+        return bool(self.checks) or "may_change" in self.model_fields_set
+
+    @property
+    def can_be_verified(self) -> bool:
+        """A run that does nothing meets `protect` and `may_change`, so those show nothing."""
+        return bool(self.produces or self.checks)
+
+    @property
+    def schedule(self) -> str:
+        """When it runs, in words."""
+        return f"every {format_duration(self.every)}" if self.every else f"at {self.rrule}"
+
+    _one_is_a_list = field_validator("produces", "checks", "packages", mode="before")(one_is_a_list)
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
+        if (self.every is None) == (self.rrule is None):
+            raise ValueError('give one of `every`, such as "24h", and `rrule`, and not both')
+        if self.checks and not (self.produces or "may_change" in self.model_fields_set):
+            raise ValueError(
+                "a duty with `checks` may change only what `produces` and `may_change` name, so "
+                'add one of them, such as produces = ["report.md"] or may_change = ["done/"]'
+            )
         if both := set(self.produces) & set(self.protect):
             raise ValueError(f"{min(both)} is in both `produces` and `protect`")
         if hidden := next(filter(Hidden(self.reveal).is_credential, self.produces), None):
@@ -113,10 +143,24 @@ class Duty:
     """Whether that is in its department's folder. A link that leads out of it is not."""
     path: Path | None = None
     """Its own file."""
+    recurrence: Recurrence | None = None
+    saved_at: datetime | None = None
 
     @property
     def work(self) -> WorkKey:
         return WorkKey(KIND, self.id)
+
+    def turn_after(self, moment: datetime) -> datetime | None:
+        """None once an `rrule` has run out."""
+        if self.file.every:
+            return moment + self.file.every
+        return _next_time(self.recurrence, moment)
+
+
+@lru_cache(maxsize=4096)
+def _next_time(recurrence: Recurrence, after: datetime) -> datetime | None:
+    """Remembered, since a rule that seldom fires takes long to search."""
+    return next((time.astimezone(UTC) for time in recurrence.upcoming(after, 1)), None)
 
 
 def duty_ids(workspace: Workspace) -> list[str]:
@@ -147,7 +191,7 @@ def read_duties(workspace: Workspace) -> list[Duty | Broken]:
 def write_duty(workspace: Workspace, duty_id: str, keys: Mapping[str, object]) -> tuple[Path, Duty]:
     """Also makes its folder, for its files to be put in, unless that needs `solver allow`."""
     path = workspace.root / "duties" / f"{check_id(duty_id)}.toml"
-    validate(DutyFile, keys, origin="the new duty")
+    _recurrence(workspace, validate(DutyFile, keys, origin="the new duty"), "the new duty")
     if path.exists():
         raise BadInput(f"{path} already exists; edit it, or choose another id")
     replace_file(path, tomlkit.dumps(keys))
@@ -167,4 +211,21 @@ def _read(workspace: Workspace, path: Path) -> Duty:
     file = validate(DutyFile, read_toml(path), origin=path)
     home = workspace.root.resolve() / "departments" / file.department
     folder = real_folder(workspace, file.directory or str(home))
-    return Duty(check_id(path.stem), file, folder, folder.is_relative_to(home), path)
+    saved_at = min(datetime.fromtimestamp(path.stat().st_mtime, UTC), clock.now())
+    recurrence = _recurrence(workspace, file, path, saved_at)
+    at_home = folder.is_relative_to(home)
+    return Duty(check_id(path.stem), file, folder, at_home, path, recurrence, saved_at)
+
+
+def _recurrence(
+    workspace: Workspace, file: DutyFile, origin: object, saved_at: datetime | None = None
+) -> Recurrence | None:
+    if file.rrule is None:
+        return None
+    try:
+        recurrence = parse_recurrence(file.rrule, ZoneInfo(workspace.settings.schedule.timezone))
+    except ValueError as error:
+        raise BadInput(f"{origin}: `rrule`: {error}") from None
+    if _next_time(recurrence, saved_at or clock.now()) is None:
+        raise BadInput(f"{origin}: `rrule` names no time that is still to come")
+    return recurrence

@@ -8,19 +8,32 @@ from contextlib import suppress
 from itertools import islice
 
 from solver_dagster.agents.changes.change_set import ChangeSet, conflict_over
-from solver_dagster.agents.changes.checks import run_checks
+from solver_dagster.agents.changes.checks import CheckResult, run_checks
 from solver_dagster.agents.changes.diff import printable_path
 from solver_dagster.agents.changes.formulas import added_formulas
 from solver_dagster.agents.changes.snapshot import FolderSnapshot
 from solver_dagster.agents.changes.working_copy import WorkingCopy
-from solver_dagster.agents.duties.criteria import Protection, produced
 from solver_dagster.agents.duties.duty import DutyFile
+from solver_dagster.agents.duties.permissions import Permissions
+from solver_dagster.agents.duties.products import produced
 from solver_dagster.agents.routines.history import Criterion
 from solver_dagster.core.config.routines import DutySettings
+from solver_dagster.core.errors import BadInput
+from solver_dagster.core.sandbox.bubblewrap import SCRATCH
 from solver_dagster.core.text import short_line
 
 MAX_RECHECKS = 2
 _FORMULAS_SHOWN = 10
+
+
+class CheckCannotStart(BadInput):
+    reason = "check_cannot_start"
+
+    def __init__(self, result: CheckResult) -> None:
+        super().__init__(
+            f"a check cannot start, because it lacks {result.lacks}. Correct `checks`, install "
+            f"the program, or list the Python package under `packages`.\n{result}"
+        )
 
 
 class Evaluation:
@@ -30,10 +43,10 @@ class Evaluation:
         limits: DutySettings,
         copy: WorkingCopy,
         changes: ChangeSet,
-        protection: Protection,
+        permissions: Permissions,
     ) -> None:
         self._duty, self._limits, self._copy = duty, limits, copy
-        self._changes, self._protection = changes, protection
+        self._changes, self._permissions = changes, permissions
         self._checked: FolderSnapshot | None = None
         self._unread: set[str] = set()
 
@@ -58,25 +71,44 @@ class Evaluation:
             changed_meanwhile |= changed
         raise conflict_over(sorted(changed_meanwhile))
 
+    def faults_again(self) -> list[Criterion]:
+        """For changes that have met their criteria once, and so have written the products."""
+        files = {*self._copy.original.entries, *self._changes.changes}
+        return [criterion for criterion in self.criteria(files) if not criterion.met]
+
     def confirm(self) -> None:
         """Raises `Conflict` unless the folder is still the one that the checks passed on."""
         if self._checked and (changed := self._checked.changed_since() - self._unread):
             raise conflict_over(sorted(changed))
 
     @property
+    def basis(self) -> FolderSnapshot:
+        """The folder as it was when the checks passed, or else when the run began."""
+        return self._checked or self._copy.original
+
+    @property
     def is_needless(self) -> bool:
         """Whether the changes may reach the folder as they are, so that they need be no draft."""
-        return not self._duty.has_criteria and not self._formulas()
+        return not (self._duty.has_criteria or self._duty.approve or self._formulas())
 
     def _evaluate(self, fresh: WorkingCopy, written: Collection[str]) -> Iterator[Criterion]:
         duty = self._duty
         if duty.protect:
             touched = [path for path, change in self._changes.changes.items() if change.action]
-            detail = ", ".join(filter(self._protection.why, touched))
+            detail = ", ".join(filter(self._permissions.why_refused, touched))
             yield Criterion(name=f"protect {' '.join(duty.protect)}", met=not detail, detail=detail)
         yield from [produced(path, fresh, written) for path in duty.produces]
         for result in run_checks(duty.checks, fresh.shell, self._limits.max_command_time):
+            if result.lacks and not self._could_be_the_runs_fault(result.lacks, result.output):
+                raise CheckCannotStart(result)
             yield Criterion(name=f"check {result.command}", met=result.passed, detail=str(result))
+
+    def _could_be_the_runs_fault(self, missing: str, output: str) -> bool:
+        """Whether the run was to write what is missing, or wrote the script that asks for it."""
+        path = posixpath.normpath(missing).removeprefix(f"{SCRATCH}/")
+        names = (path, path.replace(".", "/") + ".py", f"{path}.js")
+        changed = (path for path, change in self._changes.changes.items() if change.action)
+        return any(map(self._permissions.is_named, names)) or any(it in output for it in changed)
 
     def _formulas(self) -> list[Criterion]:
         found = () if self._duty.formulas else added_formulas(self._changes, self._is_filed_copy)

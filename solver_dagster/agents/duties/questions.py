@@ -14,13 +14,34 @@ from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.work.inbox import Asker
 from solver_dagster.core.work.status import INTERRUPTED
 
-_HELD, _BROKEN = "/held/", "/broken"
+_HELD, _BROKEN, _APPROVAL = "/held/", "/broken", "/approval"
 
 
 def ask(ledger: Ledger, duty: Duty, run: Run, question: str) -> InboxItem:
     """A run asks once, however often this is called."""
     key = f"{duty.id}/{run.name}"
     return ledger.inbox.add(KIND, key, redact(question), group=duty.file.bot, takes_answer=True)
+
+
+def ask_for_approval(ledger: Ledger, duty: Duty, text: str) -> None:
+    ledger.inbox.add(KIND, duty.id + _APPROVAL, redact(text), group=duty.file.bot)
+
+
+def pending_approval(ledger: Ledger, duty_id: str) -> InboxItem | None:
+    return ledger.inbox.find(KIND, duty_id + _APPROVAL)
+
+
+def close_approval(ledger: Ledger, duty_id: str) -> None:
+    ledger.inbox.close(KIND, duty_id + _APPROVAL)
+
+
+def is_approval(item: InboxItem) -> bool:
+    return item.source == KIND and item.key == duty_of(item) + _APPROVAL
+
+
+def how_to_decide(duty_id: str) -> str:
+    name = shlex.quote(duty_id)
+    return f"`solver duty approve {name}` applies them, and `solver duty reject {name}` drops them."
 
 
 def questions_by_duty(ledger: Ledger) -> dict[str, list[InboxItem]]:
@@ -50,9 +71,12 @@ def is_hold(item: InboxItem) -> bool:
     return item.source == KIND and item.key.startswith(duty_of(item) + _HELD)
 
 
-def _refuse_if_hold(item: InboxItem) -> None:
+def _check_answerable(item: InboxItem) -> None:
     if is_hold(item):
         raise BadInput(f"no answer lifts a hold. {item.question}", reason="held")
+    if is_approval(item):
+        message = f"these changes take no answer. {how_to_decide(duty_of(item))}"
+        raise BadInput(message, reason="needs_approval")
 
 
 def _has_used(ledger: Ledger, question: InboxItem) -> bool:
@@ -63,7 +87,7 @@ def _has_used(ledger: Ledger, question: InboxItem) -> bool:
     )
 
 
-DUTIES = Asker(_refuse_if_hold, _has_used)
+DUTIES = Asker(_check_answerable, _has_used)
 
 
 def hold_notice(duty: Duty) -> str:

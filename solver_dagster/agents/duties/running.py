@@ -5,47 +5,39 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from itertools import count, takewhile
-from typing import Any, Self
+from typing import Self
 
-from solver_dagster.agents.changes.change_set import ChangeSet
-from solver_dagster.agents.changes.diff import diffs
-from solver_dagster.agents.changes.snapshot import FolderSnapshot
-from solver_dagster.agents.changes.working_copy import WorkingCopy
-from solver_dagster.agents.duties.attempt import DutyAttempt
-from solver_dagster.agents.duties.changes import DutyChanges
-from solver_dagster.agents.duties.duty import Duty, read_duties, read_duty
-from solver_dagster.agents.duties.notes import Notes
+from solver_dagster.agents.duties import approval
+from solver_dagster.agents.duties.changes import AWAITING_APPROVAL, DutyChanges
+from solver_dagster.agents.duties.conversation import DutyConversation, naming_what_stopped_it
+from solver_dagster.agents.duties.duty import Duty, read_duty
+from solver_dagster.agents.duties.evaluation import CheckCannotStart
+from solver_dagster.agents.duties.folder import require_allowed
 from solver_dagster.agents.duties.questions import (
-    hold_notice,
     is_held,
+    pending_approval,
     questions_by_duty,
-    refresh_notices,
 )
 from solver_dagster.agents.duties.tools import ESCALATED, duty_tools
 from solver_dagster.agents.duties.turns import turn_in
 from solver_dagster.agents.routines.history import Run
-from solver_dagster.agents.routines.prompts import local_time, render
-from solver_dagster.agents.routines.routine import Routine, require_success
-from solver_dagster.agents.tools.folder import Folder
-from solver_dagster.agents.tools.hidden import Hidden, notice_of
-from solver_dagster.agents.tools.loop import FINISHED, Agent, step_name
-from solver_dagster.agents.tools.tool import AgentTool, Allowance, Refused, Stop
-from solver_dagster.core.config.duration import format_duration
+from solver_dagster.agents.routines.routine import Routine
+from solver_dagster.agents.tools.loop import FINISHED, step_name
+from solver_dagster.agents.tools.tool import Allowance, Refused, Stop
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import BadInput, WorkFailed
+from solver_dagster.core.errors import WorkFailed
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.gateway import Gateway
-from solver_dagster.core.models.messages import Request
-from solver_dagster.core.sandbox import Sandbox
-from solver_dagster.core.text import shorten
 from solver_dagster.core.work.state import State
 
 logger = logging.getLogger(__name__)
 
 
 class DutyWork(Routine):
+    urgent_reasons = (CheckCannotStart.reason,)
+
     def __init__(
         self,
         workspace: Workspace,
@@ -81,28 +73,29 @@ class DutyWork(Routine):
 
     @property
     def open_question(self) -> InboxItem | None:
-        return question if (question := self.last_question) and question.is_waiting else None
+        """The question, or the request for approval, that the duty waits on."""
+        if (question := self.last_question) and question.is_waiting:
+            return question
+        return pending_approval(self.ledger, self.duty.id)
 
     def due_at(self, work: Work | None, now: datetime) -> datetime | None:
         is_stopped = self.open_question or is_held(self.ledger, self.duty)
         return None if is_stopped else super().due_at(work, now)
 
-    def scheduled_at(self, work: Work | None, now: datetime) -> datetime:
+    def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
         if (last := State.of(work).last_turn(now)) is None:
-            return now
+            return now if self.duty.file.every else self.duty.turn_after(self.duty.saved_at or now)
         answered_at = (question := self.last_question) and question.closed_at
         is_answered = answered_at and last < answered_at <= now
-        return answered_at if answered_at and is_answered else last + self.duty.file.every
+        return answered_at if answered_at and is_answered else self.duty.turn_after(last)
 
-    def next_turn(self, now: datetime) -> datetime:
-        return now + self.duty.file.every
+    def next_turn(self, now: datetime) -> datetime | None:
+        return self.duty.turn_after(now)
 
     def may_run(self) -> bool:
         if self.open_question:
             return False
-        if is_held(self.ledger, self.duty):
-            refresh_notices(self.ledger, read_duties(self.workspace))
-            raise WorkFailed(hold_notice(self.duty), reason="held")
+        require_allowed(self.workspace, self.ledger, self.duty)
         return True
 
     @contextmanager
@@ -120,35 +113,31 @@ class DutyWork(Routine):
 
     def perform(self, run: Run) -> None:
         logger.info("%s is doing the duty %s, run %d", self.group, self.duty.id, run.number)
-        settings, has_criteria = self.workspace.settings, self.duty.file.has_criteria
-        run.verified = False if has_criteria else None
+        run.verified = False if self.duty.file.can_be_verified else None
         self.history.save(run)
         self.changes.recover()
         self.changes.recover_neighbours(self.duty.folder)
         self.changes.expire()
-        sandbox = Sandbox(settings.sandbox)
-        original = FolderSnapshot.take(self._folder(), settings.duties)
         changes = self.changes.begin(run, self.duty.folder)
-        with WorkingCopy.of(original, sandbox) as copy, _naming_what_stopped_it():
-            attempt = DutyAttempt(self.workspace, self.duty, copy, changes, run)
-            sandbox.probe()  # Before any request is spent.
-            draft = self.changes.draft()
-            is_resumed = draft is not None and attempt.resume(draft)
-            agent = self._agent(run, attempt.tools + [attempt.discarding_tool] * is_resumed)
-            try:
-                ending = attempt.converse(agent, self._briefing(copy, draft, is_resumed))
-            finally:
-                run.count(agent.replies)
-        run.text = require_success(ending, (FINISHED, ESCALATED))
-        if ending.name == FINISHED or attempt.evaluation.is_needless:
-            with _naming_what_stopped_it():
-                self.changes.apply(run, changes, attempt.evaluation.confirm)
-        self._end(run, ending.name)
+        conversation = DutyConversation(self.workspace, self.duty, self.changes)
+        ending, evaluation = conversation.hold(run, changes)
+        if ending == FINISHED and self.duty.file.approve and changes.changes:
+            approval.prepare(changes, evaluation)
+            ending = AWAITING_APPROVAL
+        elif ending == FINISHED or evaluation.is_needless:
+            with naming_what_stopped_it():
+                self.changes.apply(run, changes, evaluation.confirm)
+        self._end(run, ending)
+
+    def keep(self, run: Run) -> None:
+        super().keep(run)
+        if run.ending == AWAITING_APPROVAL:
+            approval.request(self.duty, self.changes, run)
 
     def _end(self, run: Run, ending: str) -> None:
         run.ending = ending
         if run.verified is not None:
-            run.verified = ending == FINISHED
+            run.verified = ending != ESCALATED
 
     def salvage(self) -> None:
         """Takes the notes and the question from a killed run's last reply, which is stored.
@@ -176,66 +165,3 @@ class DutyWork(Routine):
         if run.ending == ESCALATED or is_applied:
             self._end(run, ESCALATED if run.ending == ESCALATED else FINISHED)
             self.finish(self.conclusion_of(run))
-
-    def _agent(self, run: Run, tools: Sequence[AgentTool[Any]]) -> Agent:
-        file, settings = self.duty.file, self.workspace.settings
-        if file.model and not self.gateway.serves(file.model):
-            raise BadInput(
-                f"the {self.duty.work} names the model {file.model}, which no provider serves; "
-                "list it in the `models` of a [providers.<name>] table in solver.toml",
-                reason="model_not_served",
-            )
-        system = render("duty_system", duty=file, limits=settings.duties)
-        return Agent(
-            self.gateway,
-            self.ledger,
-            self.duty.work,
-            run.name,
-            request=Request(system, (), model=file.model, topic=f"duties/{self.duty.id}"),
-            tools=[*tools, *duty_tools(self.ledger, self.duty, run, settings.duties)],
-            limits=settings.duties,
-        )
-
-    def _folder(self) -> Folder:
-        try:
-            self.duty.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            message = f"the {self.duty.work} cannot work in {self.duty.folder}: {error.strerror}"
-            raise BadInput(message, reason="bad_folder") from error
-        encoding = self.workspace.settings.duties.legacy_encoding
-        folder = Folder(
-            self.duty.folder, Hidden(self.duty.file.reveal, self.workspace.state), encoding
-        )
-        if folder.root != self.duty.folder:
-            raise BadInput(f"{self.duty.folder} has just become a link", reason="bad_folder")
-        return folder
-
-    def _briefing(self, copy: WorkingCopy, draft: ChangeSet | None, is_resumed: bool) -> str:
-        limits = self.workspace.settings.duties
-        files = diffs(draft, limits.legacy_encoding, 0 if is_resumed else 20) if draft else []
-        drafted = "".join(f"- {file.action} {file.path}\n{file.diff}" for file in files)
-        answered = questions_by_duty(self.ledger)[self.duty.id]
-        return render(
-            "duty",
-            duty=self.duty.file,
-            every=format_duration(self.duty.file.every),
-            now=local_time(self.workspace),
-            notes=Notes(self.ledger, self.duty.work).read(),
-            hidden=notice_of(copy.hidden.credentials),
-            drafted=shorten(drafted, limits.max_result_characters, "draft").rstrip(),
-            is_resumed=is_resumed,
-            lost=self.changes.lost(),
-            answered=answered[-limits.remembered_answers :],
-            finished_at=self.history.progress.finished_at,
-        )
-
-
-@contextmanager
-def _naming_what_stopped_it() -> Iterator[None]:
-    try:
-        yield
-    except WorkFailed as error:
-        if error.reason not in ("changed_meanwhile", "not_writable"):
-            raise
-        message = f"{error.reason}: nothing was applied, because {error}"
-        raise WorkFailed(message, reason=error.reason) from error

@@ -11,6 +11,7 @@ from solver_dagster.agents.duties.questions import ask
 from solver_dagster.agents.routines.history import Run
 from solver_dagster.agents.tools.tool import AgentTool, Allowance, Arguments, Refused, Stop
 from solver_dagster.core.config.routines import DutySettings
+from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.text import shorten
 
@@ -55,14 +56,17 @@ def _any_words(given: dict[str, Any], key: str) -> dict[str, str]:
     return {key: str(given.get(key) or " ".join(str(value or "") for value in given.values()))}
 
 
-def duty_tools(ledger: Ledger, duty: Duty, run: Run, limits: DutySettings) -> list[AgentTool[Any]]:
-    """What they store is stored at once, and calling one again changes nothing."""
+def duty_tools(
+    ledger: Ledger, duty: Duty, run: Run, limits: DutySettings, *, dry_run: bool = False
+) -> list[AgentTool[Any]]:
+    """They store at once, unless in a dry run, and calling one again changes nothing."""
     refused = 0
 
     def note(given: Note, _: Allowance) -> str:
         nonlocal refused
         try:
-            Notes(ledger, duty.work).write(given.key, given.value, limits)
+            if not dry_run:
+                Notes(ledger, duty.work).write(given.key, given.value, limits)
         except DoesNotFit as fault:
             # Ending at the first would leave a duty whose notes are full no way to forget one.
             if (refused := refused + 1) < MAX_REFUSED_NOTES:
@@ -72,8 +76,8 @@ def duty_tools(ledger: Ledger, duty: Duty, run: Run, limits: DutySettings) -> li
 
     def escalate(given: Escalate, _: Allowance) -> str:
         question = given.question.strip() or f"The duty {duty.id} stopped without saying why."
-        item = ask(ledger, duty, run, shorten(question, MAX_QUESTION_CHARACTERS))
-        raise Stop(ESCALATED, item.question)
+        question = redact(shorten(question, MAX_QUESTION_CHARACTERS))
+        raise Stop(ESCALATED, question if dry_run else ask(ledger, duty, run, question).question)
 
     def give_up(given: GiveUp, _: Allowance) -> str:
         raise Stop(GAVE_UP, shorten(given.reason.strip() or "It gave no reason.", 4000))

@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel
 
+from solver_dagster.agents.tools.loop import FINISHED
 from solver_dagster.agents.tools.transcript import Transcript
 from solver_dagster.core import clock
 from solver_dagster.core.config.secrets import redact
@@ -40,16 +41,31 @@ class Run(BaseModel):
     steps: int = 0
     tokens: int = 0
     verified: bool | None = None
-    """Whether it finished with its criteria met. None where there are none."""
+    """Whether it met its `produces` and `checks`. None for a duty that has neither."""
     criteria: list[Criterion] = []
     """As they were last evaluated."""
     changed: list[str] = []
     """The files that it created, changed or deleted in its folder."""
     undone_at: datetime | None = None
+    decided_at: datetime | None = None
+    """When a person approved or rejected its changes."""
+    objection: str = ""
+    """Why a person rejected them."""
 
     @property
     def name(self) -> str:
         return f"run-{self.number}"
+
+    @property
+    def shown(self) -> str:
+        """What its criteria showed, such as `total.txt was written; 1 check passed`."""
+        met = [criterion.name.partition(" ") for criterion in self.criteria if criterion.met]
+        facts = [f"{what} was written" for kind, _, what in met if kind == "produces"]
+        if checks := sum(kind == "check" for kind, _, _ in met):
+            if not facts and self.ending == FINISHED and not self.changed:
+                facts.append("no file was changed")
+            facts.append(f"{checks} check{'s' * (checks > 1)} passed")
+        return "; ".join(facts) or "no protected file was changed"
 
     def count(self, replies: Sequence[Reply]) -> None:
         self.model = replies[-1].model if replies else None

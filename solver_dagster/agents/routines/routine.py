@@ -32,6 +32,9 @@ class _Done(Conclusion):
 
 
 class Routine(WorkItem):
+    urgent_reasons: tuple[str, ...] = ()
+    """Failures that reach the inbox the first time."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -47,7 +50,9 @@ class Routine(WorkItem):
         super().__init__(
             ledger,
             key,
-            Policy(tries=limits.failures_before_inbox, tell_at_once=(), recurs=True),
+            Policy(
+                tries=limits.failures_before_inbox, tell_at_once=self.urgent_reasons, recurs=True
+            ),
             depends_on=(settings.model, settings.providers, settings.sandbox, model, flexible),
             group=group,
             hint=f"`solver {key.kind} show {shlex.quote(key.key)}` lists its runs.",
@@ -81,7 +86,7 @@ class Routine(WorkItem):
         return done.run if done else None
 
     def conclusion_of(self, run: Run) -> _Done:
-        return _Done("done", run.ending, record_effects=partial(self._keep, run), run=run)
+        return _Done("done", run.ending, record_effects=partial(self.keep, run), run=run)
 
     def on_stop(self, error: SolverError) -> None:
         number = self.history.progress.open_run
@@ -90,7 +95,7 @@ class Routine(WorkItem):
             run.ending, run.text = error.reason, str(error)
             self._close_run(run)
 
-    def _keep(self, run: Run) -> None:
+    def keep(self, run: Run) -> None:
         self._close_run(run)
         if run.ending == FINISHED:
             self.history.update(finished_at=run.started_at)
@@ -98,7 +103,10 @@ class Routine(WorkItem):
                 self._announce(run)
 
     def _announce(self, run: Run) -> None:
-        state = {True: " (verified)", None: " (unverified)" * (self.key.kind == "duty")}
+        state = {
+            True: f" (verified: {run.shown})",
+            None: " (unverified)" * (self.key.kind == "duty"),
+        }
         text = f"The {self.key} finished{state.get(run.verified, '')}: {run.text}"
         notice = {"event": "finished", "kind": self.key.kind, "id": self.key.key, "run": run.number}
         notice |= {"verified": run.verified, "text": shorten(text, MAX_NOTICE_CHARACTERS)}

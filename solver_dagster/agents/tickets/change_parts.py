@@ -10,14 +10,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from solver_dagster.agents.changes.checks import (
+from solver_dagster.agents.tickets.assertions import statements
+from solver_dagster.agents.tickets.changes import Changed
+from solver_dagster.agents.tickets.check_scripts import (
     is_test,
     scripts_behind,
     scripts_run_by,
     shadows_python,
 )
-from solver_dagster.agents.tickets.assertions import statements
-from solver_dagster.agents.tickets.changes import Changed
 from solver_dagster.agents.tickets.inline_tests import doc_tests, join_tests, split_tests
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.git.tree import File

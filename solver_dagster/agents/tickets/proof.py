@@ -6,10 +6,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from solver_dagster.agents.changes.checks import CheckResult, is_test
+from solver_dagster.agents.changes.checks import CheckResult
 from solver_dagster.agents.tickets import assertions
 from solver_dagster.agents.tickets.change_parts import ChangedFile, SortedChange, Texts
 from solver_dagster.agents.tickets.changes import Changed
+from solver_dagster.agents.tickets.check_scripts import is_test
 from solver_dagster.core.text import short_line
 
 Failure = Callable[[Changed], CheckResult | None]

@@ -301,7 +301,7 @@ class WorkItem:
         if cause == "failure" and not policy.recurs:  # Its outcome says all.
             self.ledger.inbox.close(*notice)
             return
-        is_urgent = cause in policy.tell_at_once or error.reason in (CRASHED, *NEEDS_THE_OWNER)
+        is_urgent = {cause, error.reason} & {*policy.tell_at_once, CRASHED, *NEEDS_THE_OWNER}
         is_told = self.ledger.inbox.find(*notice) and (failures > 1 or notice == self._notice)
         if cause == "wait" or not (is_urgent or is_told or failures >= policy.tries):
             return

@@ -53,7 +53,8 @@ class Policy:
     longest_pause: timedelta = timedelta(minutes=15)
     tries: int = 3
     """After so many failures in a row a person is told, and recurring work loses its turn."""
-    tell_at_once: tuple[Cause, ...] = ("setup",)
+    tell_at_once: tuple[str, ...] = ("setup",)
+    """The causes, and the reasons of errors, that a person is told of the first time."""
     recurs: bool = False
     wait_for_lease: timedelta = timedelta()
 

@@ -8,8 +8,8 @@ import pytest
 from solver_dagster import demo
 from solver_dagster.agents.changes import working_copy
 from solver_dagster.agents.changes.snapshot import FolderSnapshot
-from solver_dagster.agents.duties.criteria import Protection
 from solver_dagster.agents.duties.duty import DutyFile
+from solver_dagster.agents.duties.permissions import Permissions
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.core.config.routines import DutySettings
 from tests.agents.changes.trees import contents, make
@@ -181,7 +181,9 @@ def test_no_command_changes_what_the_checks_do(office):
 def test_a_checks_scripts_are_found_however_it_runs_them(tmp_path, check, path):
     def why(path, **keys):
         duty = DutyFile(**DUTY, checks=[check], **keys)
-        return Protection(duty, FolderSnapshot.take(Folder(tmp_path), DutySettings()), []).why(path)
+        return Permissions(duty, FolderSnapshot.take(Folder(tmp_path), DutySettings()), []).why(
+            path
+        )
 
     assert (bool(why(path)), why("a.csv"), why("compare.py")) == (True, None, None)
     assert why(path, protect=[f"!{path}"]) is why(path, produces=[path]) is None
