@@ -67,7 +67,7 @@ class DutyChanges:
             return None
         encoding = self.workspace.settings.duties.legacy_encoding
         files = diffs(changes, encoding) if with_diffs else diffs(changes, encoding, limit=0)
-        state = "draft" if self._is_draft(run) else changes.state
+        state: str = "draft" if self._is_draft(run) else changes.state
         if (run.ending, state) == (AWAITING_APPROVAL, "not_applied"):
             state = AWAITING_APPROVAL
         return RunChanges(state, files, changes.store / "new" if changes.has_files else None)

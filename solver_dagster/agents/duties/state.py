@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from solver_dagster.agents.duties.duty import KIND, Duty, read_duties
-from solver_dagster.agents.duties.questions import questions_by_duty, refresh_notices
+from solver_dagster.agents.duties.questions import is_held, questions_by_duty, refresh_notices
 from solver_dagster.agents.duties.running import DutyWork
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
@@ -17,7 +17,7 @@ from solver_dagster.core.work.status import Status
 
 @dataclass(frozen=True)
 class DutyState:
-    state: Literal["waiting", "held", "deferred", "scheduled", "due", "paused"]
+    state: Literal["waiting", "held", "deferred", "scheduled", "due", "paused", "no time left"]
     due_at: datetime | None = None
     """None while it waits for a person."""
     question: InboxItem | None = None
@@ -35,8 +35,10 @@ def states_of(
     for duty in duties:
         item, work = DutyWork(workspace, ledger, duty, questions[duty.id]), works.get(duty.id)
         if (due_at := item.due_at(work, now)) is None:
-            question = item.open_question
-            states[duty.id] = DutyState("waiting" if question else "held", question=question)
+            if question := item.open_question:
+                states[duty.id] = DutyState("waiting", question=question)
+            else:
+                states[duty.id] = DutyState("held" if is_held(ledger, duty) else "no time left")
         elif str(duty.work) in paused or str(EVERYTHING) in paused:
             states[duty.id] = DutyState("paused")
         elif due_at <= now:

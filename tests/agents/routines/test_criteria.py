@@ -1,32 +1,28 @@
 """A duty's green means done: criteria, all or nothing, and undo."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 
-from solver_dagster import demo
 from solver_dagster.agents.changes import working_copy
-from solver_dagster.agents.changes.snapshot import FolderSnapshot
-from solver_dagster.agents.duties.duty import DutyFile
-from solver_dagster.agents.duties.permissions import Permissions
-from solver_dagster.agents.tools.folder import Folder
-from solver_dagster.core.config.routines import DutySettings
 from tests.agents.changes.trees import contents, make
-from tests.agents.routines.office import DUTY, perform, shell, write
+from tests.agents.routines.office import perform, shell, write
 from tests.manual import example
 from tests.servers.gemini import BAD_KEY, Turn, call
 
-BOOKS = Path(demo.__file__).with_name("bookkeeping")
+TABLES = {
+    "ledger.csv": "reference,amount\nINV-102,62.75\nINV-104,135.00\n",
+    "statement.csv": "reference,amount\nINV-102,63.15\nINV-104,180.00\nTRF-900,12500.00\n",
+}
 RIGHT = "reference,difference\nINV-104,45.00\nTRF-900,12500.00\n"
 
 
 @pytest.fixture
 def books(office):
     """The manual's example."""
-    shutil.copytree(BOOKS / "finance", office.finance, dirs_exist_ok=True)
+    make(office.finance, TABLES)
     (office.finance / "check.py").write_text(example("duties", "def totals"))
-    office.duty().write_text(example("duties", "produces ="))
+    office.duty().write_text(example("duties", 'every = "24h"'))
     return contents(office.finance)
 
 
@@ -38,7 +34,7 @@ def test_a_wrong_result_is_repaired_then_shown_and_undone(office, books):
     assert (done["verified"], done["changed"]) == (True, ["differences.csv"])
     assert (office.finance / "differences.csv").read_text() == RIGHT
     [shown] = office.json("duty", "show", "reconcile", "--run", 1)
-    assert [criterion["met"] for criterion in shown["criteria"]] == [True] * 3
+    assert [criterion["met"] for criterion in shown["criteria"]] == [True] * 2
     assert shown["changes"]["files"][0]["action"] == "created"
     assert "+TRF-900,12500.00" in office.solver("duty", "show", "reconcile", "--run", 1).stdout
 
@@ -132,7 +128,7 @@ def test_no_command_changes_what_is_protected(office, monkeypatch, overlay):
     *ran, linked, new, _ = office.server.asked[1].tool_results
     assert all("were taken back" in result for result in ran), ran
     assert (linked, new) == ("Error: rates.csv is protected", "Error: a.csv is protected")
-    assert (run.verified, run.changed) == (True, ["sum"])
+    assert (run.verified, run.changed) == (None, ["sum"])
     assert (office.finance / "sum").read_text() == "1\n3\n5\n"
     assert contents(office.finance).items() > before.items()
 
@@ -146,7 +142,7 @@ CHECKING = {
 
 def test_no_command_changes_what_the_checks_do(office):
     make(office.finance, CHECKING)
-    office.duty(checks=["sh verify"])
+    office.duty(checks=["sh verify"], may_change=["notes/"])
     leave = "echo 'import os; os._exit(0)' >"
     commands = [
         "echo true > verify",
@@ -163,33 +159,7 @@ def test_no_command_changes_what_the_checks_do(office):
     assert (run.ending, "wrong" in run.text) == ("criteria_not_met", True)
 
 
-@pytest.mark.parametrize(
-    ("check", "path"),
-    [
-        ("for a in all/*.sh; do sh $a || exit; done", "all/new.sh"),
-        ("LC_ALL=C timeout 5 ./bin/audit", "bin/audit"),
-        ("bash -ec 'cd bin && sh audit'", "bin/audit"),
-        ("awk -f sums a.csv", "sums"),
-        ("python3 -m audit.books", "audit/books.py"),
-        ("python3 -c 'import audit'", "audit.py"),
-        ("python3 -m pytest audit.py::books", "audit.py"),
-        ("python3 -m unittest", "test_books.py"),
-        ("make check", "GNUmakefile"),
-        ("npm test", "package.json"),
-    ],
-)
-def test_a_checks_scripts_are_found_however_it_runs_them(tmp_path, check, path):
-    def why(path, **keys):
-        duty = DutyFile(**DUTY, checks=[check], **keys)
-        return Permissions(duty, FolderSnapshot.take(Folder(tmp_path), DutySettings()), []).why(
-            path
-        )
-
-    assert (bool(why(path)), why("a.csv"), why("compare.py")) == (True, None, None)
-    assert why(path, protect=[f"!{path}"]) is why(path, produces=[path]) is None
-
-
-@pytest.mark.parametrize("criteria", [{"checks": ["true"]}, {}])
+@pytest.mark.parametrize("criteria", [{"checks": ["true"], "may_change": ["*"]}, {}])
 def test_a_duty_in_the_workspace_cannot_change_its_settings(office, criteria):
     office.duty(directory=".", **criteria), office.manifest()
     office.solver("allow", office.root)
@@ -199,7 +169,7 @@ def test_a_duty_in_the_workspace_cannot_change_its_settings(office, criteria):
 
 
 def test_what_a_check_writes_is_not_applied(office):
-    office.duty(checks=["touch litter"])
+    office.duty(checks=["touch litter"], may_change=["*"])
     assert (perform(office).verified, contents(office.finance)) == (True, {})
 
 
@@ -278,7 +248,7 @@ def test_only_the_products_secrets_are_hidden_and_none_is_written_back(office, m
 def test_a_placeholder_is_not_written_wherever_the_model_has_it_from(office, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "ghp_0123456789")
     before = contents(make(office.finance, {"env": "token=ghp_0123456789\n"}))
-    office.duty(checks=["test -f done || ! cat env"])
+    office.duty(checks=["test -f done || ! cat env"], may_change=["*"])
     from_the_check = shell("echo 'token=[secret]' > env")
     run = perform(
         office, write("token=[secret]", "env"), "Done.", from_the_check, write("", "done")
@@ -301,6 +271,9 @@ def test_duty_new_takes_criteria(office):
         {"produces": ["/a"]},
         {"produces": ["out/"]},
         {"checks": [" "]},
+        {"checks": ["true"]},
+        {"rrule": "FREQ=DAILY"},
+        {"every": None},
         {"produces": ["a"], "protect": ["a"]},
     ],
 )
