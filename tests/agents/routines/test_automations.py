@@ -245,7 +245,7 @@ def test_a_prompt_that_names_its_memory_gets_the_end_of_it(office):
 
 
 def test_summaries_reach_the_webhook_once_asked_for(office):
-    office.manifest(), office.duty(checks=["true"])
+    office.manifest(), office.duty(may_change="*", checks=["true"])
     with WebhookServer() as webhook:
         office.configure(webhook={"url": webhook.url})
         online(office, "Unasked.")

@@ -30,7 +30,7 @@ def states(office):
 
 def test_what_failed_its_check_does_not_reach_the_folder_with_a_question(office):
     before = contents(make(office.finance, {"total": "300"}))
-    office.duty(checks=["grep -x 300 total"])
+    office.duty(may_change="*", checks=["grep -x 300 total"])
     office.server.script(write("999", "total"), "Done.", ASK)
     result = office.solver("duty", "run", "reconcile")
     assert (result.status, contents(office.finance)) == (0, before)
@@ -46,7 +46,7 @@ def test_what_failed_its_check_does_not_reach_the_folder_with_a_question(office)
 def test_a_draft_lasts_through_questions_and_failures_until_it_passes(office, monkeypatch, overlay):
     monkeypatch.setattr(working_copy, "COPIED_FILES", 0 if overlay else 500)
     make(office.finance, {"in/a": "1"})
-    office.duty(produces=["out/a"], checks=["test -f b"])
+    office.duty(produces=["out/a"], may_change="b", checks=["test -f b"])
     perform(office, shell("mv in out"), ASK), answer(office)
     perform(office, write("2", "b"), ASK), answer(office)
     with pytest.raises(BadKey):
@@ -73,7 +73,7 @@ def test_a_draft_lasts_through_questions_and_failures_until_it_passes(office, mo
 )
 def test_a_draft_goes_on_whole_or_not_at_all(office, meanwhile, fits):
     make(office.finance, {"counter": "41\n", "in/a": "1", "archive/old": "0"})
-    office.duty(checks=["true"])
+    office.duty(may_change="*", checks=["true"])
     command = "echo 42 | tee counter invoice; mv in/a archive; rmdir in"
     perform(office, shell(command), ASK), answer(office)
     subprocess.run(meanwhile, shell=True, cwd=office.finance, check=True)
@@ -86,14 +86,14 @@ def test_a_draft_goes_on_whole_or_not_at_all(office, meanwhile, fits):
 @pytest.mark.parametrize("step", [call("discard_changes"), call("give_up", reason="It is not.")])
 def test_a_draft_can_be_dropped(office, step):
     before = contents(make(office.finance, {"a": "0"}))
-    office.duty(checks=["true"])
+    office.duty(may_change="*", checks=["true"])
     perform(office, shell("rm a; echo 1 > b"), ASK), answer(office)
     perform(office, step), perform(office)
     assert contents(office.finance) == before
 
 
 def test_a_draft_outlasts_the_limits_on_old_runs(office):
-    office.duty(checks=["true"])
+    office.duty(may_change="*", checks=["true"])
     office.configure(duties={"kept_runs": 1, "keep_changes": "1h"})
     perform(office, write("1", "a"), ASK)
     with time_machine.travel(clock.now() + timedelta(hours=5)):

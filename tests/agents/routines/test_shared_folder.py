@@ -18,7 +18,10 @@ INVOICE = "n=$(($(cat counter) + 1)); echo $n > counter; mktemp invoice-$n.XXX"
 
 def test_two_duties_issue_two_numbers(office):
     make(office.finance, {"counter": "41\n"})
-    office.duty("a", checks=["true"]), office.duty("b", checks=["true"])
+    (
+        office.duty("a", may_change="*", checks=["true"]),
+        office.duty("b", may_change="*", checks=["true"]),
+    )
     both_have_begun = threading.Barrier(2)
 
     def respond(asked):
@@ -60,7 +63,7 @@ def saving(request, office, monkeypatch):
     """A person saves these files, one set each time that the checks have just run."""
     monkeypatch.setattr(working_copy, "COPIED_FILES", 0 if request.param == "overlay" else 500)
     make(office.finance, {"in/amount": "1", "diary": "0"})
-    office.duty(checks=["cat in/* | cmp - total"])
+    office.duty(may_change="*", checks=["cat in/* | cmp - total"])
     saves, run_checks = [], evaluation.run_checks
 
     def checks_then_a_save(*arguments):
