@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from solver_dagster.agents.duties import approval, trial
 from solver_dagster.agents.duties.changes import DutyChanges
 from solver_dagster.agents.duties.controls import pause_duty
 from solver_dagster.agents.duties.duty import (
@@ -17,12 +18,20 @@ from solver_dagster.agents.duties.duty import (
     write_duty,
 )
 from solver_dagster.agents.duties.notes import Notes
-from solver_dagster.agents.duties.questions import hold_notice, is_held, questions_by_duty
+from solver_dagster.agents.duties.questions import (
+    hold_notice,
+    how_to_decide,
+    is_approval,
+    is_held,
+    questions_by_duty,
+)
 from solver_dagster.agents.duties.state import state_of
+from solver_dagster.agents.duties.tools import ESCALATED
 from solver_dagster.agents.routines.history import History, Run
 from solver_dagster.agents.tools.loop import FINISHED
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import print_json, print_rows, say, warn
+from solver_dagster.cli.progress import showing_progress
 from solver_dagster.cli.routine import (
     Last,
     Now,
@@ -35,13 +44,20 @@ from solver_dagster.cli.routine import (
 )
 from solver_dagster.core import clock
 from solver_dagster.core.config.duration import format_duration
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, Busy, SolverError, WorkFailed
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.views.routines import RoutineView, view_duties, view_run
+from solver_dagster.views.routines import RoutineView, RunView, view_duties, view_run
 
 app = typer.Typer()
 duty = typer.Typer(no_args_is_help=True, help="A bot's recurring work, which stops to ask.")
 app.add_typer(duty, name="duty")
+
+SeenRun = Annotated[
+    int | None, typer.Option("--run", metavar="N", help="Only if this is the run that waits.")
+]
+
+_DRY_RUN = "This was a dry run: nothing was applied, noted or asked."
 
 
 @duty.command()
@@ -51,29 +67,33 @@ def new(
     bot: Annotated[str, typer.Option(help="Whose duty it is.")],
     department: Annotated[str, typer.Option(help="It works in departments/<this>.")],
     what: Annotated[str, typer.Option(help="What to do.")],
-    every: Annotated[str, typer.Option(help='How often, such as "24h".')],
+    every: Annotated[str | None, typer.Option(help='How often, such as "24h".')] = None,
+    rrule: Annotated[str | None, typer.Option(help="When, in place of --every.")] = None,
     rules: Annotated[str, typer.Option(help="What to go by.")] = "",
     escalate_when: Annotated[str, typer.Option(help="When to stop and ask.")] = "",
     directory: Annotated[str | None, typer.Option(help="Another folder to work in.")] = None,
     model: Annotated[str | None, typer.Option(help="Exactly this model.")] = None,
     produces: Annotated[list[str] | None, typer.Option(help="A file that each run writes.")] = None,
+    may_change: Annotated[list[str] | None, typer.Option(help="Others that it may change.")] = None,
     protect: Annotated[list[str] | None, typer.Option(help="Files that no run may change.")] = None,
     checks: Annotated[
         list[str] | None, typer.Option("--checks", "--check", help="A command that has to pass.")
     ] = None,
+    approve: Annotated[bool, typer.Option("--approve", help="Changes wait for you.")] = False,
 ) -> None:
-    """Write duties/ID.toml. A new duty is due at once."""
+    """Write duties/ID.toml. With --every, a new duty is due at once."""
     keys: dict[str, object] = {"bot": bot, "department": department, "directory": directory}
     keys |= {"what": what, "rules": rules, "escalate_when": escalate_when, "every": every}
     keys |= {"model": model, "produces": produces or None}
     keys |= {"protect": protect or None, "checks": checks or None}
+    keys |= {"rrule": rrule, "may_change": may_change or None, "approve": approve or None}
     workspace = open_workspace(context)
     path, written = write_duty(workspace, duty_id, {k: v for k, v in keys.items() if v is not None})
     say(f"Wrote {path}. It works in {written.folder}.")
     if is_held(Ledger.open(workspace), written):
         say(hold_notice(written))
-    if not written.file.has_criteria:
-        say("Its runs are unverified until it has `produces`, `protect` or `checks`.")
+    if not written.file.can_be_verified:
+        say("Its runs are unverified until it has `produces` or `checks`.")
     say(f"`solver up` runs it when it is due; `solver duty run {shlex.quote(duty_id)}` does now.")
 
 
@@ -82,16 +102,27 @@ def list_duties(context: typer.Context, as_json: AsJson = False) -> None:
     """The duties, where each stands, and when it runs next."""
     workspace = open_workspace(context)
     rows = list(map(_row, view_duties(workspace, Ledger.open(workspace), read_duties(workspace))))
+    for row in () if as_json else rows:
+        row["every"] = row.pop("rrule") or row["every"]
     print_rows(rows, "There are no duties; `solver duty new` writes one.", as_json=as_json)
 
 
 @duty.command()
 def run(
-    context: typer.Context, duty_id: RoutineId, now: Now = False, as_json: AsJson = False
+    context: typer.Context,
+    duty_id: RoutineId,
+    now: Now = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the checked changes, and apply nothing.")
+    ] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Run a duty now, unless it is waiting or held."""
     workspace = open_workspace(context)
     ledger, wanted = Ledger.open(workspace), read_duty(workspace, duty_id)
+    if dry_run:
+        _try_out(workspace, wanted, as_json=as_json)
+        return
     history = History(ledger, wanted.work)
     earlier = history.progress.runs
 
@@ -99,7 +130,7 @@ def run(
         question = state_of(workspace, ledger, wanted, clock.now()).question
         view = done and view_run(workspace, history, done, in_full=False)
         if as_json:
-            verified = False if wanted.file.has_criteria else None
+            verified = False if wanted.file.can_be_verified else None
             waiting: dict[str, Any] = {
                 "ending": "waiting",
                 "verified": verified,
@@ -108,6 +139,11 @@ def run(
             }
             asked = question and {"id": question.id, "text": question.question}
             print_json((view.summary() if view else waiting) | {"question": asked})
+            return
+        if question and is_approval(question):
+            say(question.question)
+            for remark in done.remarks if done else ():
+                say(remark, stderr=True)
             return
         if question:
             say(f"{question.group} {'asks' if done else 'is still waiting for an answer'}:")
@@ -126,6 +162,73 @@ def run(
             report(history.run(earlier + 1))
         raise
     report(done)
+
+
+def _try_out(workspace: Workspace, wanted: Duty, *, as_json: bool) -> None:
+    with showing_progress():
+        tried, changes = trial.dry_run(workspace, wanted)
+    view = RunView(tried, True, changes, None, with_diffs=True)
+    if as_json:
+        print_json(view.summary() | {"dry_run": True, "question": None})
+    else:
+        say(f"It would ask: {tried.text}" if tried.ending == ESCALATED else tried.text)
+        for line in (*tried.remarks, *criteria_and_changes(view), _DRY_RUN):
+            say(line, stderr=True)
+    if tried.ending not in (FINISHED, ESCALATED):
+        raise typer.Exit(WorkFailed.exit_status)
+
+
+@duty.command()
+def check(context: typer.Context, duty_id: RoutineId, as_json: AsJson = False) -> None:
+    """Run a duty's checks on its folder as it is, with no model."""
+    workspace = open_workspace(context)
+    results = trial.check_folder(workspace, read_duty(workspace, duty_id))
+    for result in results:
+        if as_json:
+            print_json(result.model_dump(mode="json"))
+        else:
+            lacking = f" It could not start, because it lacks {result.lacks}." * bool(result.lacks)
+            say(f"{result}{lacking}\n")
+    passed = sum(result.passed for result in results)
+    if not as_json:
+        say(f"Checks that passed: {passed} of {len(results)}.")
+    if passed < len(results):
+        raise typer.Exit(WorkFailed.exit_status)
+
+
+@duty.command()
+def approve(
+    context: typer.Context, duty_id: RoutineId, number: SeenRun = None, as_json: AsJson = False
+) -> None:
+    """Apply the changes that wait for approval, unless the folder has changed since."""
+    workspace = open_workspace(context)
+    wanted = read_duty(workspace, duty_id)
+    history = History(Ledger.open(workspace), wanted.work)
+    approved = approval.approve(wanted, DutyChanges(workspace, history), number)
+    view = view_run(workspace, history, approved, in_full=False)
+    if as_json:
+        print_json(view.summary())
+    else:
+        say("\n".join([f"Run {approved.number} is approved.", *criteria_and_changes(view)]))
+
+
+@duty.command()
+def reject(
+    context: typer.Context,
+    duty_id: RoutineId,
+    number: SeenRun = None,
+    because: Annotated[str, typer.Option(help="Your reason, which the next run is told.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Drop the changes that wait for approval."""
+    workspace = open_workspace(context)
+    history = find_history(workspace, KIND, duty_id, duty_ids(workspace))
+    rejected = approval.reject(DutyChanges(workspace, history), number, because)
+    if as_json:
+        print_json(view_run(workspace, history, rejected, in_full=False).summary())
+    else:
+        say(f"Run {rejected.number} is rejected, and the folder is as it was.")
+        say(f"The duty runs at its next turn, or with `solver duty run {shlex.quote(duty_id)}`.")
 
 
 @duty.command()
@@ -200,6 +303,10 @@ def show(
         return
     if view.state == "held":
         say(hold_notice(shown))
+    elif view.approval:
+        say(f"Its changes wait for you. {how_to_decide(shown.id)}")
+    elif view.state == "no time left":
+        say("Its `rrule` has no time left.")
     elif view.state in ("paused", "running"):
         say(f"It is {view.state}.")
     elif view.state == "deferred" and view.due_at and view.work:
@@ -214,7 +321,8 @@ def _row(view: RoutineView) -> dict[str, Any]:
         "id": view.key.key,
         "bot": file and file.bot,
         "department": file and file.department,
-        "every": file and format_duration(file.every),
+        "every": format_duration(file.every) if file and file.every else None,
+        "rrule": file and file.rrule,
         "state": view.state,
         "next_run": view.due_at and clock.stamp(view.due_at),
         "error": view.error,

@@ -27,6 +27,7 @@ _HEADINGS = {
     "applied": "Changes:",
     "not_applied": "Changes that were not applied:",
     "draft": "Changes that wait as a draft, for the run after the answer:",
+    "awaiting_approval": "Changes that wait for approval:",
     "undone": "Changes that were undone:",
     "applying": "Changes that are being applied:",
     "undoing": "Changes that are being undone:",
@@ -74,11 +75,8 @@ def show_runs(
 
 def criteria_and_changes(view: RunView) -> Iterator[str]:
     """The lines that say whether a duty's run was verified, and what it changed."""
-    run, changes, in_full = view.run, view.changes, view.transcript is not None
-    if run.verified is None:
-        yield "Unverified: it had no `produces`, `protect` or `checks`."
-    else:
-        yield "Verified: its criteria are met." if run.verified else "Not verified."
+    run, changes, in_full = view.run, view.changes, view.with_diffs
+    yield view.verdict
     for criterion in run.criteria if in_full else ():
         yield f"  {'met' if criterion.met else 'NOT MET':<8} {criterion.name}"
     if changes is None or not changes.files:

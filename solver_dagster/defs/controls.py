@@ -1,4 +1,4 @@
-"""The jobs through which a person answers, pauses, resumes and asks for a dry run."""
+"""The jobs through which a person answers, approves, pauses, resumes and asks for a dry run."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,11 +6,16 @@ from contextlib import contextmanager
 import dagster as dg
 from pydantic import Field
 
+from solver_dagster.agents.duties import approval
+from solver_dagster.agents.duties.changes import DutyChanges
 from solver_dagster.agents.duties.controls import pause_duty
+from solver_dagster.agents.duties.duty import KIND as DUTY
+from solver_dagster.agents.duties.duty import read_duty
 from solver_dagster.agents.duties.questions import DUTIES
+from solver_dagster.agents.routines.history import History
 from solver_dagster.agents.tasks.controls import pause_task
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.work import inbox
 from solver_dagster.core.work.pausing import pause_everything
 from solver_dagster.days import stages
@@ -18,6 +23,7 @@ from solver_dagster.days.day import Day
 from solver_dagster.days.due import check_in_range, parse_day
 from solver_dagster.defs.pages.days import day_page
 from solver_dagster.defs.pages.definitions import write_pages
+from solver_dagster.defs.pages.routines import run_account
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import intent_of, running_work, tag_outcome
 
@@ -27,6 +33,15 @@ Context = dg.OpExecutionContext
 class AnswerConfig(dg.Config):
     id: int
     text: str = Field(description="Put it in quotes, or under `text: |`, so that YAML keeps it.")
+
+
+class ApproveConfig(dg.Config):
+    id: str = Field(description="The duty's id.")
+    run: int | None = Field(default=None, description="Only if this is the run that waits.")
+
+
+class RejectConfig(ApproveConfig):
+    because: str = Field(default="", description="Your reason, which the next run is told.")
 
 
 class PauseConfig(dg.Config):
@@ -44,6 +59,23 @@ def give_answer(context: Context, config: AnswerConfig, workspace: WorkspaceReso
         item = inbox.answer(Ledger.open(opened), config.id, config.text, DUTIES)
         context.log.info(f"Stored for item {item.id}: {item.answer}")
         context.add_output_metadata({"question": item.question, "stored": item.answer})
+
+
+@dg.op(out=dg.Out(dg.Nothing))
+def approve_changes(context: Context, config: ApproveConfig, workspace: WorkspaceResource) -> None:
+    with _updating_pages(context, workspace) as opened:
+        duty = read_duty(opened, config.id)
+        history = History(Ledger.open(opened), duty.work)
+        run = approval.approve(duty, DutyChanges(opened, history), config.run)
+        context.add_output_metadata(run_account(opened, history, run))
+
+
+@dg.op(out=dg.Out(dg.Nothing))
+def reject_changes(context: Context, config: RejectConfig, workspace: WorkspaceResource) -> None:
+    with _updating_pages(context, workspace) as opened:
+        history = History(Ledger.open(opened), WorkKey(DUTY, config.id))
+        run = approval.reject(DutyChanges(opened, history), config.run, config.because)
+        context.log.info(f"Run {run.number} is rejected, and the folder is as it was.")
 
 
 @dg.op(out=dg.Out(dg.Nothing))
@@ -78,6 +110,18 @@ def answer() -> None:
 
 
 @dg.job
+def approve() -> None:
+    """Applies a duty's changes that wait for approval, unless its folder has changed since."""
+    approve_changes()
+
+
+@dg.job
+def reject() -> None:
+    """Drops a duty's changes that wait for approval."""
+    reject_changes()
+
+
+@dg.job
 def pause() -> None:
     """Stops everything, one duty or one scheduled task from starting by itself."""
     pause_work()
@@ -96,7 +140,7 @@ def dry_run() -> None:
 
 
 def build(_workspace: Workspace) -> dg.Definitions:
-    return dg.Definitions(jobs=[answer, pause, resume, dry_run])
+    return dg.Definitions(jobs=[answer, approve, reject, pause, resume, dry_run])
 
 
 def _switch(

@@ -6,6 +6,7 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
+from solver_dagster.agents.duties.questions import is_approval
 from solver_dagster.agents.duties.running import DutyWork
 from solver_dagster.agents.duties.state import due_duties
 from solver_dagster.agents.routines.routine import Routine, When
@@ -17,11 +18,12 @@ from solver_dagster.core.errors import Busy, WorkFailed
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work.state import NotDue
 from solver_dagster.defs.markdown import entries
-from solver_dagster.defs.pages.inbox import answer_link
+from solver_dagster.defs.pages.inbox import action_links
 from solver_dagster.defs.pages.routines import run_account
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import as_failure, intent_of, running_work, tag_outcome
 from solver_dagster.defs.sensors import Due, due_sensor
+from solver_dagster.views.inbox import ItemView
 
 
 class RoutineConfig(dg.Config):
@@ -40,16 +42,13 @@ def run_duty(
     with running_work(context):
         _run(context, config, work := DutyWork.open(workspace.open(), config.id))
         if question := work.open_question:
+            waited_for = "approval" if is_approval(question) else "answer"
             context.log.warning(
-                f"Waiting for the answer to question {question.id}: {question.question}"
+                f"Waiting for your {waited_for}, in item {question.id}: {question.question}"
             )
-            context.add_output_metadata(
-                {
-                    "question": question.question,
-                    **entries("to answer", [answer_link("Answer", question)]),
-                }
-            )
-            tag_outcome(context.instance, context.run.run_id, reason="waiting_for_answer")
+            links = entries("to answer", [action_links(ItemView(question))])
+            context.add_output_metadata({"question": question.question, **links})
+            tag_outcome(context.instance, context.run.run_id, reason=f"waiting_for_{waited_for}")
 
 
 @dg.op(out=dg.Out(dg.Nothing))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from solver_dagster.agents.duties.duty import KIND
-from solver_dagster.agents.duties.questions import duty_of, is_hold
+from solver_dagster.agents.duties.questions import duty_of, is_approval, is_hold
 from solver_dagster.core import clock
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
@@ -17,7 +17,14 @@ class ItemView:
 
     @property
     def kind(self) -> str:
+        if self.approval_of:
+            return "Approval"
         return "Question" if self.item.takes_answer else "Notice"
+
+    @property
+    def approval_of(self) -> str | None:
+        """The id of the duty whose changes this item asks to have approved."""
+        return duty_of(self.item) if is_approval(self.item) else None
 
     @property
     def about(self) -> str:
@@ -30,7 +37,7 @@ class ItemView:
     @property
     def can_be_dismissed(self) -> bool:
         """A duty's hold is lifted only by `solver allow`."""
-        return not (self.item.takes_answer or is_hold(self.item))
+        return not (self.item.takes_answer or is_hold(self.item) or self.approval_of)
 
     def summary(self) -> dict[str, Any]:
         """The fields that `--json` prints."""

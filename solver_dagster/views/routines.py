@@ -8,7 +8,7 @@ from typing import Any
 from solver_dagster.agents.duties.changes import DutyChanges, RunChanges
 from solver_dagster.agents.duties.duty import KIND as DUTY
 from solver_dagster.agents.duties.duty import Duty
-from solver_dagster.agents.duties.questions import questions_by_duty
+from solver_dagster.agents.duties.questions import approvals_by_duty, questions_by_duty
 from solver_dagster.agents.duties.state import states_of
 from solver_dagster.agents.routines.history import History, Run
 from solver_dagster.agents.routines.ids import Broken
@@ -42,6 +42,8 @@ class RoutineView:
     """Only a duty asks."""
     waits_until: datetime | None = None
     """The end of a task's deferral, even if the task does not start by itself then."""
+    approval: InboxItem | None = None
+    """The request to approve a duty's changes."""
 
     @property
     def error(self) -> str | None:
@@ -68,6 +70,7 @@ def view_duties(
     works = {work.key: work for work in ledger.work.of_kind(DUTY)}
     running, paused = ledger.work.leased(DUTY), Pauses(ledger).listed()
     asked = {name: items[-1] for name, items in questions_by_duty(ledger).items()}
+    approvals = approvals_by_duty(ledger)
     for each in found:
         key, due_at = WorkKey(DUTY, each.id), None
         if isinstance(each, Broken) or each.id in running:
@@ -75,7 +78,17 @@ def view_duties(
         else:
             state, due_at = states[each.id].state, states[each.id].due_at
         work, question = works.get(each.id), asked.get(each.id)
-        yield RoutineView(key, each, state, due_at, work, str(key) in paused, question)
+        yield RoutineView(
+            key,
+            each,
+            state,
+            due_at,
+            work,
+            str(key) in paused,
+            question,
+            None,
+            approvals.get(each.id),
+        )
 
 
 def view_tasks(
@@ -110,6 +123,14 @@ class RunView:
     changes: RunChanges | None
     transcript: Transcript | None
     """Like the diffs of `changes`, this is read only for a run that is shown in full."""
+    with_diffs: bool
+
+    @property
+    def verdict(self) -> str:
+        """What the criteria of a duty's run showed, as against what the model says."""
+        if self.run.verified is None:
+            return "Unverified: it had no `produces` or `checks`."
+        return f"Verified: {self.run.shown}." if self.run.verified else "Not verified."
 
     @property
     def calls(self) -> list[str]:
@@ -124,7 +145,7 @@ class RunView:
             fields["changes"] = self.changes and asdict(self.changes)
         if self.transcript:
             fields["transcript"] = self.transcript.model_dump()["entries"]
-        elif self.changes:
+        if self.changes and not self.with_diffs:
             files = [{"path": file.path, "action": file.action} for file in self.changes.files]
             fields["changes"]["files"] = files
         return fields
@@ -133,4 +154,4 @@ class RunView:
 def view_run(workspace: Workspace, history: History, run: Run, *, in_full: bool) -> RunView:
     is_duty = history.work.kind == DUTY
     changes = DutyChanges(workspace, history).of(run, with_diffs=in_full) if is_duty else None
-    return RunView(run, is_duty, changes, history.transcript(run) if in_full else None)
+    return RunView(run, is_duty, changes, history.transcript(run) if in_full else None, in_full)

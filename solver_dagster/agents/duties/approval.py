@@ -42,6 +42,7 @@ def request(duty: Duty, kept: DutyChanges, run: Run) -> None:
     ask_for_approval(
         kept.history.ledger,
         duty,
+        run,
         f"Run {run.number} of the duty {duty.id} has changes that wait for approval. {shown}\n"
         f"{how_to_decide(duty.id)}\n\n"
         f"The model says: {shorten(run.text.strip(), _SUMMARY_CHARACTERS)}\n\n"
@@ -83,7 +84,7 @@ def reject(kept: DutyChanges, number: int | None = None, because: str = "") -> R
         run.ending, run.decided_at = REJECTED, clock.now()
         run.objection = shorten(redact(because.strip()), _SUMMARY_CHARACTERS)
         kept.history.save(run)
-        close_approval(kept.history.ledger, kept.history.work.key)
+        close_approval(kept.history.ledger, kept.history.work.key, run)
         return run
 
 

@@ -191,7 +191,7 @@ class DutyChanges:
                 run.ending, run.decided_at = FINISHED, clock.now()
                 self.history.save(run)
                 self.history.update(finished_at=run.started_at)
-                close_approval(self.history.ledger, self.history.work.key)
+                close_approval(self.history.ledger, self.history.work.key, run)
 
     def _is_waiting(self, run: Run) -> bool:
         return run.ending == AWAITING_APPROVAL or self._is_draft(run)

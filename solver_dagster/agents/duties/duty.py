@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -143,8 +143,8 @@ class Duty:
     """Whether that is in its department's folder. A link that leads out of it is not."""
     path: Path | None = None
     """Its own file."""
-    recurrence: Recurrence | None = None
-    saved_at: datetime | None = None
+    recurrence: Recurrence | None = field(default=None, repr=False)
+    saved_at: datetime | None = field(default=None, repr=False)
 
     @property
     def work(self) -> WorkKey:

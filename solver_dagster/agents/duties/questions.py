@@ -14,7 +14,7 @@ from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.work.inbox import Asker
 from solver_dagster.core.work.status import INTERRUPTED
 
-_HELD, _BROKEN, _APPROVAL = "/held/", "/broken", "/approval"
+_HELD, _BROKEN, _APPROVAL = "/held/", "/broken", "/approval/"
 
 
 def ask(ledger: Ledger, duty: Duty, run: Run, question: str) -> InboxItem:
@@ -23,20 +23,20 @@ def ask(ledger: Ledger, duty: Duty, run: Run, question: str) -> InboxItem:
     return ledger.inbox.add(KIND, key, redact(question), group=duty.file.bot, takes_answer=True)
 
 
-def ask_for_approval(ledger: Ledger, duty: Duty, text: str) -> None:
-    ledger.inbox.add(KIND, duty.id + _APPROVAL, redact(text), group=duty.file.bot)
+def ask_for_approval(ledger: Ledger, duty: Duty, run: Run, text: str) -> None:
+    ledger.inbox.add(KIND, duty.id + _APPROVAL + run.name, redact(text), group=duty.file.bot)
 
 
-def pending_approval(ledger: Ledger, duty_id: str) -> InboxItem | None:
-    return ledger.inbox.find(KIND, duty_id + _APPROVAL)
+def approvals_by_duty(ledger: Ledger) -> dict[str, InboxItem]:
+    return {duty_of(item): item for item in ledger.inbox.waiting() if is_approval(item)}
 
 
-def close_approval(ledger: Ledger, duty_id: str) -> None:
-    ledger.inbox.close(KIND, duty_id + _APPROVAL)
+def close_approval(ledger: Ledger, duty_id: str, run: Run) -> None:
+    ledger.inbox.close(KIND, duty_id + _APPROVAL + run.name)
 
 
 def is_approval(item: InboxItem) -> bool:
-    return item.source == KIND and item.key == duty_of(item) + _APPROVAL
+    return item.source == KIND and item.key.startswith(duty_of(item) + _APPROVAL)
 
 
 def how_to_decide(duty_id: str) -> str:

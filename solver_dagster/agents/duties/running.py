@@ -1,7 +1,7 @@
 """Running a duty."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from itertools import count, takewhile
@@ -14,8 +14,8 @@ from solver_dagster.agents.duties.duty import Duty, read_duty
 from solver_dagster.agents.duties.evaluation import CheckCannotStart
 from solver_dagster.agents.duties.folder import require_allowed
 from solver_dagster.agents.duties.questions import (
+    approvals_by_duty,
     is_held,
-    pending_approval,
     questions_by_duty,
 )
 from solver_dagster.agents.duties.tools import ESCALATED, duty_tools
@@ -44,8 +44,9 @@ class DutyWork(Routine):
         ledger: Ledger,
         duty: Duty,
         asked: Sequence[InboxItem] | None = None,
+        approvals: Mapping[str, InboxItem] | None = None,
     ) -> None:
-        """`asked` is its questions, for a caller that has read those of all duties at once."""
+        """A caller that has read the inbox for all duties at once passes what it found."""
         file, limits = duty.file, workspace.settings.duties
         super().__init__(
             workspace,
@@ -57,6 +58,7 @@ class DutyWork(Routine):
             flexible=file.flexible,
         )
         self.duty, self.gateway, self._asked = duty, Gateway(workspace, ledger), asked
+        self._approvals = approvals
 
     @property
     def changes(self) -> DutyChanges:
@@ -76,7 +78,8 @@ class DutyWork(Routine):
         """The question, or the request for approval, that the duty waits on."""
         if (question := self.last_question) and question.is_waiting:
             return question
-        return pending_approval(self.ledger, self.duty.id)
+        approvals = approvals_by_duty(self.ledger) if self._approvals is None else self._approvals
+        return approvals.get(self.duty.id)
 
     def due_at(self, work: Work | None, now: datetime) -> datetime | None:
         is_stopped = self.open_question or is_held(self.ledger, self.duty)

@@ -6,7 +6,12 @@ from datetime import datetime
 from typing import Literal
 
 from solver_dagster.agents.duties.duty import KIND, Duty, read_duties
-from solver_dagster.agents.duties.questions import is_held, questions_by_duty, refresh_notices
+from solver_dagster.agents.duties.questions import (
+    approvals_by_duty,
+    is_held,
+    questions_by_duty,
+    refresh_notices,
+)
 from solver_dagster.agents.duties.running import DutyWork
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
@@ -32,8 +37,12 @@ def states_of(
 ) -> dict[str, DutyState]:
     works = {work.key: work for work in ledger.work.of_kind(KIND)}
     questions, paused, states = questions_by_duty(ledger), Pauses(ledger).listed(), {}
+    approvals = approvals_by_duty(ledger)
     for duty in duties:
-        item, work = DutyWork(workspace, ledger, duty, questions[duty.id]), works.get(duty.id)
+        item, work = (
+            DutyWork(workspace, ledger, duty, questions[duty.id], approvals),
+            works.get(duty.id),
+        )
         if (due_at := item.due_at(work, now)) is None:
             if question := item.open_question:
                 states[duty.id] = DutyState("waiting", question=question)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import dagster as dg
 
+from solver_dagster.agents.duties.questions import run_of
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.markdown import inline
@@ -27,7 +28,7 @@ def inbox_page(ledger: Ledger) -> Metadata:
         blocks.append(f"## {inline(group)}")
         for view in views:
             heading = f"**{inline(_title(view))}** ({view.since})"
-            blocks += [heading, wrapped(view.item.question), _action(view)]
+            blocks += [heading, wrapped(view.item.question), action_links(view)]
             items.append(view.item)
     whole = "\n\n".join(blocks) or "Nothing is waiting on you."
     page = {"waiting": len(items), "page": dg.MetadataValue.md(whole)}
@@ -37,12 +38,14 @@ def inbox_page(ledger: Ledger) -> Metadata:
 def item_entries(item: InboxItem) -> Metadata:
     """A notice may hold a command, so its text is left fit to be copied."""
     view = ItemView(item)
-    return paragraphs(_title(view), item.question, _action(view), to_copy=not item.takes_answer)
+    return paragraphs(
+        _title(view), item.question, action_links(view), to_copy=not item.takes_answer
+    )
 
 
 def first_items(items: Sequence[InboxItem], how_many: int) -> Metadata:
-    """Questions go before notices."""
-    first = sorted(items, key=lambda item: not item.takes_answer)[:how_many]
+    """Questions and approvals go before notices."""
+    first = sorted(items, key=lambda item: ItemView(item).kind == "Notice")[:how_many]
     return {label: it for item in first for label, it in item_entries(item).items()}
 
 
@@ -50,7 +53,12 @@ def answer_link(label: str, item: InboxItem) -> str:
     return launch_link(label, "answer", "give_answer", _ROOM_FOR_AN_ANSWER, id=item.id)
 
 
-def _action(view: ItemView) -> str:
+def action_links(view: ItemView) -> str:
+    if duty_id := view.approval_of:
+        # The link names the run, so that an old page cannot approve changes that it did not show.
+        seen: dict[str, str | int] = {"id": duty_id, "run": run_of(view.item)}
+        jobs = ("approve", "reject")
+        return " · ".join(launch_link(it.title(), it, f"{it}_changes", "", **seen) for it in jobs)
     if view.can_be_dismissed:
         return launch_link("Dismiss", "answer", "give_answer", id=view.item.id, text="Seen.")
     return answer_link("Answer", view.item) if view.item.takes_answer else ""

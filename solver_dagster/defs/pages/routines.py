@@ -13,7 +13,6 @@ from solver_dagster.agents.tasks import journal
 from solver_dagster.agents.tasks.manifest import KIND as TASK
 from solver_dagster.agents.tasks.manifest import Task
 from solver_dagster.core import clock
-from solver_dagster.core.config.duration import format_duration
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger
@@ -45,7 +44,7 @@ def page_facts(workspace: Workspace, view: RoutineView) -> object:
     if isinstance(view.found, Task):
         own, touched = view.found.manifest.name, view.found.path.parent / journal.JOURNAL_NAME
     else:
-        own = repr((view.found, view.last_question))
+        own = repr((view.found, view.last_question, view.approval))
         touched = workspace.state / "changes" / view.key.key
     return view.state, view.next_run, view.is_paused, view.work, own, _changed_at(touched)
 
@@ -89,8 +88,7 @@ def run_account(workspace: Workspace, history: History, run: Run) -> Metadata:
         + ("" if it.met else f"\n{wrapped(it.detail)}")
         for it in run.criteria
     ]
-    none = "None were evaluated, so this run is unverified."
-    page |= entries("criteria", criteria or [none])
+    page |= entries("criteria", [_words(view.verdict), *criteria])
     notes = Notes(history.ledger, history.work).read().items()
     page |= entries(
         "notes", (f"- **{inline(key)}**: {_words(value)}" for key, value in notes), "\n"
@@ -104,9 +102,11 @@ def run_account(workspace: Workspace, history: History, run: Run) -> Metadata:
 
 def _about_duty(ledger: Ledger, duty: Duty, view: RoutineView) -> Metadata:
     file = duty.file
-    page: Metadata = {"duty": f"{file.bot}, every {format_duration(file.every)}: {file.what}"}
+    page: Metadata = {"duty": f"{file.bot}, {file.schedule}: {file.what}"}
     page |= {"why": hold_notice(duty)} if view.state == "held" else {}
-    if item := view.last_question:
+    if view.approval:
+        page |= item_entries(view.approval)
+    elif item := view.last_question:
         if item.is_waiting:
             page |= item_entries(item)
         elif can_be_corrected(ledger, item, DUTIES):
