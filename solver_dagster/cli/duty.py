@@ -126,42 +126,39 @@ def run(
     history = History(ledger, wanted.work)
     earlier = history.progress.runs
 
-    def report(done: Run | None) -> None:
-        question = state_of(workspace, ledger, wanted, clock.now()).question
-        view = done and view_run(workspace, history, done, in_full=False)
-        if as_json:
-            verified = False if wanted.file.can_be_verified else None
-            waiting: dict[str, Any] = {
-                "ending": "waiting",
-                "verified": verified,
-                "changed": [],
-                "changes": None,
-            }
-            asked = question and {"id": question.id, "text": question.question}
-            print_json((view.summary() if view else waiting) | {"question": asked})
-            return
-        if question and is_approval(question):
-            say(question.question)
-            for remark in done.remarks if done else ():
-                say(remark, stderr=True)
-            return
-        if question:
-            say(f"{question.group} {'asks' if done else 'is still waiting for an answer'}:")
-            say(question.question)
-            say(f'The duty rests until you answer: solver answer {question.id} "..."')
-        elif done and done.ending == FINISHED:
-            say(done.text)
-        # Standard output is the summary alone, for a script to pass on.
-        for line in [*view.run.remarks, *criteria_and_changes(view)] if view else ():
-            say(line, stderr=True)
-
     try:
         done = launch(workspace, history, now=now)
     except SolverError as error:
         if error.exit_status == 1 and history.progress.runs > earlier:
-            report(history.run(earlier + 1))
+            _report(workspace, history, wanted, history.run(earlier + 1), as_json=as_json)
         raise
-    report(done)
+    _report(workspace, history, wanted, done, as_json=as_json)
+
+
+def _report(
+    workspace: Workspace, history: History, wanted: Duty, done: Run | None, *, as_json: bool
+) -> None:
+    """`done` is None for a duty that did not run, because it waits for a person."""
+    question = state_of(workspace, history.ledger, wanted, clock.now()).question
+    view = done and view_run(workspace, history, done, in_full=False)
+    if as_json:
+        verified = False if wanted.file.can_be_verified else None
+        waiting = {"ending": "waiting", "verified": verified, "changed": (), "changes": None}
+        asked = question and {"id": question.id, "text": question.question}
+        print_json((view.summary() if view else waiting) | {"question": asked})
+        return
+    lines = [*view.run.remarks, *criteria_and_changes(view)] if view else []
+    if question and is_approval(question):
+        say(question.question)
+        lines = done.remarks if done else []
+    elif question:
+        say(f"{question.group} {'asks' if done else 'is still waiting for an answer'}:")
+        say(question.question)
+        say(f'The duty rests until you answer: solver answer {question.id} "..."')
+    elif done and done.ending == FINISHED:
+        say(done.text)
+    for line in lines:  # Standard output is the summary alone, for a script to pass on.
+        say(line, stderr=True)
 
 
 def _try_out(workspace: Workspace, wanted: Duty, *, as_json: bool) -> None:
@@ -301,6 +298,10 @@ def show(
     except BadInput as error:
         warn(f"it will not run again as things are: {error}")
         return
+    _say_what_is_next(shown, view)
+
+
+def _say_what_is_next(shown: Duty, view: RoutineView) -> None:
     if view.state == "held":
         say(hold_notice(shown))
     elif view.approval:
