@@ -46,7 +46,7 @@ def test_what_failed_its_check_does_not_reach_the_folder_with_a_question(office)
 def test_a_draft_lasts_through_questions_and_failures_until_it_passes(office, monkeypatch, overlay):
     monkeypatch.setattr(working_copy, "COPIED_FILES", 0 if overlay else 500)
     make(office.finance, {"in/a": "1"})
-    office.duty(produces=["out/a"], may_change="b", checks=["test -f b"])
+    office.duty(produces=["out/a"], may_change=["b", "in/"], checks=["test -f b"])
     perform(office, shell("mv in out"), ASK), answer(office)
     perform(office, write("2", "b"), ASK), answer(office)
     with pytest.raises(BadKey):
