@@ -93,7 +93,9 @@ class ChangeSet:
         return self.store / side / path if getattr(self.changes[path], side) else None
 
     def fits(self, now: FolderSnapshot) -> bool:
-        """Whether all that these changes replace is as it was when they were made."""
+        """Whether these changes are whole, and all that they replace is as it was."""
+        if self.tampered():  # As when a kill came between storing a file and recording it.
+            return False
         for path, change in self.changes.items():
             parent = posixpath.dirname(path)
             present = _version(self.folder / path) if path in now.entries else None

@@ -90,7 +90,9 @@ class DutyFile(Section):
     @property
     def schedule(self) -> str:
         """When it runs, in words."""
-        return f"every {format_duration(self.every)}" if self.every else f"every time of {self.rrule}"
+        return (
+            f"every {format_duration(self.every)}" if self.every else f"every time of {self.rrule}"
+        )
 
     _one_is_a_list = field_validator("produces", "checks", "packages", mode="before")(one_is_a_list)
 

@@ -7,6 +7,7 @@ from itertools import count
 
 from sqlalchemy import Engine, event
 
+from solver_dagster.agents.duties.approval import approve
 from solver_dagster.agents.duties.running import DutyWork
 from solver_dagster.agents.tasks.running import TaskRun
 from solver_dagster.core.config.workspace import Workspace
@@ -25,7 +26,10 @@ def run_until_commit(kind, root, routine_id, fatal):
 
 
 def run_until_change(action, root, duty_id, below, fatal):
-    """Runs or undoes a duty, and dies just before that change to a path that starts `below`."""
+    """Runs, approves or undoes a duty, and dies just before that change, counted from 1.
+
+    The changes are those to paths that start with `below`, or to the ledger if that is `ledger`.
+    """
     work, count_one = DutyWork.open(Workspace.open(root), duty_id), _countdown(fatal)
 
     def watch(event, arguments):
@@ -33,7 +37,13 @@ def run_until_change(action, root, duty_id, below, fatal):
             count_one()
 
     sys.addaudithook(watch)
-    work.changes.undo(None) if action == "undo" else work.run(Intent(), pay_peak_price=True)
+    if below == "ledger":
+        event.listen(Engine, "commit", lambda _: count_one())
+    {
+        "run": lambda: work.run(Intent(), pay_peak_price=True),
+        "approve": lambda: approve(work.duty, work.changes),
+        "undo": lambda: work.changes.undo(None),
+    }[action]()
 
 
 def _countdown(fatal):

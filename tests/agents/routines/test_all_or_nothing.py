@@ -54,6 +54,46 @@ def test_a_kill_at_any_moment_leaves_the_folder_as_it_was_or_wholly_changed(offi
     assert {("run", False, False), ("run", True, True), ("undo", True, False)} <= set(seen), seen
 
 
+def test_kills_among_drafts_and_approvals_apply_nothing_early_and_all_in_the_end(office, kill):
+    folder = new_duty(office, "whole")
+    before = contents(folder)
+    run_duty(office.workspace, "whole", "now")
+    after, chance, seen = contents(folder), random.Random(3), set()
+
+    def respond(asked):
+        """Once answered, it does again only what a kill has kept out of its draft."""
+        if "New answer" not in asked.text:
+            return Turn(calls=[*CALLS, ("escalate", {"question": "Is it ours?"})])
+        is_whole = "They are in your copy" in asked.text and "- changed z" in asked.text
+        seen.add("whole draft" if is_whole else "no whole draft")
+        return "Done." if is_whole or asked.tool_results else Turn(calls=CALLS)
+
+    office.server.responder = respond
+    for name in map(str, range(8)):
+        office.duty(name, department=name, produces=["z"], approve=True)
+        folder = make(office.root / "departments" / name, FILES)
+        for stage in ("Is it ours?", "wait for approval"):
+            kill(
+                "run",
+                name,
+                *chance.choice([("", chance.randint(1, 40)), ("ledger", chance.randint(1, 20))]),
+            )
+            run_duty(office.workspace, name, "now")
+            [item] = office.json("inbox")
+            assert (stage in item["question"], contents(folder)) == (True, before)
+            office.solver("answer", item["id"], "Yes.")
+        below, most = chance.choice([(folder, 8), ("", 30), ("ledger", 5)])
+        kill("approve", name, below, chance.randint(1, most))
+        left = contents(folder)
+        seen.add("before" if left == before else "after" if left == after else "torn")
+        if office.json("inbox"):
+            assert office.solver("duty", "approve", name).status == 0
+        shown = office.json("duty", "show", name)[-1]
+        assert (shown["ending"], shown["changes"]["state"]) == ("finished", "applied")
+        assert (contents(folder), office.json("inbox")) == (after, [])
+    assert seen == {"whole draft", "no whole draft", "before", "torn", "after"}
+
+
 def test_a_run_that_was_killed_while_applying_counts_as_finished(office, kill):
     kill("run", "one", new_duty(office, "one"), 3)
     assert run_duty(office.workspace, "one", "if_due") is None
