@@ -11,13 +11,12 @@ from tempfile import TemporaryDirectory
 import psutil
 import tomlkit
 
-from solver_dagster.host import storage
-from solver_dagster.host.storage import home
+from solver_dagster.defs.ownership import databases, home
 from tests.agents.routines.office import DUTY
 from tests.daemon import solver_up, wait_until
 from tests.world import days_ago, make_world
 
-MOST_MEGABYTES, MOST_PERCENT, MOST_SECONDS = 450, 3, 60
+MOST_MEGABYTES, MOST_PERCENT, MOST_SECONDS = 350, 3, 60
 SETTLING_SECONDS = 40
 
 
@@ -28,7 +27,7 @@ def cpu_seconds(processes):
 
 def history_bytes(world):
     total = 0
-    for path in storage.databases(home(world.workspace)):
+    for path in databases(home(world.workspace)):
         with closing(sqlite3.connect(path)) as database:
             query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
             total += database.execute(query).fetchone()[0]

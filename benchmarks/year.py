@@ -31,11 +31,10 @@ from dagster._scheduler.scheduler import launch_scheduled_runs
 from sqlalchemy import Engine, event
 
 from solver_dagster.core import clock
-from solver_dagster.host import storage
+from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.ownership import databases, home
 from solver_dagster.host.instance import open_instance
 from solver_dagster.host.pruning import prune_and_back_up
-from solver_dagster.host.serve import LOCATION
-from solver_dagster.host.storage import home
 from tests.faults.company import open_company
 from tests.manual import PROJECT
 from tests.servers import gemini
@@ -189,7 +188,7 @@ class Year:
         instance, workspace = self.daemon.instance, self.world.workspace
         duties = instance.get_run_ids(dg.RunsFilter(tags={"solver/duty": "tally"}))
         shards = (Path(instance.event_log_storage.path_for_shard(run)) for run in duties)
-        shared = sum(map(_megabytes, storage.databases(home(workspace))))
+        shared = sum(map(_megabytes, databases(home(workspace))))
         each = sum(map(_megabytes, shards)) / len(duties) + shared / instance.get_runs_count()
         kept = min(self.days, workspace.settings.schedule.keep_runs.days) * 24
         print(f"A run of the duty takes {1000 * each:.0f} KB of Dagster's history.")

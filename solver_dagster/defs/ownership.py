@@ -1,39 +1,51 @@
 """Which of the things in a Dagster instance are this workspace's. Others may share its storage.
 
 Names do not tell: another location may have a job `daily`, and another workspace has all our
-names. So a run, a backfill and an event that has no run each bear the workspace's mark.
+names. So what a workspace stores there bears its mark.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from hashlib import sha256
 from itertools import islice
+from pathlib import Path
+from secrets import token_hex
 
 import dagster as dg
-from dagster._core.events import AssetObservationData, StepMaterializationData
-from dagster._core.execution.backfill import PartitionBackfill
-from dagster._core.instance.utils import RUNLESS_JOB_NAME, RUNLESS_RUN_ID
-from dagster._core.remote_origin import RemoteRepositoryOrigin
-from dagster._core.scheduler.instigation import InstigatorState
-from dagster._core.storage.daemon_cursor import DaemonCursorStorage
-from dagster._core.workspace.load_target import ModuleTarget
+from filelock import FileLock
 
+from solver_dagster.core.config.files import replace_file
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.defs.identity import folder_mark, mark_of
+from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.defs.markdown import LOCATION
-from solver_dagster.host import storage
-from solver_dagster.host.storage import home
 
-# The prefix hides them in the UI.
+MARK_PREFIX = "solver-"
+# The prefix hides these tags in the UI.
 WORKSPACE_TAG, PROCESS_TAG = ".dagster/solver_workspace", ".dagster/solver_process"
 
 AssetEvent = dg.AssetMaterialization | dg.AssetObservation | dg.AssetCheckEvaluation
 
+_IDENTITY = WorkKey("dagster", "identity")
 _RUNS_A_PAGE = 100
 
 
-def load_target(workspace: Workspace) -> ModuleTarget:
-    """The code location as `solver up` loads it."""
-    return ModuleTarget(LOCATION, None, str(home(workspace)), None)
+def home(workspace: Workspace) -> Path:
+    """The workspace's own `DAGSTER_HOME`."""
+    return workspace.state / "dagster"
+
+
+def databases(home: Path) -> tuple[Path, Path, Path]:
+    """Where Dagster keeps the runs, the index of their events, and the ticks by default."""
+    history = home / "history"
+    return history / "runs.db", history / "runs" / "index.db", home / "schedules" / "schedules.db"
+
+
+def mark_of(workspace: Workspace) -> str:
+    """The machines of a cluster share one mark, and a copy of a folder has another."""
+    if workspace.settings.ledger.url_env:
+        return MARK_PREFIX + _token_in(Ledger.open(workspace))
+    return _folder_mark(workspace) + _digest(os.fsencode(workspace.root.resolve()))
 
 
 def workspace_tags(workspace: Workspace) -> dict[str, str]:
@@ -41,54 +53,50 @@ def workspace_tags(workspace: Workspace) -> dict[str, str]:
 
 
 class Ours:
-    """The one way to list what is in an instance."""
+    """This workspace's part of an instance. Runs are listed only through this class."""
 
     def __init__(self, instance: dg.DagsterInstance, workspace: Workspace) -> None:
         self.instance = instance
-        self._workspace = workspace
+        self.workspace = workspace
 
     @cached_property
     def mark(self) -> str:
-        return mark_of(self._workspace)
+        return mark_of(self.workspace)
 
     @cached_property
     def is_own_storage(self) -> bool:
-        """Whether it lies in this workspace's folder."""
-        return storage.lies_in(self.instance, home(self._workspace))
+        """Whether the instance's three databases lie in this workspace's folder."""
+        if not self.instance.is_persistent:
+            return False
+        ref = self.instance.get_ref()
+        storages = ref.run_storage_data, ref.event_storage_data, ref.schedule_storage_data
+        folders = (storage and storage.config_dict.get("base_dir") for storage in storages)
+        return all(
+            isinstance(folder, str) and Path(folder).resolve() == database.parent.resolve()
+            for folder, database in zip(folders, databases(home(self.workspace)), strict=True)
+        )
 
     @cached_property
     def marks(self) -> tuple[str, ...]:
-        """How our marks begin. Storage that moves with the folder has those of earlier paths."""
-        return (self.mark, folder_mark(self._workspace)) if self.is_own_storage else (self.mark,)
+        """The prefixes of our marks. Storage that moved with the folder has earlier paths' too."""
+        return (self.mark, _folder_mark(self.workspace)) if self.is_own_storage else (self.mark,)
 
     @cached_property
-    def origin(self) -> RemoteRepositoryOrigin:
-        """That of whatever `solver up` starts. It names the workspace's folder."""
-        [location] = load_target(self._workspace).create_origins()
-        return RemoteRepositoryOrigin(location, "__repository__")
-
-    @cached_property
-    def cursors(self) -> DaemonCursorStorage:
-        shared = self.instance.daemon_cursor_storage
-        return shared if self.is_own_storage else _MarkedCursors(shared, self.mark)
+    def cursors(self) -> "Cursors":
+        return Cursors(self.instance, "" if self.is_own_storage else f"{self.mark}/")
 
     def has_run(self, run: dg.DagsterRun) -> bool:
-        """One with no mark is ours only where no other workspace can have started it."""
+        """A run with no mark is ours only if no other workspace can have started it."""
         if WORKSPACE_TAG in run.tags:
             return run.tags[WORKSPACE_TAG].startswith(self.marks)
         origin = run.remote_job_origin
-        if self.is_own_storage:
-            return PROCESS_TAG in run.tags or bool(origin and origin.location_name == LOCATION)
-        return bool(origin and origin.repository_origin == self.origin)
-
-    def has_backfill(self, backfill: PartitionBackfill) -> bool:
-        if WORKSPACE_TAG in backfill.tags:
-            return backfill.tags[WORKSPACE_TAG].startswith(self.marks)
-        its_runs = dg.RunsFilter.for_backfill(backfill.backfill_id)
-        return self.is_own_storage or bool(self.runs(its_runs, limit=1))
+        if not origin or origin.location_name != LOCATION:
+            return self.is_own_storage and PROCESS_TAG in run.tags
+        loaded = origin.repository_origin.code_location_origin.get_display_metadata()
+        return self.is_own_storage or loaded.get("working_directory") == str(home(self.workspace))
 
     def runs(self, filters: dg.RunsFilter, limit: int | None = None) -> list[dg.DagsterRun]:
-        """The newest first."""
+        """Our runs that match the filter, the newest first."""
         return [record.dagster_run for record in islice(self.records(filters), limit)]
 
     def records(
@@ -101,30 +109,16 @@ class Ours:
                 return
             cursor, size = page[-1].dagster_run.run_id, _RUNS_A_PAGE
 
-    def instigators(self, location: str = LOCATION) -> Sequence[InstigatorState]:
-        """Our schedules and sensors. Dagster keeps one state for each name in a location."""
-        states = self.instance.all_instigator_state() if self.instance.schedule_storage else ()
-        return [state for state in states if state.origin.location_name == location]
-
     def report(self, event: AssetEvent) -> None:
-        """Records an event with no run. It has no step either, so that column takes the mark."""
-        kinds = dg.DagsterEventType
-        data: StepMaterializationData | AssetObservationData | dg.AssetCheckEvaluation
-        if isinstance(event, dg.AssetMaterialization):
-            kind, data = kinds.ASSET_MATERIALIZATION, StepMaterializationData(event)
-        elif isinstance(event, dg.AssetObservation):
-            kind, data = kinds.ASSET_OBSERVATION, AssetObservationData(event)
-        else:
-            kind, data = kinds.ASSET_CHECK_EVALUATION, event
-        marked = dg.DagsterEvent(
-            kind.value, RUNLESS_JOB_NAME, event_specific_data=data, step_key=self.mark
-        )
-        self.instance.report_dagster_event(marked, RUNLESS_RUN_ID)
+        """Record an event that has no run. The instance that `solver` opens adds our mark."""
+        self.instance.report_runless_asset_event(event)
 
 
-class _MarkedCursors(DaemonCursorStorage):
-    def __init__(self, shared: DaemonCursorStorage, mark: str) -> None:
-        self._shared, self._prefix = shared, f"{mark}/"
+class Cursors:
+    """Dagster's store of named values, under a prefix that keeps workspaces apart."""
+
+    def __init__(self, instance: dg.DagsterInstance, prefix: str) -> None:
+        self._shared, self._prefix = instance.daemon_cursor_storage, prefix
 
     def get_cursor_values(self, keys: set[str]) -> Mapping[str, str]:
         found = self._shared.get_cursor_values({self._prefix + key for key in keys})
@@ -132,3 +126,25 @@ class _MarkedCursors(DaemonCursorStorage):
 
     def set_cursor_values(self, pairs: Mapping[str, str]) -> None:
         self._shared.set_cursor_values({self._prefix + key: it for key, it in pairs.items()})
+
+
+def _folder_mark(workspace: Workspace) -> str:
+    """The prefix of this folder's marks, wherever it is moved. It outlasts a lost ledger."""
+    path = workspace.state / "identity"
+    if not path.exists():
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                replace_file(path, token_hex())
+    return MARK_PREFIX + _digest(path.read_bytes())
+
+
+def _token_in(ledger: Ledger) -> str:
+    if ledger.records.get(_IDENTITY, "token") is None:
+        with ledger.atomic():
+            if ledger.records.get(_IDENTITY, "token") is None:
+                ledger.records.put(_IDENTITY, "token", token_hex(16))
+    return str(ledger.records.get(_IDENTITY, "token"))
+
+
+def _digest(content: bytes) -> str:
+    return sha256(content).hexdigest()[:16]

@@ -1,5 +1,6 @@
 """Between Dagster's runs and the lifecycle: who started a run, why it stopped, how it ends."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -7,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import dagster as dg
-from dagster._core.execution.backfill import BulkActionStatus
 
 from solver_dagster.core import clock
 from solver_dagster.core.config.secrets import redact
@@ -22,7 +22,7 @@ Context = dg.OpExecutionContext | dg.AssetExecutionContext
 
 
 def intent_of(instance: dg.DagsterInstance, run: dg.DagsterRun, *, if_due: bool) -> Intent:
-    """`if_due` is in the config of a run that starts by itself, which a re-execution copies."""
+    """What the run was asked to do. A re-execution copies `if_due`, but is a person's wish."""
     by_itself = if_due and not is_reexecution(run)
 
     def why() -> Interruption:
@@ -36,9 +36,9 @@ def intent_of(instance: dg.DagsterInstance, run: dg.DagsterRun, *, if_due: bool)
 
 
 def _stop_if_cancelled(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
-    """Dagster gets round to a cancelled backfill's runs only every 30 seconds.
+    """Raise if the run or its backfill was cancelled, without waiting for Dagster's signal.
 
-    Nor can it signal every run that it is told to terminate, such as one that a command started.
+    Dagster looks at cancelled backfills only every 30 seconds, and cannot signal a command's run.
     """
     stored = instance.get_run_by_id(run.run_id) or run
     if stored.status not in (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED):
@@ -51,31 +51,46 @@ def _stop_if_cancelled(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None
 def _is_backfill_cancelled(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
     backfill_id = run.tags.get("dagster/backfill")
     backfill = instance.get_backfill(backfill_id) if backfill_id else None
-    if backfill and backfill.status == BulkActionStatus.CANCELED:
-        return not is_reexecution(run)  # A person has asked for it again since.
-    return bool(backfill and backfill.status == BulkActionStatus.CANCELING)
+    status = backfill.status.name if backfill else None
+    # A re-execution after the backfill has ended is a person who asks for the day again.
+    return status == "CANCELING" or (status == "CANCELED" and not is_reexecution(run))
 
 
 def is_reexecution(run: dg.DagsterRun) -> bool:
-    """By a person, and not by Dagster's own `run_retries`."""
+    """Whether a person ran it again. Dagster's own `run_retries` do not count."""
     return run.parent_run_id is not None and "dagster/retry_number" not in run.tags
 
 
 def why_stopped(instance: dg.DagsterInstance, run_id: str, by_itself: bool = True) -> Interruption:
-    run = instance.get_run_by_id(run_id)
-    # A re-execution inherits the tags of its parent.
-    if run is None or (SHUTDOWN_TAG in run.tags and run.parent_run_id is None):
+    record = instance.get_run_record_by_id(run_id)
+    if record is None:
+        return "shutdown"
+    run = record.dagster_run
+    if SHUTDOWN_TAG in run.tags and run.parent_run_id is None:  # A re-execution inherits tags.
         return "shutdown"
     cancels = instance.all_logs(run_id, of_type=dg.DagsterEventType.RUN_CANCELING)
-    if any("maximum runtime" in event.message for event in cancels):
+    if cancels and cancels[0].timestamp > _deadline(instance, record):
         return "crash"
     if cancels or run.status == dg.DagsterRunStatus.CANCELED:
         return "cancel"
     return "crash" if by_itself else "shutdown"  # A person's Ctrl-C is no fault of the work.
 
 
+def _deadline(instance: dg.DagsterInstance, record: dg.RunRecord) -> float:
+    """When the run's time is up. Dagster then cancels it with the same event as a person does."""
+    if not instance.run_monitoring_enabled or record.start_time is None:
+        return math.inf
+    tags = record.dagster_run.tags
+    own_limit = tags.get(dg.MAX_RUNTIME_SECONDS_TAG, tags.get("dagster/max_runtime_seconds"))
+    try:
+        seconds = float(own_limit or instance.run_monitoring_max_runtime_seconds)
+    except ValueError:  # Dagster sets no limit for such a tag.
+        return math.inf
+    return record.start_time + (seconds or math.inf)
+
+
 def tag_outcome(instance: dg.DagsterInstance, run_id: str, **facts: str | None) -> None:
-    """A run's status is not the work's outcome, so whoever launched the run reads these."""
+    """Tag the run with the work's outcome, which the run's status does not tell."""
     instance.add_run_tags(run_id, {f"solver/{name}": it or "" for name, it in facts.items()})
 
 
@@ -98,7 +113,7 @@ def wait_of(run: dg.DagsterRun) -> Unavailable | None:
 
 @contextmanager
 def running_work(context: Context) -> Iterator[None]:
-    """As `failing_the_step`, but a wait, or work that is not due any more, ends the step well."""
+    """Like `failing_the_step`, but the step succeeds if the work waits or is not due any more."""
     with failing_the_step():
         try:
             yield

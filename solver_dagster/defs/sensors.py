@@ -29,7 +29,7 @@ IN_FLIGHT = [
 
 
 class Due(NamedTuple):
-    """The request needs no run key: its run checks under the lease that it is still due."""
+    """Work and the request for its run. No run key is needed: the run checks that it is due."""
 
     item: WorkItem
     request: dg.RunRequest
@@ -63,7 +63,7 @@ def due_sensor(
 
 
 def marked(request: dg.RunRequest, workspace: Workspace) -> dg.RunRequest:
-    """So that it is ours in the queue of any Dagster, and not only of `solver up`."""
+    """Add the workspace's mark, which the daemon of a stock Dagster would not add."""
     return request.with_replaced_attrs(tags={**request.tags, **workspace_tags(workspace)})
 
 
@@ -73,7 +73,10 @@ def needs_a_run(
     job: str,
     due: Due,
 ) -> bool:
-    """Not if one is under way. The ledger first learns of an end that the last one missed."""
+    """Whether to start a run for this work: none is under way, and it is still due.
+
+    If its last run ended without recording why, the ledger is told that first.
+    """
     day, latest = due.request.partition_key, None
     # A day is looked for by its tag alone, since a backfill's runs belong to another job.
     of_this_work = dg.RunsFilter(
@@ -93,7 +96,7 @@ def needs_a_run(
 
 
 def _refusal(instance: dg.DagsterInstance, run: dg.DagsterRun) -> Unavailable | None:
-    """A run that failed with a reason, as when its ticket could not be read, did not crash."""
+    """The error of a run that failed with a reason, such as an unread ticket, not by a crash."""
     for entry in instance.all_logs(run.run_id, of_type=dg.DagsterEventType.STEP_FAILURE):
         failure = entry.get_dagster_event().step_failure_data.user_failure_data
         if failure and "reason" in failure.metadata:

@@ -1,5 +1,8 @@
 """The job that takes one ticket, and the sensor that polls Jira for more."""
 
+from collections.abc import Mapping
+from typing import Protocol
+
 import dagster as dg
 
 from solver_dagster.agents.tickets.flow import run_ticket
@@ -11,7 +14,6 @@ from solver_dagster.core.ledger import Ledger
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import failing_the_step, intent_of, tag_outcome
 from solver_dagster.defs.sensors import Due, due_sensor
-from solver_dagster.host.launch import Launcher
 
 TAG = "solver/ticket"
 
@@ -51,7 +53,13 @@ def run_config(key: str, *, if_due: bool = False) -> dict[str, object]:
     return {"ops": {take_ticket.name: {"config": {"key": key, "if_due": if_due}}}}
 
 
-def launch(dagster: Launcher, key: str) -> TicketRecord:
+class JobRunner(Protocol):
+    def run(
+        self, job: str, *, config: Mapping[str, object], tags: Mapping[str, str]
+    ) -> dg.ExecuteInProcessResult: ...
+
+
+def launch(dagster: JobRunner, key: str) -> TicketRecord:
     """Run the job in this process, and return the record that it ended with."""
     try:
         result = dagster.run(ticket.name, config=run_config(key), tags={TAG: key})

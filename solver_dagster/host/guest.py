@@ -7,7 +7,7 @@ So it is shown only ours. This reaches into Dagster, whose version is pinned.
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import dagster as dg
 from dagster._core.execution.backfill import PartitionBackfill
@@ -22,17 +22,8 @@ from dagster._core.workspace.context import (
 from solver_dagster.core import clock
 from solver_dagster.defs.markdown import LOCATION
 from solver_dagster.defs.ownership import WORKSPACE_TAG, Ours
+from solver_dagster.host.instance import WorkspaceInstance
 from solver_dagster.host.watchdog import CLOCK_TOLERANCE_SECONDS
-
-
-def mark_what_is_added(ours: Ours) -> None:
-    """However this process comes to create a run or a backfill, it is stored with our mark."""
-    runs, tags = ours.instance.run_storage, {WORKSPACE_TAG: ours.mark}
-    add_run, add_backfill = runs.add_run, runs.add_backfill
-    vars(runs).update(
-        add_run=lambda run: add_run(run.with_tags({**run.tags, **tags})),
-        add_backfill=lambda it: add_backfill(it._replace(tags={**it.tags, **tags})),
-    )
 
 
 class DaemonContext(IWorkspaceProcessContext[WorkspaceRequestContext]):
@@ -62,8 +53,8 @@ class DaemonContext(IWorkspaceProcessContext[WorkspaceRequestContext]):
         self._context.refresh_workspace()
 
 
-class _OurPart(dg.DagsterInstance):
-    """It shares the whole instance's storage, launcher and settings."""
+class _OurPart(WorkspaceInstance):
+    """A view of the instance that shares its storage, its launcher and its settings."""
 
     def __init__(self, ours: Ours) -> None:
         vars(self).update(vars(ours.instance))
@@ -71,7 +62,7 @@ class _OurPart(dg.DagsterInstance):
 
     @property
     def daemon_cursor_storage(self) -> DaemonCursorStorage:
-        return self._ours.cursors
+        return cast(DaemonCursorStorage, self._ours.cursors)
 
     def get_run_records(
         self,
@@ -99,7 +90,7 @@ class _OurPart(dg.DagsterInstance):
         return [record.dagster_run for record in records]
 
     def get_backfills(self, *arguments: Any, **options: Any) -> Sequence[PartitionBackfill]:
-        return list(filter(self._ours.has_backfill, super().get_backfills(*arguments, **options)))
+        return list(filter(self._is_our_backfill, super().get_backfills(*arguments, **options)))
 
     def all_instigator_state(self, *arguments: Any, **options: Any) -> Sequence[InstigatorState]:
         states = super().all_instigator_state(*arguments, **options)
@@ -116,3 +107,9 @@ class _OurPart(dg.DagsterInstance):
         """A schedule would wait for a tick that a wrong clock has put in the future."""
         before = before or clock.now().timestamp() + CLOCK_TOLERANCE_SECONDS
         return super().get_ticks(origin_id, selector_id, before, *arguments, **options)
+
+    def _is_our_backfill(self, backfill: PartitionBackfill) -> bool:
+        if WORKSPACE_TAG in backfill.tags:
+            return backfill.tags[WORKSPACE_TAG].startswith(self._ours.marks)
+        its_runs = dg.RunsFilter.for_backfill(backfill.backfill_id)
+        return self._ours.is_own_storage or bool(self._ours.runs(its_runs, limit=1))

@@ -2,11 +2,19 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
+from dagster._core.execution.backfill import PartitionBackfill
+from dagster._core.instance import InstanceRef
+from dagster._core.instance.utils import RUNLESS_RUN_ID
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
+from dagster._core.scheduler.instigation import InstigatorState
+from dagster._core.workspace.load_target import ModuleTarget
+from dagster._utils.error import SerializableErrorInfo
 from filelock import FileLock
 from sqlalchemy.exc import DatabaseError, OperationalError
 from yaml import YAMLError, safe_load
@@ -17,18 +25,67 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import ConfigError, Unavailable
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.backup import find_damage, is_damage, set_aside
-from solver_dagster.defs.ownership import Ours
+from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.ownership import WORKSPACE_TAG, databases, home, mark_of
 from solver_dagster.host import storage
-from solver_dagster.host.storage import home
 
 SETTINGS_NAME = "dagster.yaml"
 SETUP_SECONDS = 120
 
+_REPOSITORY = "__repository__"
+
 logger = logging.getLogger(__name__)
+# This logger's one warning is about checks that gave no result, as those of a waiting day do.
+logging.getLogger("dagster._core.execution.plan.active").setLevel(logging.ERROR)
+
+
+class WorkspaceInstance(dg.DagsterInstance):
+    """Puts the workspace's mark on the runs, backfills and runless events that it stores.
+
+    Dagster's `instance_class` setting names it, so the code server and its runs use it too.
+    """
+
+    def __init__(self, *, solver_mark: str, **parts: Any) -> None:
+        super().__init__(**parts)
+        self._mark = solver_mark
+
+    @classmethod
+    def config_schema(cls) -> dict[str, dg.Field]:
+        return {"solver_mark": dg.Field(str)}
+
+    config_defaults = staticmethod(InstanceRef.config_defaults)
+
+    def create_run(self, **run: Any) -> dg.DagsterRun:
+        return super().create_run(tags=self._marked(run.pop("tags")), **run)
+
+    def create_reexecuted_run(self, **run: Any) -> dg.DagsterRun:
+        tags = self._marked(run.pop("extra_tags", None))
+        return super().create_reexecuted_run(extra_tags=tags, **run)
+
+    def create_run_for_job(self, job_def: dg.JobDefinition, **run: Any) -> dg.DagsterRun:  # type: ignore[override]
+        """`execute_in_process` names no code location, and the UI lists only runs that have one."""
+        repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), _REPOSITORY)
+        run.setdefault("remote_job_origin", repository.get_job_origin(job_def.name))
+        return super().create_run_for_job(job_def, tags=self._marked(run.pop("tags", None)), **run)
+
+    def add_backfill(self, partition_backfill: PartitionBackfill) -> None:
+        tags = self._marked(partition_backfill.tags)
+        super().add_backfill(partition_backfill._replace(tags=tags))
+
+    def report_dagster_event(
+        self, dagster_event: dg.DagsterEvent, run_id: str, *arguments: Any, **options: Any
+    ) -> None:
+        """An event with no run has no step either, so that column takes the mark."""
+        if run_id == RUNLESS_RUN_ID:
+            dagster_event = dagster_event._replace(step_key=self._mark)
+        super().report_dagster_event(dagster_event, run_id, *arguments, **options)
+
+    def _marked(self, tags: Mapping[str, str] | None) -> dict[str, str]:
+        return {**(tags or {}), WORKSPACE_TAG: self._mark}
 
 
 def open_instance(workspace: Workspace) -> dg.DagsterInstance:
-    """With the workspace's own `dagster.yaml` if it has one, else the bundled settings."""
+    """Open it with the workspace's `dagster.yaml` if there is one, else with the bundled one."""
     own = workspace.root / SETTINGS_NAME
     source = own if own.exists() else Path(__file__).with_name(SETTINGS_NAME)
     folder = home(workspace)
@@ -37,12 +94,12 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
         replace_file(folder / SETTINGS_NAME, text := read_text(source))
         has_lost_history = _set_aside_damaged(folder)
         try:
-            pooled = {} if _chooses_storage(text) else storage.settings(folder)
-            instance = dg.DagsterInstance.local_temp(str(folder), overrides=pooled)
+            overrides = _our_settings(workspace, safe_load(text))
+            instance = dg.DagsterInstance.local_temp(str(folder), overrides=overrides)
             # Or a fault in their settings would show at the first run.
             _ = instance.run_launcher, instance.run_storage, instance.schedule_storage
             if has_lost_history:
-                _forget_cursors(Ours(instance, workspace))
+                _forget_cursors(instance)
             return instance
         except (dg.DagsterError, YAMLError) as error:
             raise ConfigError(f"{source} cannot be used: {redact(_fault_in(error))}") from error
@@ -53,9 +110,26 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
             ) from error
 
 
+def load_target(workspace: Workspace) -> ModuleTarget:
+    """The code location as `solver up` loads it."""
+    return ModuleTarget(LOCATION, None, str(home(workspace)), None)
+
+
+def origin_of(workspace: Workspace) -> RemoteRepositoryOrigin:
+    """The origin of whatever `solver up` starts. It names the workspace's folder."""
+    [location] = load_target(workspace).create_origins()
+    return RemoteRepositoryOrigin(location, _REPOSITORY)
+
+
+def our_instigators(instance: dg.DagsterInstance) -> list[InstigatorState]:
+    """The states of our schedules and sensors. Dagster keeps one for each name in a location."""
+    states = instance.all_instigator_state() if instance.schedule_storage else ()
+    return [state for state in states if state.origin.location_name == LOCATION]
+
+
 @contextmanager
 def naming_storage_faults(workspace: Workspace) -> Iterator[None]:
-    """A full disk, or a database that is down, stops a run at its next event."""
+    """Turn a full disk, a damaged file or a database that is down into a clear error."""
     try:
         yield
     except (DatabaseError, sqlite3.DatabaseError, dg.DagsterError) as error:
@@ -76,20 +150,27 @@ def naming_storage_faults(workspace: Workspace) -> Iterator[None]:
         ) from None
 
 
-def _chooses_storage(settings: str) -> bool:
-    parsed = safe_load(settings)
-    return isinstance(parsed, dict) and not storage.KEYS.isdisjoint(parsed)
+def _our_settings(workspace: Workspace, theirs: object) -> dict[str, Any]:
+    """What `solver` adds to the settings of `dagster.yaml`."""
+    keys = theirs.keys() if isinstance(theirs, dict) else ()
+    if "instance_class" in keys:
+        raise ConfigError(f"remove `instance_class` from {SETTINGS_NAME}; `solver` sets its own")
+    return {
+        "instance_class": {"module": __name__, "class": WorkspaceInstance.__name__},
+        "solver_mark": mark_of(workspace),
+        **(storage.settings(workspace) if storage.KEYS.isdisjoint(keys) else {}),
+    }
 
 
 def _set_aside_damaged(folder: Path) -> bool:
-    """Dagster makes anew what is missing. It holds only what the UI shows."""
+    """Move damaged databases away, for Dagster to make anew. Returns whether there were any."""
     losses = (
         "The list of earlier runs",
         "What the UI showed of the assets",
         "The history of the schedules and sensors",
     )
     found = False
-    for path, loss in zip(storage.databases(folder), losses, strict=True):
+    for path, loss in zip(databases(folder), losses, strict=True):
         if path.exists() and (damage := find_damage(path)):
             logger.warning(
                 "Dagster's %s was damaged (%s), so it is set aside as %s and made anew. %s is "
@@ -100,18 +181,21 @@ def _set_aside_damaged(folder: Path) -> bool:
     return found
 
 
-def _forget_cursors(ours: Ours) -> None:
-    """They point into a history that is gone."""
-    for state in ours.instigators():
+def _forget_cursors(instance: dg.DagsterInstance) -> None:
+    """The sensors' cursors point into a history that is gone."""
+    for state in our_instigators(instance):
         if data := state.sensor_instigator_data:
-            ours.instance.update_instigator_state(state.with_data(data._replace(cursor=None)))
+            instance.update_instigator_state(state.with_data(data._replace(cursor=None)))
 
 
 def _fault_in(error: Exception) -> str:
-    """Without the schema and the stack trace that Dagster puts around it."""
-    if isinstance(error, dg.DagsterInvalidConfigError) and error.errors:
-        return " ".join(error.errors[0].message.partition("Stack Trace:")[0].split())
-    return str(error)
+    """The error's message, without the schema and the stack trace that Dagster puts around it."""
+    if not (isinstance(error, dg.DagsterInvalidConfigError) and error.errors):
+        return str(error)
+    message, cause = error.errors[0].message, error.errors[0].error_data
+    if isinstance(cause, SerializableErrorInfo):
+        message = message.replace(cause.to_string(), cause.message)
+    return " ".join(message.split())
 
 
 def _setting_up_alone(workspace: Workspace) -> AbstractContextManager[object]:

@@ -1,28 +1,19 @@
 """Running a job in this process, on the workspace's instance, so that the UI shows it too."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import partial
 from typing import Any, Self
 from uuid import uuid4
 
 import dagster as dg
 from dagster._core.errors import DagsterAssetCheckFailedError, DagsterExecutionInterruptedError
-from dagster._core.remote_origin import (
-    RegisteredCodeLocationOrigin,
-    RemoteJobOrigin,
-    RemoteRepositoryOrigin,
-)
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.ledger import Ledger, WorkKey
-from solver_dagster.core.webhook import announce_failed_run, send_notices
+from solver_dagster.core.webhook import send_notices
 from solver_dagster.days.proof import GateFailed
-from solver_dagster.days.records import KIND
-from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.housekeeping import announce
 from solver_dagster.defs.orphans import fail_orphans, process_tags, showing_life
-from solver_dagster.defs.ownership import workspace_tags
+from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.runs import wait_of
 from solver_dagster.host.instance import naming_storage_faults, open_instance
 from solver_dagster.host.pruning import prune_and_back_up
@@ -54,56 +45,31 @@ class Launcher:
         partition: str | None = None,
     ) -> dg.ExecuteInProcessResult:
         """`config` is the run config. Raises the `SolverError` that failed or deferred the run."""
-        run_id = str(uuid4())
+        run_id, ours = str(uuid4()), Ours(self.instance, self._workspace)
         try:
             with (
                 naming_storage_faults(self._workspace),
                 showing_life(self._workspace, run_id) as life_tags,
             ):
-                self._name_the_origin(job)
-                marks = process_tags() | workspace_tags(self._workspace) | life_tags
                 result = self._definitions.resolve_job_def(job).execute_in_process(
                     run_config={**_QUIET, **(config or {})},
                     instance=self.instance,
                     partition_key=partition,
-                    tags={**marks, **(tags or {})},
+                    tags={**process_tags(), **life_tags, **(tags or {})},
                     run_id=run_id,
                 )
             if wait := wait_of(self.instance.get_run_by_id(run_id) or result.dagster_run):
                 raise wait
             return result
         except DagsterAssetCheckFailedError as failure:
-            announce(self._workspace, run_id, job, partition, str(failure))
+            announce(ours, run_id, job, partition, str(failure))
             raise GateFailed(str(failure), reason="gate_failed") from None
         except dg.Failure as failure:
             # Dagster's failure sensors do not see runs that have no code location.
-            announce(self._workspace, run_id, job, partition, str(failure.description))
+            announce(ours, run_id, job, partition, str(failure.description))
             cause = failure.__cause__
             raise cause if isinstance(cause, SolverError) else SolverError(str(failure)) from None
         except DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
         finally:
             send_notices(self._workspace)
-
-    def _name_the_origin(self, job: str) -> None:
-        """The UI lists and re-executes only runs that say which code location they belong to.
-
-        `execute_in_process` has no parameter for that, and leaves it out when it creates its run.
-        """
-        repository = RemoteRepositoryOrigin(
-            RegisteredCodeLocationOrigin(LOCATION), "__repository__"
-        )
-        create = type(self.instance).create_run_for_job
-        origin = RemoteJobOrigin(repository, job)
-        vars(self.instance)[create.__name__] = partial(
-            create, self.instance, remote_job_origin=origin
-        )
-
-
-def announce(workspace: Workspace, run_id: str, job: str, day: str | None, detail: str) -> None:
-    """Dagster says only which check stopped a day. The ledger says why."""
-    with suppress(SolverError):
-        work = Ledger.open(workspace).work.get(WorkKey(KIND, day or ""))
-        if work and work.outcome == "failed" and "blocking asset check" in detail:
-            detail = work.detail
-    announce_failed_run(workspace, run_id, job, day, detail)

@@ -30,9 +30,8 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.retention import ClockReadings
-from solver_dagster.defs.identity import MARK_PREFIX
-from solver_dagster.defs.ownership import WORKSPACE_TAG, Ours
-from solver_dagster.host.instance import naming_storage_faults
+from solver_dagster.defs.ownership import MARK_PREFIX, WORKSPACE_TAG, Ours
+from solver_dagster.host.instance import naming_storage_faults, origin_of, our_instigators
 
 KEEP_SKIPPED_TICKS = timedelta(hours=1)
 KEEP_SENSOR_TICKS = timedelta(days=30)
@@ -50,7 +49,7 @@ logger = logging.getLogger(__name__)
 
 
 def prune_and_back_up(instance: dg.DagsterInstance, workspace: Workspace) -> None:
-    """Neither may stop the work, and both are tried again."""
+    """A failure of either is only logged, since it must not stop the work."""
     try:
         with naming_storage_faults(workspace):
             prune(instance, workspace)
@@ -99,7 +98,7 @@ def prune(instance: dg.DagsterInstance, workspace: Workspace) -> None:
 def our_materialisations(
     ours: Ours, asset: dg.AssetKey, partitions: Collection[str]
 ) -> dict[str, list[int]]:
-    """The events' ids, by partition."""
+    """The ids of our materialisation events for these partitions, by partition."""
     found: dict[str, list[int]] = {}
     if not (
         partitions and isinstance(events := ours.instance.event_log_storage, SqlEventLogStorage)
@@ -121,7 +120,7 @@ def our_materialisations(
 
 
 def forget_materialisations(ours: Ours, asset: dg.AssetKey, ids: Collection[int]) -> None:
-    """Dagster itself can wipe only a whole asset."""
+    """Delete these events. Dagster itself can wipe only a whole asset."""
     if isinstance(events := ours.instance.event_log_storage, SqlEventLogStorage):
         with events.index_transaction() as connection:
             _delete_where(connection, _events.id.in_(ids))
@@ -133,12 +132,12 @@ def _is_marked(ours: Ours) -> ColumnElement[bool]:
 
 
 def _has_no_mark() -> ColumnElement[bool]:
-    """A step's name has no hyphen."""
+    """A real step is never taken for a mark, since a step's name cannot hold a hyphen."""
     return _events.step_key.is_(None) | ~_events.step_key.startswith(MARK_PREFIX)
 
 
 def _runs_that_did_not_materialise(events: SqlEventLogStorage) -> set[str]:
-    """Those that were the last to try a partition."""
+    """The runs that were the last to try a partition, and left it without a materialisation."""
     last = _latest(_PLANNED, _MATERIALISED)
     query = select(_events.run_id).where(
         _events.id.in_(last), _events.dagster_event_type == _PLANNED
@@ -154,7 +153,8 @@ def _delete_runs(
     query = select(_runs.run_id).where(_runs.status.in_(_FINISHED), _runs.update_timestamp < cutoff)
     if not ours.is_own_storage:  # Others may have millions, which need not be read.
         is_marked = (_tags.key == WORKSPACE_TAG) & (_tags.value == ours.mark)
-        is_named = (_tags.key == REPOSITORY_LABEL_TAG) & (_tags.value == ours.origin.get_label())
+        label = origin_of(ours.workspace).get_label()
+        is_named = (_tags.key == REPOSITORY_LABEL_TAG) & (_tags.value == label)
         query = query.where(_runs.run_id.in_(select(_tags.run_id).where(is_marked | is_named)))
     with runs.connect() as connection:
         old = list(connection.scalars(query))
@@ -218,10 +218,10 @@ def _delete_ticks(
 ) -> None:
     if not isinstance(ticks := ours.instance.schedule_storage, SqlScheduleStorage):
         return
-    states = ours.instigators()
+    states, repository = our_instigators(ours.instance), origin_of(ours.workspace)
     is_ours: ColumnElement[bool] = _ticks.selector_id.in_([state.selector_id for state in states])
     if not ours.is_own_storage:  # Another workspace's sensors have the same names.
-        origins = (ours.origin.get_instigator_origin(it.instigator_name) for it in states)
+        origins = (repository.get_instigator_origin(it.instigator_name) for it in states)
         is_ours &= _ticks.job_origin_id.in_([origin.get_id() for origin in origins])
     # The UI would show one from the future as the latest, and it records nothing that happened.
     is_ahead = _ticks.timestamp > (clock.now() + KEEP_SKIPPED_TICKS).replace(tzinfo=None)

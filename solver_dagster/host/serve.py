@@ -33,14 +33,12 @@ from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.defs.markdown import LOCATION
 from solver_dagster.defs.orphans import fail_orphans
-from solver_dagster.defs.ownership import Ours, load_target
+from solver_dagster.defs.ownership import Ours, home
 from solver_dagster.defs.process_tree import end_descendants, parent_variables
 from solver_dagster.defs.runs import SHUTDOWN_TAG
-from solver_dagster.host.guest import DaemonContext, mark_what_is_added
-from solver_dagster.host.instance import naming_storage_faults, open_instance
-from solver_dagster.host.storage import home
-from solver_dagster.host.switches import restore_switches
-from solver_dagster.host.watchdog import Watchdog, forget_the_future
+from solver_dagster.host.guest import DaemonContext
+from solver_dagster.host.instance import load_target, naming_storage_faults, open_instance
+from solver_dagster.host.watchdog import Watchdog, forget_the_future, restore_switches
 from solver_dagster.host.web_guard import WebGuard, host_names
 
 HOST = "127.0.0.1"
@@ -101,7 +99,7 @@ def _dagster(
 ) -> Iterator[Watchdog]:
     with ExitStack() as stack:
         instance = stack.enter_context(open_instance(workspace))
-        mark_what_is_added(ours := Ours(instance, workspace))
+        ours = Ours(instance, workspace)
         with naming_storage_faults(workspace):
             _fail_runs_left_behind(instance, workspace)
             forget_the_future(ours)
@@ -134,7 +132,7 @@ def _dagster(
 
 class _WebServer(uvicorn.Server):
     async def main_loop(self) -> None:
-        """As it comes, it wakes ten times a second to see whether to stop."""
+        """Look whether to stop once a second. Uvicorn's own loop looks ten times as often."""
         while not await self.on_tick(0):
             await asyncio.sleep(1)
 
@@ -174,14 +172,14 @@ def _stop_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
 
 
 def _fail_runs_left_behind(instance: dg.DagsterInstance, workspace: Workspace) -> None:
-    """One that died as it started has not named its process, so `fail_orphans` cannot tell."""
+    """A run that died as it started has not named its process, so `fail_orphans` misses it."""
     fail_orphans(instance, workspace)
     for run in _launched_here(instance, workspace):
         instance.report_run_failed(run, "The run ended with `solver up`.")
 
 
 def _launched_here(instance: dg.DagsterInstance, workspace: Workspace) -> list[dg.DagsterRun]:
-    """As opposed to by a command or on a worker."""
+    """Our runs in progress that `solver up` launched, and not a command or a worker."""
     started = Ours(instance, workspace).runs(dg.RunsFilter(statuses=_STARTED))
     return [run for run in started if GRPC_INFO_TAG in run.tags]
 
@@ -227,7 +225,7 @@ def _private_temporary_folder() -> Iterator[None]:
 
 @contextmanager
 def _environment(variables: dict[str, str]) -> Iterator[None]:
-    """Dagster starts the code server with this process's own."""
+    """Set these variables for a while, since the code server inherits this process's."""
     before = dict(os.environ)
     os.environ.update(variables)
     try:

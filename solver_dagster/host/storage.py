@@ -1,8 +1,7 @@
-"""Dagster's SQLite storage with its connections kept open. The files are the same.
+"""Dagster's SQLite storage with its connections kept open. The files are Dagster's own.
 
-As it comes, it builds an engine for each event, compiles the statement anew, waits for the disk
-twice, and loads all its migrations for each tick of a sensor. That was half of a day's time, and
-most of an idle daemon's. This reaches into Dagster, whose version is pinned.
+The stock classes build an engine for each statement and load every migration for each run and each
+tick of a sensor. docs/performance.md gives what that costs. Nothing but speed depends on these.
 """
 
 import os
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
 
-from dagster import DagsterInstance, EventLogEntry
+from dagster import EventLogEntry
 from dagster._core.storage.event_log.sqlite.sqlite_event_log import (
     INDEX_SHARD_NAME,
     SqliteEventLogStorage,
@@ -27,6 +26,7 @@ from sqlalchemy import Connection, Engine, create_engine, event
 from sqlalchemy.exc import OperationalError
 
 from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.defs.ownership import databases, home
 
 KEYS = frozenset({"storage", "run_storage", "event_log_storage", "schedule_storage"})
 """The entries with which a `dagster.yaml` chooses a storage of its own."""
@@ -35,11 +35,7 @@ KEYS = frozenset({"storage", "run_storage", "event_log_storage", "schedule_stora
 _SHARD_PAGE_BYTES = 1024
 
 
-def home(workspace: Workspace) -> Path:
-    return workspace.state / "dagster"
-
-
-def settings(home: Path) -> dict[str, Any]:
+def settings(workspace: Workspace) -> dict[str, Any]:
     """The entries of `dagster.yaml` that select these classes, at Dagster's usual paths."""
     kinds = {
         "run_storage": PooledRuns,
@@ -48,32 +44,8 @@ def settings(home: Path) -> dict[str, Any]:
     }
     return {
         key: {"module": __name__, "class": kind.__name__, "config": {"base_dir": str(file.parent)}}
-        for (key, kind), file in zip(kinds.items(), databases(home), strict=True)
+        for (key, kind), file in zip(kinds.items(), databases(home(workspace)), strict=True)
     }
-
-
-def databases(home: Path) -> tuple[Path, Path, Path]:
-    """The runs, the index of their events, and the ticks."""
-    history = home / "history"
-    return history / "runs.db", history / "runs" / "index.db", home / "schedules" / "schedules.db"
-
-
-def lies_in(instance: DagsterInstance, home: Path) -> bool:
-    """Whether the instance's three databases are those of this folder."""
-    runs, events, ticks = (
-        instance.run_storage,
-        instance.event_log_storage,
-        instance.schedule_storage,
-    )
-    if not (
-        isinstance(runs, SqliteRunStorage)
-        and isinstance(events, SqliteEventLogStorage)
-        and isinstance(ticks, SqliteScheduleStorage)
-    ):
-        return False
-    index = events.conn_string_for_shard(INDEX_SHARD_NAME)
-    used = map(_path_of, (runs._conn_string, index, ticks._conn_string))
-    return [path.resolve() for path in used] == [path.resolve() for path in databases(home)]
 
 
 class _OneFile:
@@ -109,16 +81,6 @@ class PooledTicks(_OneFile, SqliteScheduleStorage):
             SqliteScheduleStorage.from_local(**config_value)
         return cls(address, inst_data)
 
-    # Dagster asks these before each statement, for the sake of files that are years older.
-    def has_instigators_table(self) -> bool:
-        return True
-
-    def _has_instigators_table(self, conn: Connection) -> bool:
-        return True
-
-    def has_built_index(self, migration_name: str) -> bool:
-        return True
-
 
 class PooledEvents(SqliteEventLogStorage):
     """Each run has a database of its own. The index and the latest run's are kept open."""
@@ -133,7 +95,7 @@ class PooledEvents(SqliteEventLogStorage):
 
     def store_event(self, event: EventLogEntry) -> None:
         super().store_event(event)
-        # The UI follows a run by watching this file, and the event is still in the one beside it.
+        # The UI follows a run by watching this file, and the event is still in its `-wal` file.
         os.utime(self.path_for_shard(event.run_id))
 
     def dispose(self) -> None:
@@ -162,7 +124,7 @@ class PooledEvents(SqliteEventLogStorage):
         return self._engines[shard]
 
     def _create_shard(self, path: Path) -> None:
-        """It appears whole, since the UI may open a run as its first event is written."""
+        """The file appears whole, since the UI may open a run as its first event is written."""
         if path.exists():
             return
         draft = path.with_name(f"{uuid4()}.db-draft")
@@ -202,7 +164,7 @@ def _is_set_up(engine: Engine) -> bool:
 
 
 def _shared_engine(address: str) -> Engine:
-    """Each tick opens the instance anew. They share what the engine has compiled."""
+    """One engine for each file, since every tick of a sensor opens the instance anew."""
     return _engine_of_file(address, _path_of(address).stat().st_ino)
 
 

@@ -13,25 +13,33 @@ from dagster._core.remote_representation.grpc_server_registry import (
     GrpcServerRegistry,
     ServerRegistryEntry,
 )
+from dagster._core.scheduler.instigation import (
+    InstigatorState,
+    InstigatorStatus,
+    InstigatorType,
+    ScheduleInstigatorData,
+    SensorInstigatorData,
+)
 from dagster._core.workspace.context import WorkspaceProcessContext
 from dagster._grpc.server import GrpcServerProcess
 
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.backup import Backups, find_damage
-from solver_dagster.defs.ownership import Ours
-from solver_dagster.host import storage
-from solver_dagster.host.instance import naming_storage_faults
+from solver_dagster.defs.ownership import Ours, databases, home
+from solver_dagster.host.instance import naming_storage_faults, origin_of, our_instigators
 from solver_dagster.host.pruning import prune_and_back_up
-from solver_dagster.host.storage import home
-from solver_dagster.host.switches import remember_switches
+from solver_dagster.host.removed_days import show_removed_days
 
 LOOK_SECONDS = 2
 CHECK_SECONDS = 60
 PRUNE_EVERY = timedelta(minutes=15)
 CLOCK_TOLERANCE_SECONDS = 60
+
+# By name: a schedule's cron line, or None for a sensor.
+_SWITCHED_OFF = WorkKey("dagster", "switches"), "off"
 
 logger = logging.getLogger(__name__)
 
@@ -50,14 +58,13 @@ class Watchdog:
         self._registry = registry
         self._threads = threads
         self._code_server: GrpcServerProcess | None = None
-        databases = storage.databases(home(workspace))
-        self._files = {path: path.stat() for path in databases if path.exists()}
+        self._files = {path: path.stat() for path in databases(home(workspace)) if path.exists()}
         self._backups, self._ledger_size = backups, 0
         self._clock_offset = _clock_offset()
         self._done_at = dict.fromkeys(("check", "reload"), time.monotonic())
 
     def watch(self, stop: threading.Event) -> str | None:
-        """Until `stop` is set, or Dagster has to be started again for the reason returned."""
+        """Return None once `stop` is set, or the reason why Dagster has to be started again."""
         while not stop.is_set():
             if cause := self._clock_fault() or self._thread_fault() or self._storage_fault():
                 return cause
@@ -70,14 +77,15 @@ class Watchdog:
                 prune_and_back_up(self._context.instance, self._workspace)
             stop.wait(LOOK_SECONDS)
             every_tick = self._workspace.settings.schedule.sensor_seconds
-            if stop.is_set() or self._is_due("switches", every_tick):
-                self._remember_switches()
+            if stop.is_set() or self._is_due("ui", every_tick):
+                self._reconcile_with_ledger()
         return None
 
-    def _remember_switches(self) -> None:
-        workspace = self._workspace
+    def _reconcile_with_ledger(self) -> None:
+        ours = Ours(self._context.instance, workspace := self._workspace)
         with suppress(SolverError), naming_storage_faults(workspace):  # The next look finds it.
-            remember_switches(Ours(self._context.instance, workspace), Ledger.open(workspace))
+            remember_switches(ours, Ledger.open(workspace))
+            show_removed_days(ours)
 
     def _clock_fault(self) -> str | None:
         """Dagster's loops would sleep until the clock had come back to where it was."""
@@ -138,13 +146,41 @@ class Watchdog:
 def forget_the_future(ours: Ours) -> None:
     """A sensor or schedule that ticked under a clock that ran ahead would wait for that time."""
     seconds = clock.now().timestamp()
-    for state in ours.instigators():
+    for state in our_instigators(ours.instance):
         data = state.instigator_data
         fields = data._asdict() if data else {}
         times = (name for name, value in fields.items() if name.endswith("timestamp") and value)
         ahead: dict[str, Any] = {name: seconds for name in times if fields[name] > seconds}
         if data and ahead:
             ours.instance.update_instigator_state(state.with_data(data._replace(**ahead)))
+
+
+def remember_switches(ours: Ours, ledger: Ledger) -> None:
+    """Note what a person has switched off in the UI, in case Dagster's storage is lost."""
+    before = ledger.records.get(*_SWITCHED_OFF) or {}
+    off = dict(before)
+    for state in our_instigators(ours.instance):
+        if state.status != InstigatorStatus.STOPPED:
+            off.pop(state.instigator_name, None)
+        elif isinstance(state.instigator_data, ScheduleInstigatorData):
+            off[state.instigator_name] = state.instigator_data.cron_schedule
+        else:
+            off[state.instigator_name] = None
+    if off != before:
+        ledger.records.put(*_SWITCHED_OFF, off)
+
+
+def restore_switches(ours: Ours, ledger: Ledger) -> None:
+    known = {state.instigator_name for state in our_instigators(ours.instance)}
+    for name, cron in (ledger.records.get(*_SWITCHED_OFF) or {}).items():
+        if name not in known:
+            state = InstigatorState(
+                origin_of(ours.workspace).get_instigator_origin(name),
+                InstigatorType.SCHEDULE if cron else InstigatorType.SENSOR,
+                InstigatorStatus.STOPPED,
+                ScheduleInstigatorData(cron) if cron else SensorInstigatorData(),
+            )
+            ours.instance.add_instigator_state(state)
 
 
 def _clock_offset() -> float:

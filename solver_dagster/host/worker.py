@@ -19,8 +19,8 @@ from solver_dagster.core.git.remote import Remote
 from solver_dagster.days.services import Services
 from solver_dagster.defs.cluster.launcher import DaysOnWorkers
 from solver_dagster.defs.orphans import showing_life
+from solver_dagster.defs.ownership import home
 from solver_dagster.host.instance import SETTINGS_NAME, open_instance
-from solver_dagster.host.storage import home
 
 _SEE = "docs/cluster.md shows the settings"
 

@@ -36,10 +36,10 @@ def harvest(context: dg.AssetExecutionContext, config: Weather):
     return dg.MaterializeResult(metadata=seen, check_results=[dg.AssetCheckResult(passed=True)])
 
 
-def reap(instance, field, sacks, tags=None):
+def reap(instance, field, sacks):
     config = {"ops": {"harvest": {"config": {"sacks": sacks}}}}
     options = {"partition_key": field, "run_config": config, "raise_on_error": False}
-    return dg.materialize([harvest], instance=instance, tags=tags, **options).run_id
+    return dg.materialize([harvest], instance=instance, **options).run_id
 
 
 def location(name):

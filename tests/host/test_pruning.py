@@ -7,8 +7,8 @@ import time_machine
 from dagster._core.scheduler.instigation import InstigatorType
 
 from solver_dagster.core import clock
-from solver_dagster.defs.ownership import Ours, workspace_tags
-from solver_dagster.host.instance import open_instance
+from solver_dagster.defs.ownership import Ours
+from solver_dagster.host.instance import open_instance, origin_of
 from solver_dagster.host.pruning import prune
 from solver_dagster.host.watchdog import forget_the_future
 from tests.host.history import (
@@ -25,14 +25,14 @@ KEEP = timedelta(days=90)
 
 
 def check_pruning(instance, workspace):
-    ours, tags = Ours(instance, workspace), workspace_tags(workspace)
+    ours = Ours(instance, workspace)
     for sacks in (0, 1, 2):
-        reap(instance, "north", sacks, tags)
-    red = reap(instance, "south", 0, tags)
+        reap(instance, "north", sacks)
+    red = reap(instance, "south", 0)
     for pages in (1, 2):
         ours.report(dg.AssetMaterialization("page", metadata={"n": pages}))
     boundary = clock.now()
-    recent = reap(instance, "east", 5, tags)
+    recent = reap(instance, "east", 5)
 
     def sacks(fetch):
         events = (record.asset_event for record in fetch(harvest.key, limit=99).records)
@@ -55,7 +55,7 @@ def check_pruning(instance, workspace):
     assert passed == ["east", "north"]
 
     for status, minutes in [("SKIPPED", 5), ("SKIPPED", 70), ("SUCCESS", 80), ("SUCCESS", 45000)]:
-        sensor = add_tick(instance, ours.origin, status, minutes=minutes)
+        sensor = add_tick(instance, origin_of(workspace), status, minutes=minutes)
     prune_after_daily_use(instance, workspace, clock.now())
     assert [tick.status.name for tick in instance.get_ticks(*sensor)] == ["SKIPPED", "SUCCESS"]
     return red
@@ -73,8 +73,8 @@ def test_a_wrong_clock_deletes_no_history(office, days):
     workspace = office.workspace
     with open_instance(workspace) as instance:
         ours = Ours(instance, workspace)
-        runs = {reap(instance, "north", sacks, workspace_tags(workspace)) for sacks in (1, 2)}
-        sensor = add_tick(instance, ours.origin, "SUCCESS", minutes=1)
+        runs = {reap(instance, "north", sacks) for sacks in (1, 2)}
+        sensor = add_tick(instance, origin_of(workspace), "SUCCESS", minutes=1)
         prune_after_daily_use(instance, workspace, clock.now())
         with time_machine.travel(clock.now() + timedelta(days=days)):
             forget_the_future(ours)

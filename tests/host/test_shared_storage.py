@@ -26,9 +26,10 @@ from solver_dagster.definitions import build_definitions
 from solver_dagster.defs.days.resources import PUBLISHED
 from solver_dagster.defs.markdown import LOCATION
 from solver_dagster.defs.orphans import fail_orphans
-from solver_dagster.defs.ownership import PROCESS_TAG, WORKSPACE_TAG, Ours, workspace_tags
+from solver_dagster.defs.ownership import PROCESS_TAG, WORKSPACE_TAG, Ours, home, workspace_tags
 from solver_dagster.defs.pages.definitions import write_pages
-from solver_dagster.host.instance import open_instance
+from solver_dagster.host.instance import open_instance, origin_of, our_instigators
+from solver_dagster.host.removed_days import show_removed_days
 from tests.agents.routines.office import Office
 from tests.daemon import solver_up, wait_until
 from tests.host.history import CHECK, add_tick, harvest, location, prune_after_daily_use, reap
@@ -61,6 +62,19 @@ def instance(world, neighbour):
         yield instance
 
 
+@pytest.fixture
+def neighbours(neighbour):
+    with open_instance(neighbour) as instance:
+        yield instance
+
+
+@pytest.fixture
+def strangers(world, instance):
+    """The same storage as any Dagster opens it."""
+    with dg.DagsterInstance.from_config(str(home(world.workspace))) as plain:
+        yield plain
+
+
 def add_run(instance, job, repository, status, tags):
     origin = repository.get_job_origin(job)
     run = dg.DagsterRun(job, remote_job_origin=origin, status=status, tags=tags)
@@ -69,7 +83,7 @@ def add_run(instance, job, repository, status, tags):
 
 def add_runs_of_others(instance, neighbour, job, status, tags):
     """A stranger's; the neighbour's; and two of the neighbour's from before runs had a mark."""
-    its_up = Ours(instance, neighbour).origin
+    its_up = origin_of(neighbour)
     return [
         add_run(instance, job, location("sales"), status, tags),
         add_run(instance, job, its_up, status, tags | workspace_tags(neighbour)),
@@ -91,17 +105,17 @@ def requests_of(sensor, instance, workspace):
         return definitions.resolve_sensor_def(sensor).evaluate_tick(context).run_requests
 
 
-def test_only_our_history_is_pruned(world, neighbour, instance):
-    ours, theirs = Ours(instance, world.workspace), Ours(instance, neighbour)
-    our_run = reap(instance, "north", 1, workspace_tags(world.workspace))
-    add_run(instance, "daily", ours.origin, STATUS.SUCCESS, {})  # From before runs had a mark.
-    runs = [reap(instance, "north", 2), reap(instance, "north", 3, workspace_tags(neighbour))]
+def test_only_our_history_is_pruned(world, neighbour, instance, neighbours, strangers):
+    ours, theirs = Ours(instance, world.workspace), Ours(neighbours, neighbour)
+    our_run, our_origin = reap(instance, "north", 1), origin_of(world.workspace)
+    add_run(instance, "daily", our_origin, STATUS.SUCCESS, {})  # From before runs had a mark.
+    runs = [reap(strangers, "north", 2), reap(neighbours, "north", 3)]
     runs += add_runs_of_others(instance, neighbour, "daily", STATUS.SUCCESS, DEAD)
     logs = {run: len(instance.all_logs(run)) for run in runs}
-    reporters = [ours.report, theirs.report, instance.report_runless_asset_event]
+    reporters = [ours.report, theirs.report, strangers.report_runless_asset_event]
     for number, report in enumerate(reporters * 2):
         report(dg.AssetMaterialization("status", metadata={"n": number}))
-    origins = [ours.origin, theirs.origin, location("sales")]
+    origins = [our_origin, origin_of(neighbour), location("sales")]
     sensors = [add_tick(instance, origin, "SKIPPED", minutes=1) for origin in origins]
 
     prune_after_daily_use(instance, world.workspace, clock.now() + timedelta(days=91))
@@ -135,17 +149,17 @@ def test_their_run_of_a_day_or_their_switch_does_not_hold_ours(world, neighbour,
     ]
 
 
-def test_their_pages_and_their_published_days_stay(world, neighbour, instance):
+def test_their_pages_and_their_published_days_stay(world, neighbour, instance, neighbours):
     day = days_ago(1)
     Office(neighbour.root, world.gemini).duty("theirs")
-    write_pages(instance, neighbour)
-    Ours(instance, neighbour).report(dg.AssetMaterialization(PUBLISHED, partition=str(day)))
+    write_pages(neighbours, neighbour)
+    Ours(neighbours, neighbour).report(dg.AssetMaterialization(PUBLISHED, partition=str(day)))
     endings.removed(world.ledger, day, "it is gone")
-    requests_of("catch_up", instance, world.workspace)
+    show_removed_days(Ours(instance, world.workspace))
     write_pages(instance, world.workspace)
     assert instance.get_materialized_partitions(PUBLISHED) == {str(day)}
     assert (instance.get_dynamic_partitions("duties"), instance.get_runs()) == (["theirs"], [])
-    assert write_pages(instance, neighbour) == 0
+    assert write_pages(neighbours, neighbour) == 0
 
 
 def test_a_copy_is_another_workspace_and_a_lost_ledger_is_not(world, instance, tmp_path):
@@ -167,7 +181,7 @@ def test_storage_in_the_folder_moves_with_it_and_its_unmarked_runs_are_ours(offi
         assert {run.run_id for run in fail_orphans(instance, moved)} == set(runs[:2])
 
 
-def test_solver_up_runs_our_work_and_leaves_theirs_alone(world, neighbour, instance):
+def test_solver_up_runs_our_work_and_leaves_theirs_alone(world, neighbour, instance, strangers):
     world.configure(schedule={"days": False})
     launched = DEAD | {GRPC_INFO_TAG: "{}"}
     runs = [
@@ -181,7 +195,7 @@ def test_solver_up_runs_our_work_and_leaves_theirs_alone(world, neighbour, insta
     requested = BulkActionStatus.REQUESTED
     sales = location("sales").get_partition_set_origin("sales")
     backfill = PartitionBackfill("theirs", requested, False, {}, 0.0, partition_set_origin=sales)
-    instance.add_backfill(backfill._replace(partition_names=["north"]))
+    strangers.add_backfill(backfill._replace(partition_names=["north"]))
     before = [instance.get_run_by_id(run) for run in runs], instance.get_backfill("theirs")
 
     with solver_up(world.root, world.env) as daemon:
@@ -199,7 +213,7 @@ def test_solver_up_runs_our_work_and_leaves_theirs_alone(world, neighbour, insta
     assert ours.has_run(run.with_tags({}))  # As it was stored before runs had a mark.
 
     def has_ticks():
-        return any(instance.get_ticks("", state.selector_id) for state in ours.instigators())
+        return any(instance.get_ticks("", state.selector_id) for state in our_instigators(instance))
 
     assert has_ticks()
     prune_after_daily_use(instance, world.workspace, clock.now() + timedelta(days=91))

@@ -26,11 +26,9 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger.leases import Process
 from solver_dagster.defs.markdown import LOCATION
 from solver_dagster.defs.orphans import fail_orphans, process_tags
-from solver_dagster.defs.ownership import PROCESS_TAG, Ours
-from solver_dagster.host import storage
+from solver_dagster.defs.ownership import PROCESS_TAG, Ours, databases, home
 from solver_dagster.host.guest import DaemonContext
-from solver_dagster.host.instance import open_instance
-from solver_dagster.host.storage import home
+from solver_dagster.host.instance import open_instance, origin_of
 from solver_dagster.host.watchdog import forget_the_future
 from tests.host.history import add_tick
 from tests.processes import eventually
@@ -85,7 +83,7 @@ def test_a_watcher_sees_an_event_while_the_connection_is_open(instances):
 @pytest.mark.parametrize("which", range(3))
 def test_a_truncated_database_is_set_aside_and_made_anew(used_home, tmp_path, caplog, which, keep):
     workspace = Workspace.at(tmp_path)
-    path = storage.databases(shutil.copytree(used_home, home(workspace)))[which]
+    path = databases(shutil.copytree(used_home, home(workspace)))[which]
     os.truncate(path, keep)
     with open_instance(workspace) as instance:
         assert instance.get_runs_count() == (path.name != "runs.db")
@@ -120,8 +118,8 @@ def test_a_sensor_that_ticked_in_the_future_is_due_again(instances, tmp_path):
 
 def test_the_daemon_does_not_go_on_from_a_tick_in_the_future(instances, tmp_path):
     ours = Ours(instances[0], Workspace.at(tmp_path))
-    add_tick(ours.instance, ours.origin, "SUCCESS", days=-365)
-    sensor = add_tick(ours.instance, ours.origin, "SKIPPED", minutes=1)
+    add_tick(ours.instance, origin_of(ours.workspace), "SUCCESS", days=-365)
+    sensor = add_tick(ours.instance, origin_of(ours.workspace), "SKIPPED", minutes=1)
     [latest] = DaemonContext(None, ours).instance.get_ticks(*sensor, limit=1)
     assert latest.status.name == "SKIPPED"
 

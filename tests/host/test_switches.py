@@ -1,6 +1,6 @@
 import shutil
 
-from solver_dagster.host.storage import home
+from solver_dagster.defs.ownership import home
 from tests.daemon import REPOSITORY, solver_up
 
 STATES = """query($r: RepositorySelector!) { repositoryOrError(repositorySelector: $r) {

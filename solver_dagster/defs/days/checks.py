@@ -1,4 +1,4 @@
-"""The gates, as blocking checks over stored results. The lock behind them is `daily.proof`."""
+"""The gates, as blocking checks over stored results. `days.proof` is the lock behind them."""
 
 from collections.abc import Iterator
 
@@ -118,7 +118,7 @@ def trust_in_exam(solve: SolveRecord | None, *, examples_only: bool) -> dg.Asset
 
 
 def gates_of_attempt(solve: SolveRecord | None, check: str) -> dg.AssetCheckResult:
-    """Of the accepted attempt, else of the last one."""
+    """The check's result for the accepted attempt, or for the last one if none was accepted."""
     if not ((solution := solve and solve.solution()) and solution.attempts):
         return not_run(check=check)
     made = solution.accepted or solution.attempts[-1]

@@ -1,6 +1,5 @@
 """The day's definitions, around one partitions definition."""
 
-import logging
 import warnings
 
 import dagster as dg
@@ -11,13 +10,6 @@ from solver_dagster.defs.days.assets import define_assets
 from solver_dagster.defs.days.checks import define_checks
 from solver_dagster.defs.days.resources import JOB, DayResource
 from solver_dagster.defs.resources import WorkspaceResource
-
-# A preview API, which is why Dagster's version is pinned.
-warnings.filterwarnings("ignore", "Specifying a partitions_def on an Asset", dg.PreviewWarning)
-# The checks of a day that waits give no result. Dagster warns that it goes on, but nothing does.
-logging.getLogger("dagster._core.execution.plan.active").addFilter(
-    lambda record: "emitted no result" not in record.getMessage()
-)
 
 
 def partitions_of(workspace: Workspace) -> dg.DailyPartitionsDefinition:
@@ -32,9 +24,12 @@ def build(workspace: Workspace) -> dg.Definitions:
         dg.AssetSelection.groups(JOB),
         description="One day: claim a problem, solve it, verify the solution and publish it.",
     )
+    # A check with partitions is a preview API, which is why Dagster's version is pinned.
+    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+        checks = define_checks(days, sonar=settings.sonar.configured)
     return dg.Definitions(
         assets=define_assets(days),
-        asset_checks=define_checks(days, sonar=settings.sonar.configured),
+        asset_checks=checks,
         jobs=[job, pull_requests.settle_pull_requests],
         schedules=[triggers.build_schedule(workspace)],
         sensors=[triggers.build_catch_up(workspace), pull_requests.build_sensor(workspace)],

@@ -75,7 +75,7 @@ class DayResource(dg.ConfigurableResource["DayResource"]):
     def run_stage(
         self, context: dg.AssetExecutionContext, stage: Callable[[Day], None]
     ) -> Day | None:
-        """None if the day waits. What a gate rejected is stored, and its check stops the run."""
+        """Return the day after the stage, or None if it waits. Checks report a failed gate."""
         with running_work(context):
             day = self.open(context.partition_key)
             try:

@@ -1,10 +1,6 @@
 """What starts a day without a person: the schedule, and the sensor that heals missed days."""
 
-from datetime import date
-from itertools import islice
-
 import dagster as dg
-from dagster._core.events import AssetMaterializationPlannedData
 
 from solver_dagster.core import clock
 from solver_dagster.core.config.cron import portable
@@ -12,13 +8,11 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.days.catch_up import next_day
 from solver_dagster.days.day import DayWork
 from solver_dagster.days.due import turn_on
-from solver_dagster.days.records import DayRecord
 from solver_dagster.days.services import Services
 from solver_dagster.defs.days import views
 from solver_dagster.defs.days.resources import JOB, PUBLISHED, day_config
 from solver_dagster.defs.markdown import LOCATION
-from solver_dagster.defs.orphans import process_tags
-from solver_dagster.defs.ownership import WORKSPACE_TAG, Ours
+from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.sensors import (
     IN_FLIGHT,
@@ -29,10 +23,9 @@ from solver_dagster.defs.sensors import (
     marked,
     needs_a_run,
 )
-from solver_dagster.host.pruning import forget_materialisations, our_materialisations
 
 SCHEDULE = "daily_schedule"
-_SHOWN_A_TICK = 100
+SHOWN_A_TICK = 100
 
 
 def build_schedule(workspace: Workspace) -> dg.ScheduleDefinition:
@@ -68,7 +61,7 @@ def build_catch_up(workspace: Workspace) -> dg.SensorDefinition:
     def catch_up(context: dg.SensorEvaluationContext, workspace: Workspace) -> list[Due] | str:
         """Runs days that never ran or were deferred, oldest first, within the request budget."""
         services, ours = Services(workspace), Ours(context.instance, workspace)
-        in_flight, location = _days_in_flight(ours), context.code_location_origin
+        in_flight, location = days_in_flight(ours), context.code_location_origin
         busy = {run.tags[PARTITION_TAG] for run in in_flight}
         _show_published_elsewhere(services, ours, busy)
         if is_switched_off(ours, location.location_name if location else LOCATION):
@@ -84,8 +77,9 @@ def build_catch_up(workspace: Workspace) -> dg.SensorDefinition:
 
 def is_switched_off(ours: Ours, location: str = LOCATION) -> bool:
     """Whether a person has stopped the schedule in the UI."""
-    states = ours.instigators(location)
-    return any(it.instigator_name == SCHEDULE and it.status.name == "STOPPED" for it in states)
+    states = ours.instance.all_instigator_state() if ours.instance.schedule_storage else ()
+    stopped = (state for state in states if state.status.name == "STOPPED")
+    return any((it.origin.location_name, it.name) == (location, SCHEDULE) for it in stopped)
 
 
 def _request(item: DayWork) -> dg.RunRequest:
@@ -93,42 +87,18 @@ def _request(item: DayWork) -> dg.RunRequest:
     return dg.RunRequest(partition_key=str(item.day), run_config=config)
 
 
-def _days_in_flight(ours: Ours) -> list[dg.DagsterRun]:
-    """By tag and not by job, since a backfill's runs belong to another."""
+def days_in_flight(ours: Ours) -> list[dg.DagsterRun]:
+    """Found by their tag, since a backfill's runs belong to another job than `daily`."""
     runs = ours.runs(dg.RunsFilter(statuses=IN_FLIGHT))
     return [run for run in runs if PARTITION_TAG in run.tags]
 
 
 def _show_published_elsewhere(services: Services, ours: Ours, busy: set[str]) -> None:
-    """Days that a merge or another machine published turn green, and removed ones cease to be."""
-    shown = ours.instance.get_materialized_partitions(PUBLISHED)
-    days, running = services.days.with_outcome("published"), services.days.running()
-    suspects = sorted(shown - busy - {str(day) for day in days | running})
-    records = (services.days.get(date.fromisoformat(day)) for day in suspects)
-    ended = {str(record.day): record for record in records if record.outcome}
-    for lost, ids in islice(our_materialisations(ours, PUBLISHED, ended).items(), _SHOWN_A_TICK):
-        if ended[lost].outcome == "failed":
-            _show_failed(ours, ended[lost])
-        forget_materialisations(ours, PUBLISHED, ids)
-    shown |= busy
+    """Turn the days green that a merge or another machine has published."""
+    shown = ours.instance.get_materialized_partitions(PUBLISHED) | busy
+    days = services.days.with_outcome("published") - services.days.running()
     start = services.settings.schedule.start
-    unshown = sorted(day for day in days - running if str(day) not in shown and day >= start)
-    for day in unshown[-_SHOWN_A_TICK:]:
-        shown_of_it = views.delivery(services.days.get(day))
-        ours.report(dg.AssetMaterialization(PUBLISHED, partition=str(day), metadata=shown_of_it))
-
-
-def _show_failed(ours: Ours, record: DayRecord) -> None:
-    """A partition is red if the last run that planned it failed, so such a run is recorded."""
-    instance, day = ours.instance, str(record.day)
-    tags = {PARTITION_TAG: day, "solver/outcome": "failed", "solver/reason": record.reason or ""}
-    run = instance.add_run(
-        dg.DagsterRun(JOB, tags=process_tags() | {WORKSPACE_TAG: ours.mark} | tags)
-    )
-    planned = dg.DagsterEvent(
-        dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED.value,
-        JOB,
-        event_specific_data=AssetMaterializationPlannedData(PUBLISHED, partition=day),
-    )
-    instance.report_dagster_event(planned, run.run_id)
-    instance.report_run_failed(run, f"{day} is not published any more: {record.detail}.")
+    unshown = sorted(day for day in days if str(day) not in shown and day >= start)
+    for day in unshown[-SHOWN_A_TICK:]:
+        delivery = views.delivery(services.days.get(day))
+        ours.report(dg.AssetMaterialization(PUBLISHED, partition=str(day), metadata=delivery))
