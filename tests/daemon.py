@@ -85,12 +85,32 @@ class Daemon:
 
     def wait_for_run(self, run_id):
         """The run's final status."""
+        query = "query($id: ID!) { runOrError(runId: $id) { ... on Run { status } } }"
 
         def ending():
-            status = next(run["status"] for run in self.runs() if run["id"] == run_id)
+            status = self.graphql(query, id=run_id)["runOrError"]["status"]
             return status in ("SUCCESS", "FAILURE", "CANCELED") and status
 
-        return wait_until(ending, pause=1)
+        return wait_until(ending)
+
+    def backfill(self, assets, days):
+        """Launches a backfill as the UI does, and returns its id."""
+        mutation = """mutation($b: LaunchBackfillParams!) {
+            launchPartitionBackfill(backfillParams: $b) {
+                ... on LaunchBackfillSuccess { backfillId } } }"""
+        wanted = {
+            "assetSelection": [{"path": [name]} for name in assets],
+            "partitionNames": [str(day) for day in days],
+        }
+        return self.graphql(mutation, b=wanted)["launchPartitionBackfill"]["backfillId"]
+
+    def colours(self, asset):
+        """The status of each range of the asset's days that has one, by the range's last day."""
+        query = """query($key: String!) { assetNodeOrError(assetKey: {path: [$key]}) {
+            ... on AssetNode { assetPartitionStatuses {
+                ... on TimePartitionStatuses { ranges { endKey status } } } } } }"""
+        statuses = self.graphql(query, key=asset)["assetNodeOrError"]["assetPartitionStatuses"]
+        return {each["endKey"]: each["status"] for each in statuses["ranges"]}
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from dagster._core.instance.utils import RUNLESS_RUN_ID
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
 from dagster._core.scheduler.instigation import InstigatorState
 from dagster._core.workspace.load_target import ModuleTarget
-from dagster._utils.error import SerializableErrorInfo
+from dagster_shared.error import SerializableErrorInfo
 from filelock import FileLock
 from sqlalchemy.exc import DatabaseError, OperationalError
 from yaml import YAMLError, safe_load

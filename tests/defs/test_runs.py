@@ -53,7 +53,9 @@ def test_the_ledger_explains_a_run_that_a_check_stopped(office, instance, severi
         return dg.MaterializeResult(check_results=[result])
 
     run_id = dg.materialize([gated], instance=instance, raise_on_error=False).run_id
-    endings.failed(office.ledger, days_ago(0), WorkFailed("too hard"), tell_remote=False)
+    endings.failed(
+        office.ledger, days_ago(0), WorkFailed("too hard"), tell_remote=False, failures=1
+    )
     with WebhookServer() as webhook:
         office.configure(webhook={"url": webhook.url})
         ours = Ours(instance, office.workspace)

@@ -9,6 +9,7 @@ from dagster._core.scheduler.instigation import (
     InstigatorState,
     InstigatorStatus,
     InstigatorType,
+    ScheduleInstigatorData,
     TickData,
     TickStatus,
 )
@@ -44,6 +45,12 @@ def reap(instance, field, sacks):
 
 def location(name):
     return RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(name), "__repository__")
+
+
+def add_schedule(instance, repository, name, status):
+    origin, data = repository.get_instigator_origin(name), ScheduleInstigatorData("0 0 * * *")
+    state = InstigatorState(origin, InstigatorType.SCHEDULE, InstigatorStatus[status], data)
+    return instance.add_instigator_state(state)
 
 
 def add_tick(instance, repository, status, **ago):

@@ -1,5 +1,9 @@
-"""Dagster stops a cancelled backfill's runs up to 30 seconds late, so each day looks for itself."""
+"""Dagster stops a cancelled backfill's runs up to 30 seconds late, so each day looks for itself.
 
+`test_lifecycle.py` cancels one under a real daemon.
+"""
+
+import shutil
 from contextlib import suppress
 from uuid import uuid4
 
@@ -11,11 +15,8 @@ from solver_dagster.core import clock
 from solver_dagster.core.git.repository import GitRepository
 from solver_dagster.definitions import build_definitions
 from solver_dagster.host.instance import open_instance
-from tests.daemon import solver_up, wait_until
 from tests.servers.gemini import OVERLOADED, PER_DAY
 from tests.world import FORBIDDEN, WRONG, days_ago
-
-pytestmark = pytest.mark.timeout(600)
 
 
 class Backfill:
@@ -63,7 +64,8 @@ class Backfill:
 
 
 @pytest.fixture
-def backfill(world, monkeypatch):
+def backfill(world, empty_state, monkeypatch):
+    shutil.copytree(empty_state, world.workspace.state, dirs_exist_ok=True)
     for name, value in world.env.items():
         monkeypatch.setenv(name, value)
     with open_instance(world.workspace) as instance:
@@ -123,32 +125,3 @@ def test_a_terminated_run_that_gets_no_signal_stops_too(world, backfill):
     backfill.cancel = lambda: instance.report_run_canceling(instance.get_runs()[0])
     backfill.cancel_during_request(1)
     assert (backfill.run_day(), world.requests) == ("CANCELED", ["exam"])
-
-
-def test_a_backfill_that_is_cancelled_in_the_ui_publishes_none_of_its_days(world):
-    world.configure(schedule={"days": False})
-    launch = """mutation($b: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $b) {
-        ... on LaunchBackfillSuccess { backfillId } } }"""
-    cancel = "mutation($id: String!) { cancelPartitionBackfill(backfillId: $id) { __typename } }"
-    assets = build_definitions(world.workspace).resolve_job_def("daily").asset_layer
-    wanted = {
-        "assetSelection": [{"path": key.path} for key in assets.executable_asset_keys],
-        "partitionNames": [str(days_ago(ago)) for ago in (3, 2, 1)],
-    }
-    with solver_up(world.root, world.env) as daemon:
-        backfill = daemon.graphql(launch, b=wanted)["launchPartitionBackfill"]["backfillId"]
-
-        def days():
-            return [run for run in daemon.runs() if backfill in run["tags"].values()]
-
-        respond = world.leetcode.respond
-
-        def cancel_once_all_are_queued(request):
-            wait_until(lambda: len(days()) == 3)
-            daemon.graphql(cancel, id=backfill)
-            return respond(request)
-
-        world.leetcode.respond = cancel_once_all_are_queued
-        wait_until(lambda: len(days()) == 3)
-        assert [daemon.wait_for_run(run["id"]) for run in days()] == ["CANCELED"] * 3
-    assert (world.requests, world.remote.heads()) == ([], {})

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from solver_dagster.days import endings
 from tests.browser import open_page, screenshot
 from tests.daemon import REPOSITORY, solver_up, wait_until
 from tests.servers.webhook import WebhookServer
@@ -13,14 +14,14 @@ from tests.world import FORBIDDEN, WRONG, days_ago, make_world
 pytestmark = pytest.mark.timeout(600)
 
 DAILY = "/locations/solver_dagster.definitions/jobs/daily"
-FAILED, VERIFIED, MISSED = 7, 6, (5, 4, 3, 2, 1)
+FAILED, VERIFIED, MISSED = 4, 3, (2, 1)
 
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
-    """Today is published, then five days were missed; days older than a week are the tests' own."""
+    """Today is published and two days were missed. The sensor leaves older days to the tests."""
     with make_world(tmp_path_factory.mktemp("daemon"), 20) as world, WebhookServer() as webhook:
-        world.configure(schedule={"start": days_ago(12), "look_back_days": 7})
+        world.configure(schedule={"start": days_ago(12), "look_back_days": FAILED})
         world.run(VERIFIED, "--dry-run")
         world.run(0)
         world.solutions += [WRONG] * 3
@@ -117,14 +118,7 @@ def test_materialising_a_day_in_the_browser(world, page):
 
 def test_a_backfill_publishes_its_days_and_one_of_the_last_asset_alone_nothing(world, daemon, page):
     launch_in_browser(page, f"[{days_ago(10)}...{days_ago(9)}]", "Launch backfill")
-    bypass = daemon.graphql(
-        """mutation($b: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $b) {
-            ... on LaunchBackfillSuccess { backfillId } } }""",
-        b={
-            "assetSelection": [{"path": ["published_commit"]}],
-            "partitionNames": [str(days_ago(FAILED))],
-        },
-    )["launchPartitionBackfill"]["backfillId"]
+    bypass = daemon.backfill(["published_commit"], [days_ago(FAILED)])
     wait_until(lambda: all(world.show(ago)["outcome"] == "published" for ago in (10, 9)), pause=2)
     assert world.show(10)["problem"] != world.show(9)["problem"]
 
@@ -143,3 +137,10 @@ def test_finding_the_counterexample_behind_a_failed_check(page):
     expect(shown.get_by_role("row", name=re.compile(r"^input \[\[[01,]+\]\]"))).to_be_visible()
     expect(shown.get_by_role("row", name=re.compile(r"^expected \d"))).to_be_visible()
     screenshot(page, "counterexample")
+
+
+def test_a_day_that_was_removed_from_the_remote_turns_red(world, daemon):
+    today = str(days_ago(0))
+    assert daemon.colours("published_commit")[today] == "MATERIALIZED"
+    endings.removed(world.ledger, days_ago(0), "it is gone")
+    wait_until(lambda: daemon.colours("published_commit")[today] == "FAILED")

@@ -3,6 +3,7 @@
 import pytest
 
 from solver_dagster.core import clock
+from solver_dagster.definitions import build_definitions
 from tests.agents.routines.office import Office
 from tests.daemon import REPOSITORY, solver_up, wait_until
 from tests.servers.gemini import CUT_SHORT, PER_DAY
@@ -42,7 +43,7 @@ def says(daemon, sensor, words):
         ticks = reply["sensorOrError"]["sensorState"]["ticks"]
         return any(tick["timestamp"] > since and words in tick["skipReason"] for tick in ticks)
 
-    wait_until(is_said, pause=1)
+    wait_until(is_said)
 
 
 def terminate_when_asked(world, daemon, launch):
@@ -72,6 +73,29 @@ def test_a_terminated_dry_run_stays_cancelled_and_the_remote_untouched(world, da
     assert len(daemon.runs()) == 1
 
 
+def test_a_backfill_that_is_cancelled_in_the_ui_publishes_none_of_its_days(
+    world, daemon, monkeypatch
+):
+    cancel = "mutation($id: String!) { cancelPartitionBackfill(backfillId: $id) { __typename } }"
+    assets = build_definitions(world.workspace).resolve_job_def("daily").asset_layer
+    before, respond = (world.requests, world.remote.heads()), world.leetcode.respond
+
+    def days():
+        return [run for run in daemon.runs() if backfill in run["tags"].values()]
+
+    def cancel_once_all_are_queued(request):
+        wait_until(lambda: len(days()) == 3)
+        daemon.graphql(cancel, id=backfill)
+        return respond(request)
+
+    monkeypatch.setattr(world.leetcode, "respond", cancel_once_all_are_queued)
+    names = [key.to_user_string() for key in assets.executable_asset_keys]
+    backfill = daemon.backfill(names, map(days_ago, (7, 6, 5)))
+    wait_until(lambda: len(days()) == 3, pause=1)
+    assert [daemon.wait_for_run(run["id"]) for run in days()] == ["CANCELED"] * 3
+    assert (world.requests, world.remote.heads()) == before
+
+
 def test_a_terminated_duty_waits_for_its_next_turn(world, daemon):
     terminate_when_asked(world, daemon, world.office.duty)
     says(daemon, "duties_due", "No duty is due.")
@@ -93,10 +117,7 @@ def test_a_day_waits_for_its_quota_then_for_the_schedule_and_is_retried(world, d
     assert daemon.wait_for_run(waiting) == "SUCCESS"
     says(daemon, "catch_up", f"{day} is waiting until {world.show(2)['not_before'][:19]}")
     assert waiting not in [notice.get("run_id") for notice in world.webhook.received]
-    red = """{ assetNodeOrError(assetKey: {path: ["published_commit"]}) { ... on AssetNode {
-        assetPartitionStatuses { ... on TimePartitionStatuses { ranges { endKey } } } } } }"""
-    ranges = daemon.graphql(red)["assetNodeOrError"]["assetPartitionStatuses"]["ranges"]
-    assert day not in [each["endKey"] for each in ranges]
+    assert day not in daemon.colours("published_commit")
 
     selector = REPOSITORY | {"scheduleName": "daily_schedule"}
     find = """query($s: ScheduleSelector!) { scheduleOrError(scheduleSelector: $s) {

@@ -1,12 +1,28 @@
-"""One real `solver up` for everything that the sensors and the UI do."""
+"""One real `solver up` for duties, scheduled tasks, and the switches of schedules and sensors."""
 
+import shutil
 from datetime import timedelta
 
 import pytest
 
 from solver_dagster.core import clock
-from tests.daemon import solver_up, wait_until
+from solver_dagster.defs.ownership import Ours, home
+from solver_dagster.host.instance import open_instance, origin_of, our_instigators
+from solver_dagster.host.watchdog import remember_switches, restore_switches
+from tests.daemon import REPOSITORY, solver_up, wait_until
+from tests.host.history import add_schedule
 from tests.servers.gemini import call
+
+STATES = """query($r: RepositorySelector!) { repositoryOrError(repositorySelector: $r) {
+    ... on Repository { schedules { state: scheduleState { id name status } }
+        sensors { state: sensorState { id name status } } } } }"""
+STOP = "mutation($id: String) { stopSensor(id: $id) { __typename } }"
+START = "mutation($s: ScheduleSelector!) { startSchedule(scheduleSelector: $s) { __typename } }"
+
+
+def switches(daemon, field):
+    found = daemon.graphql(STATES, r=REPOSITORY)["repositoryOrError"]
+    return {it["state"]["name"]: it["state"][field] for kind in found.values() for it in kind}
 
 
 def page(daemon):
@@ -21,8 +37,18 @@ def respond(asked):
     return call("escalate", question="Is ![this](x.png) ours?")
 
 
+@pytest.fixture
+def office(office):
+    """A person switched the schedule off, and then Dagster's storage was lost."""
+    with open_instance(office.workspace) as instance:
+        add_schedule(instance, origin_of(office.workspace), "daily_schedule", "STOPPED")
+        remember_switches(Ours(instance, office.workspace), office.ledger)
+    shutil.rmtree(home(office.workspace))
+    return office
+
+
 @pytest.mark.timeout(900)
-def test_routines_run_under_the_daemon(office):
+def test_routines_run_and_switches_outlast_dagsters_storage(office):
     office.server.responder = respond
     office.configure(automations={"enabled": True, "failures_before_inbox": 1})
     until = f"{clock.now() - timedelta(minutes=1):%Y%m%dT%H%M%S}Z"
@@ -33,7 +59,10 @@ def test_routines_run_under_the_daemon(office):
     office.duty("held", bot="scout", directory="..")
 
     with solver_up(office.root, env=office.server.environment) as daemon:
-        wait_until(lambda: office.json("automation", "journal", "missed"), pause=2)
+        assert switches(daemon, "status")["daily_schedule"] == "STOPPED"
+        daemon.graphql(START, s=REPOSITORY | {"scheduleName": "daily_schedule"})
+        assert switches(daemon, "status")["daily_schedule"] == "RUNNING"
+        wait_until(lambda: office.json("automation", "journal", "missed"), pause=1)
 
         # These two are added while it runs.
         office.duty("relatório")
@@ -41,7 +70,7 @@ def test_routines_run_under_the_daemon(office):
         office.manifest("a-b", rrule=f"DTSTART:{soon}\nRRULE:FREQ=YEARLY", model="gpt-5.5")
         office.backdate(office.root / "automations/a-b/automation.toml", hours=1)
 
-        wait_until(lambda: all(word in page(daemon) for word in ("ours?", "a-b")), pause=2)
+        wait_until(lambda: all(word in page(daemon) for word in ("ours?", "a-b")), pause=1)
         headings = [line for line in page(daemon).splitlines() if line.startswith("## ")]
         assert headings == ["## bookkeeper", "## scheduled tasks", "## scout"]
         assert "````text\nIs ![this](x.png) ours?\n````" in page(daemon)
@@ -51,14 +80,15 @@ def test_routines_run_under_the_daemon(office):
         assert daemon.wait_for_run(daemon.launch("answer", config=config)) == "SUCCESS"
 
         wait_until(
-            lambda: office.endings("duty", "relatório") == ["escalated", "finished"], pause=2
+            lambda: office.endings("duty", "relatório") == ["escalated", "finished"], pause=1
         )
-        wait_until(lambda: "ours?" not in page(daemon), pause=2)
+        wait_until(lambda: "ours?" not in page(daemon), pause=1)
         daemon.wait_for_run(daemon.runs()[-1]["id"])
         runs = [
             (run["tags"].get(f"solver/{run['jobName']}", ""), run["status"])
             for run in daemon.runs()
         ]
+        daemon.graphql(STOP, id=switches(daemon, "id")["duties_due"])
 
     assert sorted(runs) == [
         ("", "SUCCESS"),
@@ -69,3 +99,9 @@ def test_routines_run_under_the_daemon(office):
     ]
     assert len(office.server.asked) == 3
     assert office.json("automation", "journal", "a-b")[0]["summary"] == "model_not_served"
+
+    shutil.rmtree(home(office.workspace))
+    with open_instance(office.workspace) as instance:
+        restore_switches(Ours(instance, office.workspace), office.ledger)
+        [state] = our_instigators(instance)
+    assert (state.name, state.status.name) == ("duties_due", "STOPPED")

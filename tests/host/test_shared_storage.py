@@ -10,12 +10,6 @@ import pytest
 import time_machine
 import yaml
 from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
-from dagster._core.scheduler.instigation import (
-    InstigatorState,
-    InstigatorStatus,
-    InstigatorType,
-    ScheduleInstigatorData,
-)
 from dagster._core.storage.tags import GRPC_INFO_TAG
 
 from solver_dagster.core import clock
@@ -32,7 +26,15 @@ from solver_dagster.host.instance import open_instance, origin_of, our_instigato
 from solver_dagster.host.removed_days import show_removed_days
 from tests.agents.routines.office import Office
 from tests.daemon import solver_up, wait_until
-from tests.host.history import CHECK, add_tick, harvest, location, prune_after_daily_use, reap
+from tests.host.history import (
+    CHECK,
+    add_schedule,
+    add_tick,
+    harvest,
+    location,
+    prune_after_daily_use,
+    reap,
+)
 from tests.world import days_ago
 
 pytestmark = pytest.mark.timeout(600)
@@ -43,8 +45,9 @@ DEAD = {PROCESS_TAG: json.dumps(Process.current()._replace(process_start=-99))}
 
 
 @pytest.fixture
-def neighbour(world, tmp_path):
+def neighbour(world, empty_state, tmp_path):
     """Another workspace with the same two files."""
+    shutil.copytree(empty_state / "dagster", tmp_path / "shared")
     settings = {
         "storage": {"sqlite": {"base_dir": str(tmp_path / "shared")}},
         "run_queue": {"dequeue_interval_seconds": 1},
@@ -90,12 +93,6 @@ def add_runs_of_others(instance, neighbour, job, status, tags):
         add_run(instance, job, its_up, status, tags),
         add_run(instance, job, location(LOCATION), status, tags),
     ]
-
-
-def add_schedule(instance, repository, name, status):
-    origin, data = repository.get_instigator_origin(name), ScheduleInstigatorData("0 0 * * *")
-    state = InstigatorState(origin, InstigatorType.SCHEDULE, InstigatorStatus[status], data)
-    return instance.add_instigator_state(state)
 
 
 def requests_of(sensor, instance, workspace):

@@ -23,6 +23,7 @@ from dagster._core.scheduler.instigation import (
 from dagster._daemon.sensor import get_elapsed
 
 from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import ConfigError
 from solver_dagster.core.ledger.leases import Process
 from solver_dagster.defs.markdown import LOCATION
 from solver_dagster.defs.orphans import fail_orphans, process_tags
@@ -40,8 +41,9 @@ def harvest():
 
 
 @pytest.fixture
-def instances(tmp_path):
+def instances(tmp_path, empty_state):
     workspace = Workspace.at(tmp_path)
+    shutil.copytree(empty_state, workspace.state)
     with (
         open_instance(workspace) as pooled,
         dg.DagsterInstance.from_config(str(home(workspace))) as plain,
@@ -131,3 +133,22 @@ def test_a_command_that_died_before_its_run_started_leaves_none_in_flight(instan
         instance.add_run(dg.DagsterRun("duty", tags=tags))
     [orphan] = fail_orphans(instance, Workspace.at(tmp_path))
     assert orphan.tags[PROCESS_TAG] == dead
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ("storage: {sqlite: {base_dir: {env: NOT_SET}}}", "NOT_SET"),
+        ("instance_class: {module: dagster, class: DagsterInstance}", "remove `instance_class`"),
+    ],
+)
+def test_settings_that_cannot_be_used_are_named_without_a_stack_trace(tmp_path, settings, named):
+    (tmp_path / "dagster.yaml").write_text(settings)
+    with pytest.raises(ConfigError, match=named) as refusal:
+        open_instance(Workspace.at(tmp_path))
+    assert "site-packages" not in str(refusal.value)
+
+
+def test_a_data_migration_that_has_not_run_is_reported(instances):
+    ticks = instances[0].schedule_storage
+    assert not ticks.has_built_index("a_later_migration")

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,7 +14,9 @@ from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.git.git import GitFailed, GitTimedOut, run_git
 from solver_dagster.core.git.remote import Remote
 
+MOST_PACKS = 50
 _LOCK_WAIT_IN_TIMEOUTS = 5
+_REMEMBERED_READS = 8  # Enough for what one day reads to last until the next.
 
 Result = TypeVar("Result")
 
@@ -33,6 +36,12 @@ class Cache:
         self._lock = FileLock(
             parent / f"{name}.lock", timeout=_LOCK_WAIT_IN_TIMEOUTS * timeout_seconds
         )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cache) and other.folder == self.folder
+
+    def __hash__(self) -> int:
+        return hash(self.folder)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -80,7 +89,8 @@ class Cache:
     def tidy(self) -> None:
         """Merge packs once there are many. A copy that is not tidied is only slower."""
         with self.locked(), suppress(GitFailed, GitTimedOut):
-            self.git("gc", "--auto", "--quiet")
+            if len(list(self.folder.glob("objects/pack/*.pack"))) > MOST_PACKS:
+                self.git("gc", "--quiet")
 
     def discard(self) -> None:
         with self.locked(), suppress(FileNotFoundError):
@@ -113,3 +123,9 @@ class Cache:
             *("--no-recurse-submodules", "--", self._remote.address, "+refs/heads/*:refs/heads/*"),
             signed_in=True,
         )
+
+
+@lru_cache(maxsize=_REMEMBERED_READS)
+def read_object(cache: Cache, *arguments: str) -> bytes:
+    """As `Cache.read`, for a command that names its object by hash, so its output never changes."""
+    return cache.read(*arguments)

@@ -174,9 +174,11 @@ class GitRepository:
         """Have clones of a local remote check out `branch`, if its HEAD names no branch yet."""
         folder = self.remote.folder
         if folder and (folder / "HEAD").is_file() and not branch.startswith(BRANCH_PREFIX):
-            with suppress(GitFailed):  # The work is delivered either way.
-                if not self._in_folder(folder, "rev-parse", "--revs-only", "HEAD"):
-                    self._in_folder(folder, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
+            reference = f"refs/heads/{branch}"
+            with suppress(GitFailed, OSError):  # The work is delivered either way.
+                is_named = (folder / "HEAD").read_bytes() == f"ref: {reference}\n".encode()
+                if not (is_named or self._in_folder(folder, "rev-parse", "--revs-only", "HEAD")):
+                    self._in_folder(folder, "symbolic-ref", "HEAD", reference)
 
     def _in_folder(self, folder: Path, *arguments: str) -> bytes:
         return run_git(arguments, git_dir=folder, timeout_seconds=self._settings.timeout_seconds)

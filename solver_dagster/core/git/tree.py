@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from solver_dagster.core.errors import BadInput
-from solver_dagster.core.git.cache import Cache
+from solver_dagster.core.git.cache import Cache, read_object
 from solver_dagster.core.git.git import GitFailed
 
 PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
@@ -24,7 +24,7 @@ class File:
 
 
 class Tree:
-    """`commit` is None for a branch that does not exist yet, which has no files."""
+    """`commit` is a hash, or None for a branch that does not exist yet and has no files."""
 
     def __init__(self, cache: Cache, commit: str | None) -> None:
         self.commit = commit
@@ -49,6 +49,9 @@ class Tree:
     def files(self, paths: Iterable[str]) -> dict[str, File]:
         """Those of `paths` that exist, read in one go."""
         found = {path: entry for path in paths if (entry := self._entry(path))}
+        if len(found) == 1:
+            [(path, (mode, _, name))] = found.items()
+            return {path: File(read_object(self._cache, "cat-file", "blob", name), mode)}
         return self._cache.healing(lambda: self._read_objects(found)) if found else {}
 
     def texts(self, paths: Iterable[str]) -> dict[str, str]:
@@ -74,7 +77,7 @@ class Tree:
 
         They are searched as they are: a day reads a dozen files of tens of thousands.
         """
-        return self._cache.read("ls-tree", "-r", "-z", self.commit) if self.commit else b""
+        return read_object(self._cache, "ls-tree", "-r", "-z", self.commit) if self.commit else b""
 
     def _row_at(self, offset: int) -> tuple[bytes, bytes]:
         listing = self._listing

@@ -121,13 +121,16 @@ def test_a_damaged_cache_heals_itself(open_repository, remote, tmp_path, damage)
     assert earlier.read("a") == "1"
 
 
-def test_a_file_that_the_cache_lost_is_not_taken_for_absent(open_repository, remote, tmp_path):
-    remote.commit({"a": "1"})
+@pytest.mark.parametrize("files", [{"a": "1"}, {"a": "1", "b": "2"}])
+def test_a_file_that_the_cache_lost_is_not_taken_for_absent(
+    open_repository, remote, tmp_path, files
+):
+    remote.commit(files)
     tree = main_tree(open_repository())
     assert "a" in tree
     _cut_packs_short(*tmp_path.glob("workspace/.solver/git/*.git"))
 
-    assert tree.read("a") == "1"
+    assert tree.texts(files) == files
 
 
 def test_a_cache_that_cannot_be_written_defers(open_repository, tmp_path):
@@ -171,8 +174,8 @@ def test_processes_share_one_cache(remote, tmp_path):
     assert sorted(remote.subjects()) == list("abcdefghi")
 
 
-def test_packs_do_not_pile_up(open_repository, git_config, tmp_path):
-    git_config.write_text("[gc]\nautoPackLimit = 3\n")
+def test_packs_do_not_pile_up(open_repository, monkeypatch, tmp_path):
+    monkeypatch.setattr("solver_dagster.core.git.cache.MOST_PACKS", 3)
     repository = open_repository()
     for day in range(8):
         deliver(repository, {f"{day}": f"{day}"})
