@@ -3,7 +3,6 @@
 Dagster's public API cannot take back one partition's materialisation, so `solver up` does it.
 """
 
-from datetime import date
 from itertools import islice
 
 import dagster as dg
@@ -25,12 +24,12 @@ def show_removed_days(ours: Ours) -> None:
     green = ours.instance.get_materialized_partitions(PUBLISHED)
     green -= {run.tags[PARTITION_TAG] for run in days_in_flight(ours)}
     green -= {str(day) for day in days.with_outcome("published") | days.running()}
-    suspects = our_materialisations(ours, PUBLISHED, green)
-    records = (days.get(date.fromisoformat(day)) for day in sorted(suspects))
-    for record in islice((record for record in records if record.outcome), SHOWN_A_TICK):
-        if record.outcome == "failed":
-            _show_failed(ours, record)
-        forget_materialisations(ours, PUBLISHED, suspects[str(record.day)])
+    records = days.since() if green else ()
+    ended = {str(it.day): it for it in records if it.outcome and str(it.day) in green}
+    for day, ids in islice(our_materialisations(ours, PUBLISHED, ended).items(), SHOWN_A_TICK):
+        if ended[day].outcome == "failed":
+            _show_failed(ours, ended[day])
+        forget_materialisations(ours, PUBLISHED, ids)
 
 
 def _show_failed(ours: Ours, record: DayRecord) -> None:

@@ -3,10 +3,9 @@ from datetime import UTC, datetime, time
 import dagster as dg
 
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import WorkFailed
-from solver_dagster.days import endings
 from solver_dagster.definitions import build_definitions
 from solver_dagster.host.instance import open_instance
+from tests.host.history import fail_day
 from tests.world import days_ago
 
 
@@ -64,7 +63,7 @@ def test_the_schedule_runs_today_unless_it_has_ended(world):
             return [run.partition_key for run in schedule.evaluate_tick(context).run_requests]
 
     assert requested() == [str(days_ago(0))]
-    endings.failed(world.ledger, days_ago(0), WorkFailed("too hard"), tell_remote=False)
+    fail_day(world.ledger, days_ago(0))
     assert requested() == []
 
 

@@ -7,13 +7,12 @@ import pytest
 import time_machine
 
 from solver_dagster.core import clock
-from solver_dagster.core.errors import WorkFailed
 from solver_dagster.core.webhook import send_notices
-from solver_dagster.days import endings
 from solver_dagster.defs.housekeeping import announce
 from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.runs import why_stopped
 from solver_dagster.host.instance import open_instance
+from tests.host.history import fail_day
 from tests.servers.webhook import WebhookServer
 from tests.world import days_ago
 
@@ -53,9 +52,7 @@ def test_the_ledger_explains_a_run_that_a_check_stopped(office, instance, severi
         return dg.MaterializeResult(check_results=[result])
 
     run_id = dg.materialize([gated], instance=instance, raise_on_error=False).run_id
-    endings.failed(
-        office.ledger, days_ago(0), WorkFailed("too hard"), tell_remote=False, failures=1
-    )
+    fail_day(office.ledger, days_ago(0))
     with WebhookServer() as webhook:
         office.configure(webhook={"url": webhook.url})
         ours = Ours(instance, office.workspace)

@@ -16,6 +16,8 @@ from dagster._core.scheduler.instigation import (
 
 from solver_dagster.core import clock
 from solver_dagster.core.retention import ClockReadings
+from solver_dagster.core.work.status import Conclusion
+from solver_dagster.days.records import Days
 from solver_dagster.host.pruning import prune
 
 FIELDS = dg.StaticPartitionsDefinition(["north", "south", "east"])
@@ -41,6 +43,10 @@ def reap(instance, field, sacks):
     config = {"ops": {"harvest": {"config": {"sacks": sacks}}}}
     options = {"partition_key": field, "run_config": config, "raise_on_error": False}
     return dg.materialize([harvest], instance=instance, **options).run_id
+
+
+def fail_day(ledger, day, detail="too hard"):
+    Days(ledger).item(day).finish(Conclusion("failed", "out_of_attempts", detail))
 
 
 def location(name):

@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from solver_dagster.days import endings
 from tests.browser import open_page, screenshot
 from tests.daemon import REPOSITORY, solver_up, wait_until
+from tests.host.history import fail_day
 from tests.servers.webhook import WebhookServer
 from tests.world import FORBIDDEN, WRONG, days_ago, make_world
 
@@ -142,5 +142,5 @@ def test_finding_the_counterexample_behind_a_failed_check(page):
 def test_a_day_that_was_removed_from_the_remote_turns_red(world, daemon):
     today = str(days_ago(0))
     assert daemon.colours("published_commit")[today] == "MATERIALIZED"
-    endings.removed(world.ledger, days_ago(0), "it is gone")
+    fail_day(world.ledger, days_ago(0), "it is gone")
     wait_until(lambda: daemon.colours("published_commit")[today] == "FAILED")

@@ -15,7 +15,6 @@ from dagster._core.storage.tags import GRPC_INFO_TAG
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger.leases import Process
-from solver_dagster.days import endings
 from solver_dagster.definitions import build_definitions
 from solver_dagster.defs.days.resources import PUBLISHED
 from solver_dagster.defs.markdown import LOCATION
@@ -30,6 +29,7 @@ from tests.host.history import (
     CHECK,
     add_schedule,
     add_tick,
+    fail_day,
     harvest,
     location,
     prune_after_daily_use,
@@ -151,7 +151,7 @@ def test_their_pages_and_their_published_days_stay(world, neighbour, instance, n
     Office(neighbour.root, world.gemini).duty("theirs")
     write_pages(neighbours, neighbour)
     Ours(neighbours, neighbour).report(dg.AssetMaterialization(PUBLISHED, partition=str(day)))
-    endings.removed(world.ledger, day, "it is gone")
+    fail_day(world.ledger, day, "it is gone")
     show_removed_days(Ours(instance, world.workspace))
     write_pages(instance, world.workspace)
     assert instance.get_materialized_partitions(PUBLISHED) == {str(day)}

@@ -43,7 +43,7 @@ def harvest():
 @pytest.fixture
 def instances(tmp_path, empty_state):
     workspace = Workspace.at(tmp_path)
-    shutil.copytree(empty_state, workspace.state)
+    shutil.copytree(empty_state, workspace.state, dirs_exist_ok=True)
     with (
         open_instance(workspace) as pooled,
         dg.DagsterInstance.from_config(str(home(workspace))) as plain,
