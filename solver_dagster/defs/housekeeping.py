@@ -1,6 +1,5 @@
 """Sensors that start no runs: they end orphaned ones and tell the webhook."""
 
-import warnings
 from contextlib import suppress
 
 import dagster as dg
@@ -29,6 +28,7 @@ def build(workspace: Workspace) -> dg.Definitions:
         send_notices(workspace.open())
         return dg.SkipReason(f"{len(orphans)} runs had lost their process.")
 
+    @dg.run_failure_sensor(**options)
     def failed_runs(context: dg.RunFailureSensorContext, workspace: WorkspaceResource) -> None:
         """Notes each failed run for the webhook."""
         run = context.dagster_run
@@ -40,10 +40,7 @@ def build(workspace: Workspace) -> dg.Definitions:
         detail = next((error.message for error in steps if error), context.failure_event.message)
         announce(ours, run.run_id, run.job_name, context.partition_key, detail or "")
 
-    # Dagster's failure sensor passes a parameter that is in beta, and then warns about it.
-    with warnings.catch_warnings(action="ignore", category=dg.BetaWarning):
-        on_failure = dg.run_failure_sensor(**options)(failed_runs)
-    return dg.Definitions(sensors=[housekeeping, on_failure])
+    return dg.Definitions(sensors=[housekeeping, failed_runs])
 
 
 def announce(ours: Ours, run_id: str, job: str, day: str | None, detail: str) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -37,6 +38,9 @@ _REPOSITORY = "__repository__"
 logger = logging.getLogger(__name__)
 # This logger's one warning is about checks that gave no result, as those of a waiting day do.
 logging.getLogger("dagster._core.execution.plan.active").setLevel(logging.ERROR)
+# Dagster also warns about the early features that its own code uses, as its failure sensor does.
+for _category in (dg.BetaWarning, dg.PreviewWarning):
+    warnings.filterwarnings("ignore", category=_category, module=r"dagster\.")
 
 
 class WorkspaceInstance(dg.DagsterInstance):
