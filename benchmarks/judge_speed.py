@@ -9,11 +9,10 @@ import sys
 import time
 
 from benchmarks.cargo_baseline import time_cargo_sequence
-from solver_dagster.core.config.checks import JudgeSettings, SandboxSettings
-from solver_dagster.core.sandbox import Sandbox
-from solver_dagster.judge.building import Driver
+from solver_dagster.core.config.checks import JudgeSettings
+from solver_dagster.core.config.settings import Settings
 from solver_dagster.judge.judge import Judge
-from solver_dagster.languages.rust.toolchain import Toolchain
+from solver_dagster.languages.registry import language_of
 from solver_dagster.problems import samples
 
 MODULES = 300
@@ -31,15 +30,16 @@ def seconds_to_accept(judge: Judge, name: str, *, with_exam: bool) -> float:
 
 
 def main() -> int:
-    judge = Judge(Toolchain.find(Sandbox(SandboxSettings())), JudgeSettings())
-    Driver.of(judge.toolchain)  # Built once for each toolchain, not for each solution.
+    judge = Judge(language_of(Settings()), JudgeSettings())
+    tools = judge.language.check_tools()  # It builds the driver, which all solutions share.
     names = samples.names()
     examples, exam = (
         statistics.median(seconds_to_accept(judge, name, with_exam=with_exam) for name in names)
         for with_exam in (False, True)
     )
     baseline = time_cargo_sequence(MODULES)
-    print(f"Rust {judge.toolchain.version}; the judge's times are medians of {len(names)} problems")
+    print(f"{judge.language.title} {tools}")
+    print(f"The judge's times are medians of {len(names)} problems")
     print(f"{baseline:6.2f} s  cargo sequence, cold, {MODULES} modules with tests")
     print(f"{examples:6.2f} s  judge, examples: {baseline / examples:.1f} times faster")
     print(f"{exam:6.2f} s  judge, whole exam with its inputs: {baseline / exam:.1f} times faster")

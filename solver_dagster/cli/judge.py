@@ -1,6 +1,5 @@
 """`solver judge`: anyone's solutions, with no day and no publication."""
 
-import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,16 +20,15 @@ from solver_dagster.core.config.files import MAX_FILE_BYTES, read_text
 from solver_dagster.core.errors import BadInput
 from solver_dagster.judge.preview import preview
 from solver_dagster.judge.results import Judgement
-from solver_dagster.judge.shapes import interface_of
+from solver_dagster.languages.language import Code
 from solver_dagster.practice.session import InputResult, PracticeSession
 from solver_dagster.practice.sources import saves
 from solver_dagster.problems.examples import read_input
 from solver_dagster.problems.notation import Unreadable
-from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.problem import Problem, interface_of
 
 app = typer.Typer()
 
-_JUDGES_NAME = re.compile(r"(?:(?<=--> )|(?<=panicked at ))solution\.rs(?=:\d)")
 _INTERNAL: Any = {"accepted_answers": True, "counterexample": {"kind", "own", "doubt", "source"}}
 
 # It judges one file's source, prints the result and returns the exit status.
@@ -106,7 +104,7 @@ def _judge_source(
         fields = judgement.model_dump(exclude=_INTERNAL)
         print_json({"file": str(file), **fields, "prints": session.prints(source, judgement)})
     else:
-        _print_judgement(file, judgement)
+        _print_judgement(file, judgement, session.language.code)
         _print_prints(session.prints(source, judgement))
     if judgement.verdict != "accepted":
         return 1
@@ -137,20 +135,20 @@ def _arguments(problem: Problem, text: str) -> list[Any]:
         ) from None
 
 
-def _print_judgement(file: Path, judgement: Judgement) -> None:
+def _print_judgement(file: Path, judgement: Judgement, code: Code) -> None:
     seed = "" if judgement.seed is None else f", seed {judgement.seed}"
     is_sure = judgement.seed is not None and not judgement.undecided
     style = "red" if judgement.verdict != "accepted" else "green" if is_sure else "yellow"
     cases = f"{judgement.cases_run} case{'s' * (judgement.cases_run != 1)}"
     say(f"{file}: {judgement.verdict} ({cases}{seed})", style=style)
     if judgement.diagnostics:
-        say(indent(_located(judgement.diagnostics, file), "  "))
+        say(indent(code.located(judgement.diagnostics, file), "  "))
     if judgement.measured:
         say(f"  Measured: {judgement.measured.summary}")
     if judgement.reach and judgement.verdict == "accepted":
         say(f"  Reach: {judgement.reach.summary}", style="dim")
     for line in judgement.warnings:
-        say(indent(f"Warning: {_located(line, file)}", "  "), style="yellow")
+        say(indent(f"Warning: {code.located(line, file)}", "  "), style="yellow")
     for line in judgement.not_checked:
         say(f"  Not checked: {line}", style="dim")
 
@@ -159,10 +157,10 @@ def _print_result(file: Path, result: InputResult, session: PracticeSession) -> 
     style = {None: "yellow", "accepted": "green"}.get(result.verdict, "red")
     say(f"{file}: {result.verdict or 'answered'} (your input)", style=style)
     if result.verdict in ("compile_error", "forbidden"):
-        say(indent(_located(result.diagnostics, file), "  "))
+        say(indent(session.language.code.located(result.diagnostics, file), "  "))
         return
     if result.diagnostics:
-        say(f"  The solution {_located(result.diagnostics, file)}.")
+        say(f"  The solution {session.language.code.located(result.diagnostics, file)}.")
     else:
         say(f"  Answer:    {preview(result.got)}")
     if result.expected is not None:
@@ -176,11 +174,6 @@ def _print_result(file: Path, result: InputResult, session: PracticeSession) -> 
     elif result.verdict is None:
         say("  Not checked: several answers can be right, and the exam cannot tell.", style="dim")
     _print_prints(result.prints)
-
-
-def _located(diagnostics: str, file: Path) -> str:
-    """With the file's own name, which an editor or a terminal can open at the line."""
-    return _JUDGES_NAME.sub(lambda _: str(file), diagnostics)
 
 
 def _print_prints(prints: str) -> None:

@@ -32,7 +32,7 @@ from solver_dagster.core.models.providers import Provider, configured_providers
 from solver_dagster.core.text import short_line
 from solver_dagster.core.webhook import post_notice
 from solver_dagster.days.checkup import Test
-from solver_dagster.languages.rust.gates.sonar import latest_status
+from solver_dagster.languages.registry import language_of
 from solver_dagster.problems.leetcode import LeetCode
 
 _LOOK_UP = Tool(
@@ -166,7 +166,7 @@ class OnlineTests:
 
     def _sonar(self) -> str:
         sonar = self._settings.sonar
-        status = short_line(latest_status(sonar), 20)
+        status = short_line(language_of(self._settings).sonar_status(sonar), 20)
         return f"the quality gate of {sonar.project_key} is {status}; no scan was run"
 
     def _webhook(self) -> str:

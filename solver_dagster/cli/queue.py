@@ -16,7 +16,8 @@ from solver_dagster.days.problem_cache import find_problem
 from solver_dagster.days.queue import enqueue, split_published
 from solver_dagster.days.services import Services
 from solver_dagster.days.submission import hand_in, receipt_for
-from solver_dagster.practice.sources import why_not_rust
+from solver_dagster.languages.registry import language_of
+from solver_dagster.practice.sources import why_not_code
 
 app = typer.Typer()
 
@@ -60,12 +61,13 @@ def submit(
     workspace, problem, files = problem_and_files(
         context, reference, [file] if file else [], open_workspace
     )
+    language = language_of(workspace.settings)
     if len(files) > 1:
-        raise BadInput("give a PROBLEM and one FILE.rs")
+        raise BadInput(f"give a PROBLEM and one FILE{language.suffix}")
     services = Services(workspace)
     source, exam_source = read_text(files[0]), read_text(exam) if exam else None
-    if why := why_not_rust(source):
-        raise WorkFailed(f"{files[0]}: {why}", reason="not_rust")
+    if why := why_not_code(language, source):
+        raise WorkFailed(f"{files[0]}: {why}", reason=f"not_{language.name}")
     name = hand_in(
         services, problem, source, exam_source, explanation=visible(explanation), replace=replace
     )

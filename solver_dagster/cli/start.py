@@ -14,6 +14,8 @@ from solver_dagster.core.config.workspace import CONFIG_NAME, WORKSPACE_VARIABLE
 from solver_dagster.core.errors import BadInput
 from solver_dagster.days.problem_cache import find_problem
 from solver_dagster.days.queue import require_supported
+from solver_dagster.languages.language import Language
+from solver_dagster.languages.registry import language_of
 from solver_dagster.practice import project
 from solver_dagster.problems.problem import Problem
 
@@ -35,17 +37,19 @@ def start(
     require_supported(problem)
     folder = (folder or Path(problem.id)).expanduser()
     written = project.start_project(workspace, problem, folder)
-    if project.SOURCE in written:
+    language = language_of(workspace.settings)
+    source = language.project.source
+    if source in written:
         say(f"Started {problem.title} in {folder}", style="bold")
     else:
         restored = f", and {' and '.join(written)} written again" if written else ""
         say(f"{folder} was started before. Your files are kept{restored}.", style="bold")
-    say(f"  Read {project.STATEMENT}, and write your solution in {project.SOURCE}.")
+    say(f"  Read {project.STATEMENT}, and write your solution in {source}.")
     say(f"  cd {shlex.quote(str(folder))} && solver judge --watch")
-    if project.SOURCE in written and not workspace.exists:
+    if source in written and not workspace.exists:
         say("There is no workspace here, so no published exam; --workspace names one.", style="dim")
     if problem.answer_rule.several_answers:
-        say(project.SEVERAL_ANSWERS, style="yellow")
+        say(project.several_answers_note(language), style="yellow")
 
 
 def problem_and_files(
@@ -56,7 +60,8 @@ def problem_and_files(
 ) -> tuple[Workspace, Problem, list[Path]]:
     """In a folder of `solver start`, whatever was left out is that project's."""
     started = _enter_project(context)
-    if reference and _is_solution(reference, alone=not files):
+    language = language_of(optional_workspace(context).settings)
+    if reference and _is_solution(language, reference, alone=not files):
         files = [Path(reference), *files]
         reference = None
     if reference and files:
@@ -65,13 +70,17 @@ def problem_and_files(
     elif started:
         workspace, problem = open_workspace(context), started.problem
         if reference and find_problem(workspace, reference).id != problem.id:
-            raise BadInput(f"this is the project of {problem.id}; name a FILE.rs as well")
-        files = files or [started.source]
-    elif cloned := project.problem_of_clone(Path.cwd()):
+            raise BadInput(
+                f"this is the project of {problem.id}; name a FILE{language.suffix} as well"
+            )
+        files = files or [started.source(language)]
+    elif cloned := language.project.named_problem(Path.cwd()):
         command = f"solver start {shlex.quote(cloned)} ."
         raise BadInput(f"git does not carry this project's statement; `{command}` fetches it")
     else:
-        raise BadInput("give a PROBLEM and a FILE.rs, or run this in a folder of `solver start`")
+        raise BadInput(
+            f"give a PROBLEM and a FILE{language.suffix}, or run this in a folder of `solver start`"
+        )
     require_supported(problem)
     return workspace, problem, files
 
@@ -88,8 +97,8 @@ def _enter_project(context: typer.Context) -> project.PracticeProject | None:
     return started
 
 
-def _is_solution(argument: str, *, alone: bool) -> bool:
-    """A lone file in another language is one too, so that its verdict says that it is not Rust."""
+def _is_solution(language: Language, argument: str, *, alone: bool) -> bool:
+    """A lone file in another language is one too, so that its verdict can say what is wrong."""
     suffix = Path(argument).suffix.lower()
     is_file = os.path.isfile(argument)  # noqa: PTH113 (Path.is_file raises on a very long name)
-    return suffix == ".rs" or (alone and is_file and suffix not in ("", ".json"))
+    return suffix == language.suffix or (alone and is_file and suffix not in ("", ".json"))

@@ -14,18 +14,17 @@ from solver_dagster.core.models.providers import Provider, configured_providers
 from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.core.sandbox.programs import find_program
 from solver_dagster.days.publishing.repository import SolutionsRepository
-from solver_dagster.judge.building import Driver
-from solver_dagster.languages.rust.toolchain import Toolchain
+from solver_dagster.languages.registry import language_of
 
 Test = tuple[str, Callable[[], str]]
 """A name, and a function that says what it found or raises an error that says how to mend it."""
 
 
 def tool_tests(workspace: Workspace) -> Iterator[Test]:
-    sandbox = Sandbox(workspace.settings.sandbox)
+    language = language_of(workspace.settings)
     yield "git", git_version
-    yield "sandbox", partial(_sandbox, sandbox)
-    yield "rust", partial(_rust, sandbox)
+    yield "sandbox", partial(_sandbox, language.sandbox)
+    yield language.name, language.check_tools
 
 
 def workspace_tests(workspace: Workspace) -> Iterator[Test]:
@@ -68,13 +67,6 @@ def _ledger(workspace: Workspace) -> str:
 def _sandbox(sandbox: Sandbox) -> str:
     sandbox.probe()
     return "bubblewrap works" if sandbox.enabled else "turned off: a model's code is NOT isolated"
-
-
-def _rust(sandbox: Sandbox) -> str:
-    toolchain = Toolchain.find(sandbox)
-    toolchain.check_complete()
-    Driver.of(toolchain)
-    return f"{toolchain.version}, with rustfmt, Clippy and the coverage tools"
 
 
 def _model_key(provider: Provider) -> str:

@@ -20,7 +20,7 @@ def describe(
     report: Report,
     day: date | None,
 ) -> Publication:
-    assessment = solve.assessment()
+    assessment, code = solve.assessment(), services.language.code
     return Publication(
         problem=solve.problem,
         day=day,
@@ -35,9 +35,9 @@ def describe(
             "coverage": report.coverage,
             "sandboxed": services.settings.sandbox.enabled,
             "not_assessed": assessment.why_not if assessment else "Jev was not asked",
-            **_judging(solution, accepted),
+            **_judge_facts(solution, accepted),
             "attempts": [
-                _attempt(made) | describe_mistake(solve.problem, made, accepted)
+                _attempt(made) | describe_mistake(code, solve.problem, made, accepted)
                 for made in solution.attempts
             ],
         },
@@ -51,7 +51,7 @@ def skipped(services: Services) -> list[Skipped]:
     return [Skipped(number=e.number, reason=e.skipped) for e in entries if e.number and e.skipped]
 
 
-def _judging(solution: Solution, accepted: CheckedCandidate) -> dict[str, Any]:
+def _judge_facts(solution: Solution, accepted: CheckedCandidate) -> dict[str, Any]:
     judgement, exam = accepted.verification.judgement, solution.exam
     facts = (
         judgement.model_dump(include={"cases_run", "counts", "seed", "measured", "reach"})

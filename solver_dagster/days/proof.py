@@ -8,17 +8,13 @@ from solver_dagster.core.sandbox import temporary_scratch
 from solver_dagster.core.text import short_line
 from solver_dagster.core.work.state import NotReady
 from solver_dagster.days.evidence import describe
-from solver_dagster.days.publishing import layout
 from solver_dagster.days.publishing.publication import Publication
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import Report, SolveRecord
 from solver_dagster.days.solving.digest import digest
-from solver_dagster.days.solving.module import without_product_tests
 from solver_dagster.days.solving.results import CheckedCandidate, Exam, Solution
 from solver_dagster.languages.gate import Gate
-from solver_dagster.languages.rust.gates.sonar import run_gate
 from solver_dagster.problems.echoes import Echoes
-from solver_dagster.problems.echoes_in_code import rust_without_echoes
 from solver_dagster.problems.problem import Problem
 
 _OPENINGS = {
@@ -90,11 +86,12 @@ def proven(services: Services, solve: SolveRecord, day: date | None) -> Publicat
 
 
 def repeats_statement(services: Services, problem: Problem, solution: Solution) -> bool:
-    """A stored pass can be from a time when `publish_statement` was true."""
+    """Whether the accepted code has the statement's words, as `publish_statement` once allowed."""
     if services.settings.repository.publish_statement or not solution.accepted:
         return False
-    code = without_product_tests(solution.accepted.verification.module)
-    return rust_without_echoes(code, Echoes(problem)) != code
+    code = services.language.code
+    source = code.without_product_tests(solution.accepted.verification.module)
+    return code.without_echoes(source, Echoes(problem)) != source
 
 
 def _accepted(solve: SolveRecord) -> tuple[Solution, CheckedCandidate]:
@@ -128,9 +125,9 @@ def _sonar(services: Services, publication: Publication, accepted: CheckedCandid
         return Gate(name="sonar", status="skipped", detail="SonarQube Cloud is not configured.")
     logger.info("Waiting for Sonar")
     with temporary_scratch() as project:
-        path = layout.module_path(publication.problem.id)
+        path = services.language.repository.module_path(publication.problem.id)
         services.repository.export(services.snapshot, publication, project)
         header_lines = (project / path).read_text().count("\n") - publication.module.count("\n")
-        return run_gate(
+        return services.language.sonar_gate(
             settings, project, path, verification.lcov, verification.clippy_report, header_lines
         )

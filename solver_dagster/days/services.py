@@ -8,7 +8,6 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models.gateway import Gateway
-from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.days import due
 from solver_dagster.days.problem_cache import ProblemCache
 from solver_dagster.days.publishing.repository import SolutionsRepository
@@ -18,7 +17,7 @@ from solver_dagster.days.solving.digest import standards
 from solver_dagster.days.solving.exams import Examiner
 from solver_dagster.days.solving.verify import Verifier
 from solver_dagster.judge.judge import Judge
-from solver_dagster.languages.rust.toolchain import Toolchain
+from solver_dagster.languages.registry import language_of
 from solver_dagster.problems.leetcode import LeetCode
 from solver_dagster.problems.problem import Problem
 
@@ -30,6 +29,7 @@ class Services:
         self.stop_if_cancelled = stop_if_cancelled
         self.workspace = workspace
         self.settings = workspace.settings
+        self.language = language_of(self.settings)
         self.ledger = Ledger.open(workspace)
         self.days = Days(self.ledger)
         self.problems = ProblemCache(self.ledger)
@@ -53,35 +53,29 @@ class Services:
         return self.repository.fetch()
 
     @cached_property
-    def toolchain(self) -> Toolchain:
-        return Toolchain.find(Sandbox(self.settings.sandbox))
-
-    @cached_property
     def judge(self) -> Judge:
-        return Judge(self.toolchain, self.settings.judge)
+        return Judge(self.language, self.settings.judge)
 
     @cached_property
     def verifier(self) -> Verifier:
         return Verifier(
-            self.toolchain,
             self.judge,
+            self.snapshot.gates,
             self.settings.quality,
-            self.snapshot.rules,
-            self.settings.leetcode.rust_version,
             may_repeat_statement=self.settings.repository.publish_statement,
         )
 
     @property
     def standard(self) -> str:
         """A fingerprint of what the gates demand. A pass under another standard does not count."""
-        return standards(self.settings, self.snapshot.rules)[0]
+        return standards(self.settings, self.snapshot.gates)[0]
 
     def check_tools(self) -> None:
         """Raises if a tool that the gates need is missing."""
-        self.toolchain.check_complete()
+        self.language.check_tools()
 
     def meets_standard(self, stored: object) -> bool:
-        return stored in standards(self.settings, self.snapshot.rules)
+        return stored in standards(self.settings, self.snapshot.gates)
 
     def is_published(self, problem: Problem) -> bool:
         return self.snapshot.id_of(problem) is not None

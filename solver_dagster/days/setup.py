@@ -21,6 +21,7 @@ from solver_dagster.days.publishing.repository import SolutionsRepository
 from solver_dagster.days.publishing.survey import Survey
 from solver_dagster.days.recovery import read_remote
 from solver_dagster.days.services import Services
+from solver_dagster.languages.registry import language_of
 
 WORKFLOW = Path(".github/workflows/solver.yml")
 
@@ -70,6 +71,7 @@ def _workflow_text(settings: Settings) -> str:
     optional = (*(each.key_variable for each in providers), *_OPTIONAL_SECRETS)
     return render(
         "days/templates/workflow.yml.jinja",
+        language=language_of(settings),
         cron=cron.line,
         secrets=secrets,
         optional_secrets=sorted(set(optional) - {*secrets, TOKEN_VARIABLE}),

@@ -7,13 +7,14 @@ from pathlib import Path
 from solver_dagster.core import clock
 from solver_dagster.core.config.checks import SandboxSettings
 from solver_dagster.core.config.files import replace_file
+from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import CONFIG_NAME, Workspace
 from solver_dagster.core.errors import BadInput, ToolMissing
 from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.days.queue import enqueue
 from solver_dagster.days.services import Services
 from solver_dagster.demo.week import WEEK
-from solver_dagster.languages.rust.toolchain import Toolchain
+from solver_dagster.languages.registry import language_of
 from solver_dagster.problems import samples
 
 _SETTINGS = """\
@@ -40,7 +41,7 @@ def prepare(root: Path) -> Workspace:
     config = root / CONFIG_NAME
     if not config.exists():
         sandbox = _sandbox_settings()
-        Toolchain.find(Sandbox(sandbox)).check_complete()
+        language_of(Settings(sandbox=sandbox)).check_tools()
         start = clock.today() - timedelta(days=len(WEEK) - 1)
         sandboxed = str(sandbox.enabled).lower()
         replace_file(config, _SETTINGS.format(start=start, sandboxed=sandboxed))

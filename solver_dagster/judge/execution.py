@@ -1,27 +1,21 @@
 """Running a compiled solution on inputs, within limits that are scaled to the machine."""
 
-import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic_core import from_json
 
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.sandbox import MIB, Finished, Limits, read_result
-from solver_dagster.core.text import shorten
-from solver_dagster.judge.building import Driver
 from solver_dagster.judge.results import Verdict
+from solver_dagster.languages.driver import CASES, RESULTS, Crash, Exit, Program
 
 # What `driver calibrate` takes on the machine where the default limits were measured.
 _REFERENCE_MICROSECONDS = 8_000
 _MAX_SLOWDOWN = 20
 _RESULTS_BYTES = 32 * MIB
-# Exit statuses of driver/meter.rs and driver/main.rs.
-_CASE_TIME, _TOTAL_TIME, _MEMORY, _ASLEEP, _PANICKED = 70, 71, 72, 73, 101
-_OVERFLOW = re.compile(r"attempt to [a-z ]+ with overflow")
 
 Mode = Literal["answer", "time"]
 
@@ -43,10 +37,7 @@ class EarlyExit:
     verdict: Verdict
     message: str
     over_total: bool = False
-
-    @property
-    def is_overflow(self) -> bool:
-        return self.verdict == "runtime_error" and bool(_OVERFLOW.search(self.message))
+    is_overflow: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,70 +54,54 @@ class Execution:
     peak_bytes: int = 0
 
 
-@dataclass(frozen=True)
-class Program:
-    """A solution that the driver has compiled in `scratch`."""
+def execute(
+    program: Program,
+    inputs: Sequence[str],
+    mode: Mode,
+    allowance: RunLimits,
+    *,
+    answers: int | None = None,
+    retry: bool = True,
+) -> Execution:
+    """A time-out counts only if it happens again once the machine's speed is allowed for.
 
-    driver: Driver
-    scratch: Path
+    With `answers`, only so many of the first inputs have theirs written.
+    """
+    wanted = len(inputs) if answers is None else answers
+    with (program.folder / CASES).open("w", encoding="utf-8") as cases:
+        cases.writelines(f"{line}\n" for line in inputs)
+    run, ran_out_of_time = _attempt(program, len(inputs), wanted, mode, allowance)
+    if ran_out_of_time and retry:
+        scaled = allowance.scaled(measure_slowdown(program))
+        run, _ = _attempt(program, len(inputs), wanted, mode, scaled)
+    return run
 
-    def run(
-        self,
-        inputs: Sequence[str],
-        mode: Mode,
-        allowance: RunLimits,
-        *,
-        answers: int | None = None,
-        retry: bool = True,
-    ) -> Execution:
-        """A time-out counts only if it happens again once the machine's speed is allowed for.
 
-        With `answers`, only so many of the first inputs have theirs written.
-        """
-        wanted = len(inputs) if answers is None else answers
-        with (self.scratch / "cases").open("w", encoding="utf-8") as cases:
-            cases.writelines(f"{line}\n" for line in inputs)
-        run, ran_out_of_time = self._attempt(len(inputs), wanted, mode, allowance)
-        if ran_out_of_time and retry:
-            scaled = allowance.scaled(self.slowdown())
-            run, _ = self._attempt(len(inputs), wanted, mode, scaled)
-        return run
+def measure_slowdown(program: Program) -> float:
+    """How many times more CPU time than on the reference machine a fixed task takes now."""
+    finished = program.run(["calibrate"], Limits())
+    if not finished.succeeded:
+        raise Unavailable(f"The judge cannot measure this machine: it {finished.ending}")
+    return min(max(int(finished.stdout) / _REFERENCE_MICROSECONDS, 1), _MAX_SLOWDOWN)
 
-    def slowdown(self) -> float:
-        """How many times more CPU time than on the reference machine a fixed task takes now."""
-        finished = self._drive(["calibrate"], Limits())
-        if not finished.succeeded:
-            raise Unavailable(f"The judge cannot measure this machine: it {finished.ending}")
-        return min(max(int(finished.stdout) / _REFERENCE_MICROSECONDS, 1), _MAX_SLOWDOWN)
 
-    def _attempt(
-        self, count: int, wanted: int, mode: Mode, allowance: RunLimits
-    ) -> tuple[Execution, bool]:
-        memory = allowance.memory_mb * MIB
-        microseconds = [allowance.input_seconds * 1e6, allowance.total_seconds * 1e6]
-        # The driver enforces the allowance; these only stand behind it.
-        limits = Limits(
-            cpu_seconds=allowance.total_seconds + 5,
-            wall_seconds=60 + 10 * allowance.total_seconds,
-            memory_bytes=memory + 64 * MIB,
-            file_bytes=_RESULTS_BYTES,
-        )
-        finished = self._drive(
-            [mode, *(str(int(n)) for n in (*microseconds, memory, wanted))], limits
-        )
-        run = _parse(read_result(self.scratch, "results", _RESULTS_BYTES), count)
-        stop = None if len(run.answers) == count else _explain(finished, allowance)
-        return replace(run, stop=stop), finished.exit_code in (_CASE_TIME, _TOTAL_TIME)
-
-    def _drive(self, arguments: Sequence[str], limits: Limits) -> Finished:
-        toolchain = self.driver.toolchain
-        return toolchain.sandbox.run(
-            [self.driver.executable, *arguments],
-            scratch=self.scratch,
-            limits=limits,
-            readable=[self.driver.folder, toolchain.sysroot / "lib"],
-            env={"LLVM_PROFILE_FILE": "%m.profraw"},  # For a build with counters; runs add up.
-        )
+def _attempt(
+    program: Program, count: int, wanted: int, mode: Mode, allowance: RunLimits
+) -> tuple[Execution, bool]:
+    """One run, and whether it ran out of time."""
+    memory = allowance.memory_mb * MIB
+    microseconds = [allowance.input_seconds * 1e6, allowance.total_seconds * 1e6]
+    # The driver enforces the allowance; these only stand behind it.
+    limits = Limits(
+        cpu_seconds=allowance.total_seconds + 5,
+        wall_seconds=60 + 10 * allowance.total_seconds,
+        memory_bytes=memory + 64 * MIB,
+        file_bytes=_RESULTS_BYTES,
+    )
+    finished = program.run([mode, *(str(int(n)) for n in (*microseconds, memory, wanted))], limits)
+    run = _parse(read_result(program.folder, RESULTS, _RESULTS_BYTES), count)
+    stop = None if len(run.answers) == count else _explain(program, finished, allowance)
+    return replace(run, stop=stop), finished.exit_code in (Exit.CASE_TIME, Exit.TOTAL_TIME)
 
 
 def _parse(results: bytes, count: int) -> Execution:
@@ -144,31 +119,23 @@ def _parse(results: bytes, count: int) -> Execution:
     return Execution(answers, seconds, None, solving_seconds, peak_bytes)
 
 
-def _explain(finished: Finished, allowance: RunLimits) -> EarlyExit:
+def _explain(program: Program, finished: Finished, allowance: RunLimits) -> EarlyExit:
     code = finished.exit_code
-    if code == _CASE_TIME:
+    if code == Exit.CASE_TIME:
         limit = f"{allowance.input_seconds:.2f} s"
         return EarlyExit("time_limit", f"needed more than {limit} of CPU time for one input")
-    if code == _TOTAL_TIME:
+    if code == Exit.TOTAL_TIME:
         limit = f"{allowance.total_seconds:.2f} s"
         return EarlyExit(
             "time_limit", f"needed more than {limit} of CPU time in all", over_total=True
         )
-    if code == _ASLEEP:
+    if code == Exit.ASLEEP:
         return EarlyExit("time_limit", "slept or waited instead of answering")
     if finished.limit in ("cpu", "wall"):
         return EarlyExit("time_limit", finished.ending)
-    if code == _MEMORY or finished.limit == "memory":
+    if code == Exit.MEMORY or finished.limit == "memory":
         return EarlyExit("memory_limit", f"needed more than {allowance.memory_mb} MB of memory")
-    return EarlyExit("runtime_error", _describe_crash(finished))
-
-
-def _describe_crash(finished: Finished) -> str:
     if finished.signal == signal.SIGXFSZ:
-        return f"gave more than {_RESULTS_BYTES // MIB} MB of answers"
-    if finished.exit_code == _PANICKED and "panicked at" in finished.stderr:
-        message = finished.stderr[finished.stderr.rindex("panicked at") :]
-        return shorten(message.strip().replace("\n", " ", 1), 1000)
-    if finished.signal and "has overflowed its stack" in finished.stderr:
-        return "overflowed a stack of 256 MB"
-    return f"{finished.ending} before it answered"
+        return EarlyExit("runtime_error", f"gave more than {_RESULTS_BYTES // MIB} MB of answers")
+    crash = program.crash(finished) or Crash(f"{finished.ending} before it answered")
+    return EarlyExit("runtime_error", crash.message, is_overflow=crash.is_overflow)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from solver_dagster.judge.comparison import EVERY_DEPTH, rows_differ_by_order_alone, same
-from solver_dagster.judge.exam.opinions import rulings
+from solver_dagster.judge.exam.queries import rulings
 from solver_dagster.judge.exam.runner import ExamRunner
 from solver_dagster.judge.suite import Case
 from solver_dagster.problems.answer_rule import asks_for_an_order
+from solver_dagster.problems.comparison import EVERY_DEPTH, rows_differ_by_order_alone, same
 from solver_dagster.problems.problem import Problem
 
 Grade = Literal["right", "wrong", "undecided", "dropped"]
@@ -53,7 +53,7 @@ class Grader:
     def right_by_check_alone(
         self, cases: Sequence[Case], answers: Sequence[Any], grades: Sequence[Grade]
     ) -> list[tuple[Case, Any]]:
-        """Either the statement was misread or `check` is too lenient, and nothing tells which."""
+        """The answers that only `check` accepts: it is lenient, or the statement was misread."""
         return [
             (case, got)
             for case, got, grade in zip(cases, answers, grades, strict=False)

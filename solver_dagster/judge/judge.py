@@ -6,29 +6,40 @@ from typing import Any
 
 from solver_dagster.core.config.checks import JudgeSettings
 from solver_dagster.core.errors import BadInput
+from solver_dagster.core.sandbox import read_result, temporary_scratch
+from solver_dagster.core.syntax import TooSlowToParse
 from solver_dagster.core.text import shorten
-from solver_dagster.judge.building import Driver
 from solver_dagster.judge.builds import Builds
-from solver_dagster.judge.exam import opinions, preparation
+from solver_dagster.judge.exam import preparation, queries
 from solver_dagster.judge.exam.runner import ExamRunner
-from solver_dagster.judge.judging import Judging
-from solver_dagster.judge.preview import printable
+from solver_dagster.judge.execution import EarlyExit, RunLimits, execute
+from solver_dagster.judge.preview import compact, printable
 from solver_dagster.judge.results import Counterexample, Judgement, Opinion, Verdict
-from solver_dagster.judge.shapes import interface_of
+from solver_dagster.judge.rounds import Rounds
 from solver_dagster.judge.suite import Suite
-from solver_dagster.languages.rust.banned import find_banned
-from solver_dagster.languages.rust.syntax import TooSlowToParse
-from solver_dagster.languages.rust.toolchain import Toolchain
-from solver_dagster.problems.problem import Problem
+from solver_dagster.languages.driver import PRINTS, CompileError, Compiler
+from solver_dagster.languages.language import Language
+from solver_dagster.problems.problem import Problem, interface_of
 
 _DIAGNOSTICS_CHARACTERS = 6000
+_PRINTED_CHARACTERS = 2000
+_PRINTED_LINES = 50
+
+
+@dataclass(frozen=True)
+class SingleRun:
+    """Either an `answer`, or the reason to `stop` before there was one."""
+
+    answer: Any = None
+    stop: EarlyExit | None = None
+    prints: str = ""
 
 
 @dataclass(frozen=True)
 class Judge:
     """Every method raises `BadInput` for a problem that is not supported."""
 
-    toolchain: Toolchain
+    language: Language
     settings: JudgeSettings
 
     def prepare(self, problem: Problem, python_source: str, seed: int) -> Suite:
@@ -41,13 +52,14 @@ class Judge:
         source: str,
         suite: Suite | None = None,
         earlier: Sequence[Counterexample] = (),
-        edition: str | None = None,
         *,
+        compiler: Compiler | None = None,
         strict: bool = False,
         brief: bool = False,
     ) -> Judgement:
         """Judges a module or a plain snippet on the examples, then `earlier`, then the suite.
 
+        `compiler` is that of a solutions repository, for a module that is to be published there.
         `strict` is for a solution that can be repaired: what would be a warning about it fails it.
         `brief` leaves out what changes no verdict, which is the lines run and the growth of time.
         """
@@ -55,20 +67,33 @@ class Judge:
         if suite and not suite.trusted:
             faults = " ".join(suite.faults)
             raise BadInput(f"the exam cannot be trusted. {faults}", reason="exam_untrusted")
+        compiler, counting_lines = compiler or self.language.compiler, bool(suite) and not brief
+        exam = self._exam(suite.python_source) if suite else None
         try:
-            if banned := find_banned(source):
-                return _refused("forbidden", "\n".join(banned))
-            with Builds(Driver.of(self.toolchain), problem, source, edition) as builds:
-                built = builds.compile(counting_lines=suite is not None and not brief)
-                if not built.succeeded:
-                    said = f"The compiler {built.ending}." if built.limit else built.stderr.strip()
-                    return _refused("compile_error", said)
-                exam = self._exam(suite.python_source) if suite else None
-                return Judging(
-                    builds, self.settings, suite, exam, earlier, strict, brief
-                ).judgement()
-        except TooSlowToParse as error:
+            if forbidden := self.language.code.forbidden(source):
+                return _refused("forbidden", "\n".join(forbidden))
+            with Builds(compiler, problem, source, counting_lines=counting_lines) as builds:
+                rounds = Rounds(builds, self.settings, suite, exam, earlier, strict, brief)
+                return rounds.judgement()
+        except (CompileError, TooSlowToParse) as error:
             return _refused("compile_error", str(error))
+
+    def run_once(self, problem: Problem, source: str, args: list[Any]) -> SingleRun:
+        """Runs LeetCode's build of the solution on one input, and keeps what it prints."""
+        if forbidden := self.language.code.forbidden(source):
+            return SingleRun(stop=EarlyExit("forbidden", "\n".join(forbidden)))
+        seconds = self.settings.input_seconds
+        with temporary_scratch() as folder:
+            try:
+                program = self.language.compiler.compile(problem, source, folder, "plain")
+            except CompileError as error:
+                said = shorten(str(error), _DIAGNOSTICS_CHARACTERS)
+                return SingleRun(stop=EarlyExit("compile_error", said))
+            (folder / PRINTS).touch()
+            limits = RunLimits(seconds, 2 * seconds, self.settings.memory_mb)
+            run = execute(program, [compact(args)], "answer", limits)
+            printed = read_result(folder, PRINTS, 8 * _PRINTED_CHARACTERS).decode(errors="replace")
+        return SingleRun(next(iter(run.answers), None), run.stop, _start_of(printed))
 
     def consult(
         self,
@@ -82,7 +107,7 @@ class Judge:
 
         Its `suite` tells whether `fast` and `check` have earned a say.
         """
-        return opinions.consult(
+        return queries.consult(
             self._exam(python_source),
             problem,
             args,
@@ -95,20 +120,25 @@ class Judge:
         self, problem: Problem, suite: Suite, inputs: Sequence[list[Any]]
     ) -> list[Counterexample] | None:
         """The legal ones of these inputs, as cases to judge by. None if the exam cannot tell."""
-        return opinions.as_cases(self._exam(suite.python_source), problem, suite, inputs)
+        return queries.as_cases(self._exam(suite.python_source), problem, suite, inputs)
 
     def recompute(
         self, problem: Problem, python_source: str, counterexamples: Sequence[Counterexample]
     ) -> list[Counterexample]:
-        """Those that this exam does not overrule, with its expected values where it has any."""
+        """The counterexamples that this exam does not overrule, with its own expected answers."""
         exam = self._exam(python_source)
-        recomputed = (opinions.recompute(exam, problem, each) for each in counterexamples)
+        recomputed = (queries.recompute(exam, problem, each) for each in counterexamples)
         return [each for each in recomputed if each]
 
     def _exam(self, python_source: str) -> ExamRunner:
-        return ExamRunner(self.toolchain.sandbox, python_source)
+        return ExamRunner(self.language.sandbox, python_source)
 
 
 def _refused(verdict: Verdict, why: str) -> Judgement:
     diagnostics = printable(shorten(why, _DIAGNOSTICS_CHARACTERS))
     return Judgement(verdict=verdict, failed_on="source", diagnostics=diagnostics)
+
+
+def _start_of(printed: str) -> str:
+    kept = "".join(printed[:_PRINTED_CHARACTERS].splitlines(keepends=True)[:_PRINTED_LINES])
+    return kept if kept == printed else f"{kept.rstrip()}\n[the rest is left out]\n"

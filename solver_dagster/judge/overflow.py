@@ -7,38 +7,38 @@ answer, then what it answers so on the others is what its author meant.
 from dataclasses import replace
 
 from solver_dagster.judge.builds import Builds
-from solver_dagster.judge.comparison import normal_form
-from solver_dagster.judge.evaluation import Evaluation
-from solver_dagster.judge.exam import opinions
+from solver_dagster.judge.case_runner import CaseRunner
+from solver_dagster.judge.exam import queries
 from solver_dagster.judge.exam.runner import ExamRunner
-from solver_dagster.judge.execution import RunLimits
-from solver_dagster.judge.shapes import interface_of
+from solver_dagster.judge.execution import RunLimits, execute
 from solver_dagster.judge.suite import Case, Suite
+from solver_dagster.problems.comparison import normal_form
+from solver_dagster.problems.problem import interface_of
 from solver_dagster.problems.values import answer_fits
 
 _RUNS = 4
 
 
-def with_widened_answers(builds: Builds, evaluation: Evaluation, cases: list[Case]) -> list[Case]:
+def with_widened_answers(builds: Builds, runner: CaseRunner, cases: list[Case]) -> list[Case]:
     """The cases with more answers, and without those whose answer would not fit its type."""
-    return _updated(cases, _widened_answers(builds, evaluation, cases))
+    return _updated(cases, _widened_answers(builds, runner, cases))
 
 
 def settle_overflow(
     builds: Builds,
-    evaluation: Evaluation,
+    runner: CaseRunner,
     exam: ExamRunner,
     suite: Suite,
     cases: list[Case],
     overflowing: Case,
 ) -> list[Case]:
-    """The same, with the exam asked about the input that overflowed if nothing else answers it."""
+    """As `with_widened_answers`, and the exam is asked if `overflowing` is left unanswered."""
     interface, line = interface_of(builds.problem), overflowing.line
-    found = _widened_answers(builds, evaluation, cases)
+    found = _widened_answers(builds, runner, cases)
     if not overflowing.is_answered and line not in found:
-        asked = opinions.ask_fast(exam, overflowing, interface) if suite.has_fast else overflowing
+        asked = queries.ask_fast(exam, overflowing, interface) if suite.has_fast else overflowing
         if asked == overflowing:
-            asked = opinions.ask_reference(exam, overflowing, interface)
+            asked = queries.ask_reference(exam, overflowing, interface)
         # With no answer, it may well be an input that such a promise rules out.
         may_not_fit = asked == overflowing and suite.space and suite.space.promises_that_answers_fit
         found[line] = None if may_not_fit else asked
@@ -51,19 +51,21 @@ def _updated(cases: list[Case], found: dict[str, Case | None]) -> list[Case]:
 
 
 def _widened_answers(
-    builds: Builds, evaluation: Evaluation, cases: list[Case]
+    builds: Builds, runner: CaseRunner, cases: list[Case]
 ) -> dict[str, Case | None]:
     pending = [case for case in cases if not case.is_answered]
     if not pending or builds.widened is None:
         return {}
-    grader, settings = evaluation.grader, evaluation.settings
-    trial = Evaluation(builds.widened, grader, settings, patience=2)
+    grader, settings = runner.grader, runner.settings
+    trial = CaseRunner(builds.widened, grader, settings, patience=2)
     if trial.compare([case for case in cases if case.kind != "max"]):
         return {}
     interface, found = interface_of(builds.problem), dict[str, Case | None]()
     limits = RunLimits(settings.input_seconds, 2 * settings.input_seconds, 2 * settings.memory_mb)
     for _ in range(_RUNS):
-        run = builds.widened.run([case.line for case in pending], "answer", limits, retry=False)
+        run = execute(
+            builds.widened, [case.line for case in pending], "answer", limits, retry=False
+        )
         for case, answer in zip(pending, run.answers, strict=False):
             args = case.args if interface.constructor else []
             if not answer_fits(answer, args, interface):

@@ -27,7 +27,7 @@ def reach_of(space: InputSpace) -> Reach:
 
 
 def far_short(space: InputSpace, seen: Ranges) -> list[Quantity]:
-    """Of the bounds that the statement gives as a number. Others follow from those."""
+    """The quantities that stayed far from a bound which the statement gives as a number."""
     short = []
     for smaller, larger, _ in space.bounds.relations:
         if isinstance(smaller, Quantity) and isinstance(larger, int) and smaller in seen:

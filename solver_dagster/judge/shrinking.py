@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from solver_dagster.core.sandbox import MIB
-from solver_dagster.judge.exam.opinions import answered
+from solver_dagster.judge.exam.queries import answered
 from solver_dagster.judge.exam.runner import Batch, ExamRunner
 from solver_dagster.judge.generation.resizing import smaller
 from solver_dagster.judge.generation.space import InputSpace

@@ -6,12 +6,11 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from solver_dagster.judge.comparison import normal_form
 from solver_dagster.judge.generation.space import InputSpace
 from solver_dagster.judge.preview import compact
 from solver_dagster.judge.results import Counterexample, Counts, InputKind, Reach, Source
-from solver_dagster.judge.shapes import interface_of
-from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.comparison import normal_form
+from solver_dagster.problems.problem import Problem, interface_of
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ def example_cases(problem: Problem) -> list[Case]:
 
 
 def earlier_cases(earlier: Sequence[Counterexample]) -> list[Case]:
-    """Each input once, and none of the examples. One solution's answer binds no other."""
+    """Each input once, without the examples, and without answers from a widened solution."""
     cases = (
         each.unanswered() if each.source == "widened" else each for each in map(Case.of, earlier)
     )

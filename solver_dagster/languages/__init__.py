@@ -1,1 +1,4 @@
-"""The languages that solutions are written in."""
+"""The languages that solutions are written in.
+
+`language.py` says what each has to supply, and `registry.py` gives the one that the settings name.
+"""

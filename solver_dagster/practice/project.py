@@ -1,42 +1,26 @@
-"""The cargo project that `solver start` makes, and finding it again from inside it."""
+"""The project that `solver start` makes, and finding it again from inside it."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import tomlkit
 from pydantic import BaseModel
 
-from solver_dagster.core.config.files import read_text, read_toml, replace_file, validate
+from solver_dagster.core.config.files import read_text, replace_file, validate
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import BadInput, ToolMissing
+from solver_dagster.core.errors import BadInput
 from solver_dagster.core.markdown import inline, link
-from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.core.templates import render
-from solver_dagster.judge.prelude import missing_definitions
-from solver_dagster.judge.published_tests import render_tests
-from solver_dagster.judge.shapes import interface_of
-from solver_dagster.languages.rust import syntax
-from solver_dagster.languages.rust.banned import find_banned, find_unlisted
-from solver_dagster.languages.rust.crate import CrateRules
-from solver_dagster.languages.rust.gates.scratch_crate import ScratchCrate
-from solver_dagster.languages.rust.gates.tidying import format_module
-from solver_dagster.languages.rust.toolchain import Toolchain
+from solver_dagster.judge.published_tests import published_tests
+from solver_dagster.languages.language import Language
+from solver_dagster.languages.registry import language_of
 from solver_dagster.problems.documents import parse_object
-from solver_dagster.problems.interface import Interface, Method
 from solver_dagster.problems.problem import Problem
 
-SOURCE = "src/lib.rs"
 STATEMENT = "PROBLEM.md"
-SEVERAL_ANSWERS = (
-    "Several answers can be right, and `cargo test` knows only those of the examples. "
-    "`solver judge` with an exam accepts the others."
-)
 
 _RECORD = ".solver-problem.json"
 _IGNORE = ".gitignore"
-_MANIFEST = "Cargo.toml"
 
 
 class _Record(BaseModel, frozen=True):
@@ -52,9 +36,8 @@ class PracticeProject:
     problem: Problem
     workspace: Path | None
 
-    @property
-    def source(self) -> Path:
-        return Path(os.path.relpath(self.root / SOURCE))
+    def source(self, language: Language) -> Path:
+        return Path(os.path.relpath(self.root / language.project.source))
 
 
 def find_project(folder: Path) -> PracticeProject | None:
@@ -63,31 +46,23 @@ def find_project(folder: Path) -> PracticeProject | None:
     return _read_project(root) if root else None
 
 
-def problem_of_clone(folder: Path) -> str | None:
-    """The id in a project's manifest, since git carries neither its record nor its statement."""
-    with suppress(BadInput):
-        match read_toml(folder / _MANIFEST):
-            case {"package": {"metadata": {"solver": {"problem": str(problem_id)}}}}:
-                return problem_id
-    return None
-
-
 def start_project(workspace: Workspace, problem: Problem, folder: Path) -> list[str]:
     """Writes the files that `folder` lacks, and returns their names. No file loses anything."""
-    files = _files(workspace, problem)
+    language = language_of(workspace.settings)
+    files, own = _files(language, problem), language.project
     there = {name for name in files if os.path.lexists(folder / name)}
     has_record = (folder / _RECORD).exists()
-    if started := _read_project(folder).problem.id if has_record else problem_of_clone(folder):
+    if started := _read_project(folder).problem.id if has_record else own.named_problem(folder):
         if started != problem.id:
             raise _occupied(f"{folder} is the project of {started}")
     elif taken := sorted(there - {_IGNORE}):
         raise _occupied(f"{folder} already has {' and '.join(taken)}")
-    elif blocking := [path for path in (folder / SOURCE).parents if _is_no_folder(path)]:
+    elif blocking := [path for path in (folder / own.source).parents if _is_no_folder(path)]:
         raise _occupied(f"{blocking[0]} is not a folder")
     if problem.from_leetcode and not workspace.settings.repository.publish_statement:
         _hide_statement_from_git(folder, files.pop(_IGNORE))
-        if _MANIFEST in there and b"metadata.solver" not in (folder / _MANIFEST).read_bytes():
-            _name_problem_in_manifest(folder / _MANIFEST, problem)
+        if own.manifest in there:  # A clone has nothing else that tells which problem it is for.
+            own.name_problem(folder, problem.id)
     if not has_record:  # It goes first, so that a start that is cut short can be repeated.
         record = _Record(workspace=_way_to(workspace, folder), problem=problem)
         replace_file(folder / _RECORD, record.model_dump_json() + "\n")
@@ -97,6 +72,13 @@ def start_project(workspace: Workspace, problem: Problem, folder: Path) -> list[
         with (folder / name).open("x", encoding="utf-8") as file:
             file.write(files[name])
     return missing
+
+
+def several_answers_note(language: Language) -> str:
+    return (
+        f"Several answers can be right, and `{language.test_command}` knows only those of the "
+        "examples. `solver judge` with an exam accepts the others."
+    )
 
 
 def _hide_statement_from_git(folder: Path, first_lines: str) -> None:
@@ -112,53 +94,8 @@ def _hide_statement_from_git(folder: Path, first_lines: str) -> None:
             file.write(opening + b"\n".join(lacking) + b"\n")
 
 
-def _name_problem_in_manifest(path: Path, problem: Problem) -> None:
-    """A clone has nothing else that tells which problem it is for."""
-    with path.open("a", encoding="utf-8") as file:
-        file.write(
-            "\n" + tomlkit.dumps({"package": {"metadata": {"solver": {"problem": problem.id}}}})
-        )
-
-
-def starting_source(problem: Problem) -> str:
-    """Written from the interface, since `cargo test` runs outside the sandbox. Not formatted."""
-    interface = interface_of(problem)
-    methods = filter(None, (interface.constructor, *interface.methods))
-    declarations = [_declaration(interface, method) for method in methods]
-    stub = render(
-        "practice/templates/stub.rs.jinja", interface=interface, declarations=declarations
-    )
-    if faults := find_banned(stub) + find_unlisted(stub):
-        raise BadInput(
-            f"the stub of {problem.id} is more than a signature: {faults[0]}",
-            reason="unsupported_problem",
-        )
-    # The place to write in comes first, below the imports alone.
-    definitions = missing_definitions(problem, stub)
-    imports, _, types = definitions.partition("\n\n")
-    if not imports.startswith("use "):
-        imports, types = "", definitions
-    parts = (imports, stub, types, render_tests(problem, []))
-    return "\n\n".join(part.strip() for part in parts if part) + "\n"
-
-
-def _declaration(interface: Interface, method: Method) -> str:
-    """A design class gets `&mut self`, which LeetCode allows and nearly every solution needs."""
-    has_receiver = interface.constructor not in (None, method)
-    parameters = ["&mut self"] * has_receiver + [
-        # Some of LeetCode's own stubs do not compile, for a parameter named `box`.
-        f"{each.name}{'_' * syntax.is_keyword(each.name)}: {each.rust_type}"
-        for each in method.parameters
-    ]
-    returned = f" -> {method.rust_return}" if method.rust_return else ""
-    return f"pub fn {method.name}({', '.join(parameters)}){returned}"
-
-
-def _files(workspace: Workspace, problem: Problem) -> dict[str, str]:
-    source, rules = starting_source(problem), CrateRules()
-    with suppress(ToolMissing):  # It compiles unformatted too.
-        toolchain = Toolchain.find(Sandbox(workspace.settings.sandbox))
-        source, _ = format_module(ScratchCrate(toolchain, rules), source)
+def _files(language: Language, problem: Problem) -> dict[str, str]:
+    files = language.project.files(problem, published_tests(problem))
     number = "" if problem.number is None else f"{problem.number}. "
     facts = [problem.difficulty.capitalize(), problem.url and link("The problem", problem.url)]
     statement = render(
@@ -166,11 +103,11 @@ def _files(workspace: Workspace, problem: Problem) -> dict[str, str]:
         problem=problem,
         title=number + inline(problem.title),
         facts=" · ".join(filter(None, facts)),
-        source=SOURCE,
-        several_answers=SEVERAL_ANSWERS,
+        source=language.project.source,
+        test_command=language.test_command,
+        several_answers=several_answers_note(language),
     )
-    manifest = render("practice/templates/Cargo.toml.jinja", edition=rules.edition, id=problem.id)
-    return {_MANIFEST: manifest, SOURCE: source, STATEMENT: statement, _IGNORE: "/target/\n"}
+    return files | {STATEMENT: statement, _IGNORE: language.project.ignored}
 
 
 def _read_project(root: Path) -> PracticeProject:

@@ -1,7 +1,6 @@
 """Judging a person's solutions to one problem, again and again, with one exam prepared once."""
 
 import logging
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,19 +11,16 @@ from typing import Any
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.core.text import short_line
 from solver_dagster.days.exam_choice import can_ask, known_exam, new_exam
 from solver_dagster.days.solving.exams import Examiner, new_seed
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.results import Counterexample, Judgement, Verdict
-from solver_dagster.judge.single_run import run_once
 from solver_dagster.judge.suite import Suite
-from solver_dagster.languages.rust.toolchain import Toolchain
-from solver_dagster.practice.sources import why_not_rust
+from solver_dagster.languages.registry import language_of
+from solver_dagster.practice.sources import why_not_code
 from solver_dagster.problems.problem import Problem
 
-_PRINTING = re.compile(r"\b(e?print(ln)?|dbg)\s*!")
 _KEPT_COUNTEREXAMPLES = 20
 
 Notice = Callable[[], None]
@@ -52,8 +48,10 @@ class PracticeSession:
         self, workspace: Workspace, problem: Problem, exam: str | None, seed: int | None
     ) -> None:
         self.problem = problem
+        self.language = language_of(workspace.settings)
         self.exam_error: SolverError | None = None
         self._workspace = workspace
+        self._examiner = Examiner(Judge(self.language, workspace.settings.judge), problem)
         self._supplied = exam
         self._seed = new_seed() if seed is None else seed
         self._has_asked = False
@@ -73,17 +71,17 @@ class PracticeSession:
 
     def prints(self, source: str, judgement: Judgement) -> str:
         """What the solution prints on its counterexample."""
-        if judgement.counterexample is None or not _PRINTING.search(source):
+        if judgement.counterexample is None or not self.language.code.may_print(source):
             return ""
         args = judgement.counterexample.args
-        return run_once(self._examiner.judge, self.problem, source, args).prints
+        return self._examiner.judge.run_once(self.problem, source, args).prints
 
     def run_input(self, source: str, args: list[Any]) -> InputResult:
         """The model is not asked: the reference is that of an exam which there is already."""
-        if why := why_not_rust(source):
+        if why := why_not_code(self.language, source):
             return InputResult(args=args, verdict="compile_error", diagnostics=why)
         judge = self._examiner.judge
-        run = run_once(judge, self.problem, source, args)
+        run = judge.run_once(self.problem, source, args)
         result = InputResult(args=args, verdict=None, got=run.answer, prints=run.prints)
         if run.stop:
             result = replace(result, verdict=run.stop.verdict, diagnostics=run.stop.message)
@@ -105,7 +103,7 @@ class PracticeSession:
         return self._suite is not None
 
     def _judge(self, source: str, before_asking: Notice, **options: Any) -> Judgement:
-        if why := why_not_rust(source):
+        if why := why_not_code(self.language, source):
             return Judgement(verdict="compile_error", failed_on="source", diagnostics=why)
         judge = self._examiner.judge
         judgement = judge.judge(self.problem, source, self._suite, **options)
@@ -120,12 +118,6 @@ class PracticeSession:
             return judgement
         why = f"No exam could be had: {short_line(str(self.exam_error))}"
         return judgement.model_copy(update={"not_checked": [*judgement.not_checked, why]})
-
-    @cached_property
-    def _examiner(self) -> Examiner:
-        settings = self._workspace.settings
-        judge = Judge(Toolchain.find(Sandbox(settings.sandbox)), settings.judge)
-        return Examiner(judge, self.problem)
 
     @cached_property
     def _suite(self) -> Suite | None:

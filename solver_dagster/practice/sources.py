@@ -1,13 +1,13 @@
-"""A person's solution files: whether they are Rust at all, and when they are saved."""
+"""A person's solution files: whether they are in the right language, and when they are saved."""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from solver_dagster.languages.rust import syntax
+from solver_dagster.core import syntax
+from solver_dagster.languages.language import Code, Language
 
-_FUNCTION = re.compile(r"\bfn\s+(r#)?\w+\s*[(<]|^[ \t]*impl\b", re.MULTILINE)
-# What Rust gets wrapped in when it is copied from a chat or a page, or saved by a word processor.
+# What code gets wrapped in when it is copied from a chat or a page, or saved by a word processor.
 _WRAPPERS = {
     "Markdown": r"^ {0,3}(```|~~~)",
     "HTML": r"\A\s*<[!\w]",
@@ -27,18 +27,21 @@ _QUIET_MILLISECONDS = 15
 _POLL_MILLISECONDS = 500
 
 
-def why_not_rust(source: str) -> str | None:
-    """None for anything that compiles, and for Rust with mistakes, which rustc explains best."""
+def why_not_code(language: Language, source: str) -> str | None:
+    """None for code in this language, also with mistakes, which its compiler explains best."""
+    title, code = language.title, language.code
     if not source.strip():
-        return "It is empty, so it is not Rust. Save the solution in it."
-    has_function, wrapper = _FUNCTION.search(source), _first_match(_WRAPPERS, source)
-    if (has_function and not wrapper) or not _is_broken(source):
+        return f"It is empty, so it is not {title}. Save the solution in it."
+    has_function, wrapper = code.has_function(source), _first_match(_WRAPPERS, source)
+    if (has_function and not wrapper) or not _is_broken(code, source):
         return None
     if has_function:
-        return f"It is not Rust: it looks like {wrapper}. Save only the code, as plain text."
-    language = _first_match(_LANGUAGES, source)
-    clue = f"it looks like {language}" if language else "it has no `fn` and no `impl`"
-    return f"It is not Rust: {clue}. Only Rust can be judged, and `solver start` writes its stub."
+        return f"It is not {title}: it looks like {wrapper}. Save only the code, as plain text."
+    lacking = " and ".join(f"no `{keyword}`" for keyword in code.function_keywords)
+    other = _first_match(_LANGUAGES, source)
+    clue = f"it looks like {other}" if other else f"it has {lacking}"
+    mend = f"Only {title} can be judged, and `solver start` writes its stub."
+    return f"It is not {title}: {clue}. {mend}"
 
 
 def saves(files: Sequence[Path]) -> Iterator[list[Path]]:
@@ -68,9 +71,9 @@ def _first_match(shapes: dict[str, str], source: str) -> str | None:
     return next((name for name, shape in shapes.items() if re.search(shape, source, re.M)), None)
 
 
-def _is_broken(source: str) -> bool:
+def _is_broken(code: Code, source: str) -> bool:
     try:
-        return syntax.parse(source).has_error
+        return code.has_syntax_error(source)
     except syntax.TooSlowToParse:
         return True
 

@@ -13,7 +13,6 @@ from solver_dagster.core.config.files import MAX_FILE_BYTES, validate
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.network import BoundedClient, Transient, retry_after, with_retries
 from solver_dagster.core.text import short_line
-from solver_dagster.languages.rust import syntax
 from solver_dagster.problems.challenge_format import (
     MAX_EXAMPLES,
     Body,
@@ -24,9 +23,9 @@ from solver_dagster.problems.documents import parse_object
 from solver_dagster.problems.examples import find_examples, write_input
 from solver_dagster.problems.identity import is_slug, slug_in_url, split_id
 from solver_dagster.problems.interface import Interface
+from solver_dagster.problems.judgeable import make_judgeable
 from solver_dagster.problems.problem import Example, Problem, Unsupported
-from solver_dagster.problems.stub import NoDriver, read_stub, signature
-from solver_dagster.problems.understanding import understand
+from solver_dagster.problems.stub import NoDriver, is_well_formed, read_stub, signature
 from solver_dagster.problems.visibility import visible_text
 
 BODY_TIMEOUT_SECONDS = 30
@@ -106,7 +105,7 @@ def _read_challenge(manifest_path: str, read: Callable[[str], str]) -> Problem:
     shown = [each for example in body.examples for each in example.shown(interface)]
     statement = _statement(body, interface)
     problem = problem.model_copy(update={"statement": statement, "stub": stub})
-    problem, faults = understand(problem, shown)
+    problem, faults = make_judgeable(problem, shown)
     # An author would want to know. LeetCode's examples were cut from a page by another tool.
     if faults and not problem.from_leetcode:
         raise BadInput(f"{origin}: {faults[0]}")
@@ -154,7 +153,7 @@ def _stub(manifest: ChallengeManifest, body: Body, origin: str) -> str:
 
 
 def _declared_interface(stub: str, origin: str) -> Interface | None:
-    if syntax.parse(stub).has_error:
+    if not is_well_formed(stub):
         raise BadInput(f"{origin}: its `rust_signature` or `rust_stub` is not valid Rust")
     try:
         return read_stub(stub)

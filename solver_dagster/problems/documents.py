@@ -5,6 +5,7 @@ from typing import Any
 
 from solver_dagster.core.config.files import MAX_FILE_BYTES
 from solver_dagster.core.errors import BadInput
+from solver_dagster.core.text import split_mark
 
 MAX_JSON_DEPTH = 40
 
@@ -14,7 +15,7 @@ def parse_object(text: str, origin: object) -> dict[str, Any]:
         raise _refusal(f"{origin} is larger than the limit of {MAX_FILE_BYTES:,} characters")
     too_deep = _refusal(f"{origin} is nested deeper than the limit of {MAX_JSON_DEPTH} levels")
     try:
-        document = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
+        document = json.loads(split_mark(text)[1], object_pairs_hook=_without_repeats)
     except ValueError as error:
         raise _refusal(f"{origin} is not valid JSON: {error}") from None
     except RecursionError:

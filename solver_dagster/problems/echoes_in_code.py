@@ -6,30 +6,27 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
-from solver_dagster.languages.rust import syntax
 from solver_dagster.problems.echoes import Echoes, Span, omitting
 
 _PLAIN_TEXT = r"""(?:(?![\\{}%"'])[\W\d_])*"""
 _REST_OF_A_COMMENT_LINE = r"(?:(?![\n*/#])[\W\d_])*"
 
 
-class _Prose(NamedTuple):
+class Prose(NamedTuple):
+    """Where a source has its comments and the insides of its string literals."""
+
     comments: list[Span]
     literals: list[Span]
 
 
-def rust_without_echoes(source: str, echoes: Echoes) -> str:
-    return _without_echoes(source, echoes, _prose_in_rust)
-
-
 def python_without_echoes(source: str, echoes: Echoes) -> str:
     try:
-        return _without_echoes(source, echoes, _prose_in_python)
+        return code_without_echoes(source, echoes, _prose_in_python)
     except (SyntaxError, tokenize.TokenError):
         return echoes.cut_from(source)
 
 
-def _without_echoes(source: str, echoes: Echoes, find_prose: Callable[[str], _Prose]) -> str:
+def code_without_echoes(source: str, echoes: Echoes, find_prose: Callable[[str], Prose]) -> str:
     """A comment keeps its lines, so that the compiler's line numbers are those of the source."""
     while True:  # What is cut can bring two halves of another echo together.
         comments, literals = find_prose(source)
@@ -41,22 +38,8 @@ def _without_echoes(source: str, echoes: Echoes, find_prose: Callable[[str], _Pr
             return source
 
 
-def _prose_in_rust(source: str) -> _Prose:
-    prose, encoded = _Prose([], []), source.encode()
-    read_to = start = 0
-    for node in syntax.walk(syntax.parse(source)):
-        is_comment = node.type in ("line_comment", "block_comment")
-        if (is_comment or node.type == "string_content") and node.start_byte >= read_to:
-            start += len(encoded[read_to : node.start_byte].decode())
-            text = syntax.text(node)
-            spans = prose.comments if is_comment else prose.literals
-            spans.append(Span(start, start + len(text.rstrip("\r\n"))))
-            read_to, start = node.end_byte, start + len(text)
-    return prose
-
-
-def _prose_in_python(source: str) -> _Prose:
-    prose, lines = _Prose([], []), io.StringIO(source).readlines()
+def _prose_in_python(source: str) -> Prose:
+    prose, lines = Prose([], []), io.StringIO(source).readlines()
     line_starts = [0, *accumulate(map(len, lines)), len(source)]
     for token in tokenize.generate_tokens(iter([*lines, ""]).__next__):
         start, end = (line_starts[row - 1] + column for row, column in (token.start, token.end))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from solver_dagster.core.text import split_mark
 from solver_dagster.problems.interface import InPlace, Interface, Method, ValueType
 from solver_dagster.problems.notation import (
     Digits,
@@ -78,7 +79,7 @@ def read_example(shown: Shown, interface: Interface) -> Example:
 def read_input(text: str, interface: Interface) -> list[Any]:
     """One input as a person types it. Unlike an example's, it may have no remark after it."""
     # A shell leaves `\n` as it is.
-    text = _TYPED_LINE_BREAK.sub(lambda found: found["quoted"] or "\n", text.removeprefix("\ufeff"))
+    text = _TYPED_LINE_BREAK.sub(lambda found: found["quoted"] or "\n", split_mark(text)[1])
     values = read_named_values(text, remarks=False)
     args: list[Any] = _arguments(text, interface)
     if not (fault := misfit(args, interface)):

@@ -15,6 +15,10 @@ class ValueType(BaseModel, frozen=True):
     kind: Kind
     item: "ValueType | None" = None
 
+    @property
+    def innermost(self) -> Kind:
+        return self.item.innermost if self.item else self.kind
+
 
 class Parameter(BaseModel, frozen=True):
     name: str
@@ -47,6 +51,14 @@ class Interface(BaseModel, frozen=True):
     methods: tuple[Method, ...]
     constructor: Method | None = None
     in_place: InPlace | None = None
+
+    @property
+    def kinds(self) -> set[Kind]:
+        """The kinds of the values that it takes and returns, looking inside vectors."""
+        methods = [method for method in (self.constructor, *self.methods) if method]
+        types = [parameter.type for method in methods for parameter in method.parameters]
+        types += [method.returns for method in methods if method.returns]
+        return {each.innermost for each in types}
 
     @property
     def answer_type(self) -> ValueType | None:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.interface import Interface
 
 
@@ -40,3 +41,10 @@ class Problem(BaseModel, frozen=True):
     examples: tuple[Example, ...] = ()
     answer_rule: AnswerRule = AnswerRule()
     unsupported: Unsupported | None = None
+
+
+def interface_of(problem: Problem) -> Interface:
+    if problem.unsupported or problem.interface is None:
+        why = problem.unsupported.detail if problem.unsupported else "it has no Rust stub"
+        raise BadInput(f"{problem.id} cannot be judged: {why}", reason="unsupported_problem")
+    return problem.interface

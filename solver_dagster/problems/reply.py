@@ -10,9 +10,9 @@ from solver_dagster.core.config.section import Choice
 from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.examples import find_examples
 from solver_dagster.problems.identity import MAX_NUMBER, Slug, leetcode_url, problem_id
+from solver_dagster.problems.judgeable import make_judgeable
 from solver_dagster.problems.problem import Problem, Unsupported
 from solver_dagster.problems.statement import read_statement
-from solver_dagster.problems.understanding import understand
 from solver_dagster.problems.visibility import visible_text
 
 
@@ -55,7 +55,7 @@ def read_reply(data: dict[str, Any]) -> Problem:
     elif not stubs:
         unsupported = Unsupported(code="no-rust", detail="it has no Rust stub")
     else:
-        return understand(problem, find_examples(statement.plain))[0]
+        return make_judgeable(problem, find_examples(statement.plain))[0]
     return problem.model_copy(update={"unsupported": unsupported})
 
 

@@ -1,8 +1,9 @@
 """A Rust stub, read with tree-sitter, as an interface."""
 
+import tree_sitter_rust
 from tree_sitter import Node
 
-from solver_dagster.languages.rust import syntax
+from solver_dagster.core import syntax
 from solver_dagster.problems.interface import (
     InPlace,
     Interface,
@@ -14,6 +15,7 @@ from solver_dagster.problems.interface import (
 
 MAX_VECTOR_DEPTH = 16
 
+_GRAMMAR = syntax.Grammar("Rust", tree_sitter_rust.language())
 _KINDS: dict[str, Kind] = {
     "i32": "i32",
     "i64": "i64",
@@ -34,7 +36,7 @@ class NoDriver(Exception):
 
 def read_stub(stub: str) -> Interface:
     """The interface as far as the stub tells it; `examples.refine` adds what examples show."""
-    root = syntax.parse(stub)
+    root = _GRAMMAR.parse(stub)
     blocks = [node for node in root.children if node.type == "impl_item"]
     if root.has_error or len(blocks) != 1:
         raise NoDriver("its Rust stub is not one `impl` block of valid Rust")
@@ -58,6 +60,10 @@ def read_stub(stub: str) -> Interface:
         raise NoDriver("it is interactive: the solution calls a function that only LeetCode has")
     method = _method(functions[0])
     return Interface(type_name=type_name, methods=(method,), in_place=_in_place(method))
+
+
+def is_well_formed(stub: str) -> bool:
+    return not _GRAMMAR.parse(stub).has_error
 
 
 def signature(method: Method) -> str:

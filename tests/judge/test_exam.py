@@ -2,11 +2,10 @@
 
 import pytest
 
-from solver_dagster.core.config.checks import JudgeSettings
-from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.results import Counterexample, Opinion
 from solver_dagster.judge.suite import Suite
 from solver_dagster.problems import samples
+from tests.judge.judges import judge_with
 from tests.judge.made_up import count_calm, count_lit, snippet
 
 LAMPS, LAMPS_EXAM = samples.problem("count-lit-lamps"), samples.exam("count-lit-lamps")
@@ -73,17 +72,17 @@ def test_a_quadratic_solution_is_too_slow(judge):
     assert (judgement.verdict, judgement.counterexample.kind) == ("time_limit", "max")
 
 
-def test_the_largest_inputs_also_share_one_budget_that_grows_with_them(toolchain, suite):
+def test_the_largest_inputs_also_share_one_budget_that_grows_with_them(suite):
     source = count_lit(
         """if lamps.len() > 1000 { (0..20_000_000).for_each(|n| { std::hint::black_box(n); }); }
         lamps.iter().sum()"""
     )
-    settings = JudgeSettings(max_input_seconds=60, max_total_seconds=0.001, seconds_per_megabyte=0)
-    judgement = Judge(toolchain, settings).judge(LAMPS, source, suite)
+    limits = {"max_input_seconds": 60, "max_total_seconds": 0.001}
+    judgement = judge_with(**limits, seconds_per_megabyte=0).judge(LAMPS, source, suite)
     assert judgement.verdict == "time_limit"
     assert "in all" in judgement.diagnostics
-    by_size = settings.model_copy(update={"seconds_per_megabyte": 60})
-    assert Judge(toolchain, by_size).judge(LAMPS, source, suite).verdict == "accepted"
+    by_size = judge_with(**limits, seconds_per_megabyte=60)
+    assert by_size.judge(LAMPS, source, suite).verdict == "accepted"
 
 
 def test_with_several_right_answers_only_a_check_can_decide(judge):
@@ -158,12 +157,12 @@ def test_an_exam_that_fails_on_a_counterexample_leaves_it_as_it_was(judge, broke
     assert judge.recompute(LAMPS, exam, earlier) == earlier
 
 
-def test_a_solution_too_slow_for_every_input_still_meets_the_larger_ones(toolchain, suite):
+def test_a_solution_too_slow_for_every_input_still_meets_the_larger_ones(suite):
     source = count_lit(
         """if lamps.len() < 1000 { for step in 0..8_000_000 { std::hint::black_box(step); } }
         if lamps.len() > 20 { 0 } else { lamps.iter().sum() }"""
     )
-    judgement = Judge(toolchain, JudgeSettings(input_seconds=0.04)).judge(LAMPS, source, suite)
+    judgement = judge_with(input_seconds=0.04).judge(LAMPS, source, suite)
     assert (judgement.verdict, judgement.counterexample.kind) == ("wrong_answer", "medium")
 
 

@@ -2,23 +2,15 @@
 
 import pytest
 
-from solver_dagster.core.config.checks import JudgeSettings
 from solver_dagster.core.errors import BadInput
-from solver_dagster.judge.building import Driver
-from solver_dagster.judge.execution import Program, RunLimits
-from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.results import Counterexample, Judgement
 from solver_dagster.problems import samples
 from solver_dagster.problems.problem import Unsupported
+from tests.judge.judges import judge_with
 from tests.judge.made_up import TREE, count_lit, problem, snippet
 
 LAMPS = samples.problem("count-lit-lamps")
 RIGHT = "lamps.iter().sum()"
-
-
-@pytest.fixture
-def impatient(toolchain):
-    return Judge(toolchain, JudgeSettings(input_seconds=0.2, memory_mb=100))
 
 
 def test_without_an_exam_it_says_that_only_the_examples_ran(judge):
@@ -81,8 +73,8 @@ def test_endless_recursion_is_a_runtime_error(judge):
         ),
     ],
 )
-def test_a_solution_that_never_answers(impatient, body, verdict, said):
-    judgement = impatient.judge(LAMPS, count_lit(body))
+def test_a_solution_that_never_answers(body, verdict, said):
+    judgement = judge_with(input_seconds=0.2, memory_mb=100).judge(LAMPS, count_lit(body))
     assert (judgement.verdict, judgement.cases_run) == (verdict, 1)
     assert said in judgement.diagnostics
 
@@ -94,8 +86,8 @@ def test_a_solution_that_never_answers(impatient, body, verdict, said):
         "std::hint::black_box(vec![1_u8; 1 << 40]).len() as i32",
     ],
 )
-def test_eating_memory(toolchain, body):
-    frugal = Judge(toolchain, JudgeSettings(memory_mb=50, input_seconds=20))
+def test_eating_memory(body):
+    frugal = judge_with(memory_mb=50, input_seconds=20)
     assert frugal.judge(LAMPS, count_lit(body)).verdict == "memory_limit"
 
 
@@ -145,35 +137,3 @@ def test_an_unsupported_problem_is_not_blamed_on_the_solution(judge):
     why = Unsupported(code="cannot-judge", detail="its answers are random")
     with pytest.raises(BadInput, match="its answers are random"):
         judge.judge(LAMPS.model_copy(update={"unsupported": why}), count_lit(RIGHT))
-
-
-class TestBehindTheListOfBannedConstructs:
-    @pytest.fixture
-    def program(self, toolchain, tmp_path):
-        (tmp_path / "scratch").mkdir()
-        return Program(Driver.of(toolchain), tmp_path / "scratch")
-
-    def build(self, program, body):
-        return program.driver.compile(LAMPS, count_lit(body), program.scratch, "2024")
-
-    def run(self, program, body):
-        assert self.build(program, body).succeeded
-        return program.run(["[[1]]"], "answer", RunLimits(2, 2, 100))
-
-    def test_exiting_early_is_no_success(self, program):
-        run = self.run(program, "std::process::exit(0)")
-        assert (run.answers, run.stop.verdict) == ([], "runtime_error")
-
-    def test_secrets_are_out_of_reach_at_run_time(self, program, tmp_path, monkeypatch):
-        monkeypatch.setenv("GEMINI_API_KEY", "made-up")
-        (tmp_path / "secret").write_text("made-up")
-        body = f"""std::env::var("GEMINI_API_KEY").is_ok() as i32
-            + std::fs::read("{tmp_path}/secret").is_ok() as i32"""
-        assert self.run(program, body).answers == [0]
-
-    def test_secrets_are_out_of_reach_at_compile_time(self, program, tmp_path, monkeypatch):
-        monkeypatch.setenv("GEMINI_API_KEY", "made-up")
-        (tmp_path / "secret").write_text("made-up")
-        built = self.build(program, f'env!("GEMINI_API_KEY"); include_str!("{tmp_path}/secret"); 0')
-        assert "not defined at compile time" in built.stderr
-        assert "couldn't read" in built.stderr

@@ -6,6 +6,7 @@ from solver_dagster.days.delivering import missing_on_remote
 from solver_dagster.days.publishing import layout
 from solver_dagster.days.services import Services
 from tests.cli_runner import solver
+from tests.judge.judges import RUST
 from tests.world import days_ago, lamps_id, lamps_solution
 
 NAME = lamps_id(1)
@@ -44,7 +45,7 @@ def test_a_days_mistake_is_on_its_page_and_outlives_a_replacement(world, tmp_pat
     services = Services(world.workspace)
     day = services.days.get(days_ago(0))
     assert missing_on_remote(services, day) is None
-    module = layout.module_path(NAME)
+    module = RUST.repository.module_path(NAME)
     world.remote.commit({module: world.remote.read(module).replace("== 1", "== 0")})
     assert "not the verified one" in missing_on_remote(services, day)
 

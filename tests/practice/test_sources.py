@@ -1,7 +1,8 @@
 import pytest
 
-from solver_dagster.practice.sources import saves, why_not_rust
+from solver_dagster.practice.sources import saves, why_not_code
 from solver_dagster.problems import samples
+from tests.judge.judges import RUST
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ from solver_dagster.problems import samples
     ],
 )
 def test_what_is_not_rust_is_named(source, clue):
-    why = why_not_rust(source)
+    why = why_not_code(RUST, source)
     assert "not Rust" in why and clue in why
 
 
@@ -40,7 +41,7 @@ def test_what_is_not_rust_is_named(source, clue):
     ids=lambda _: "",
 )
 def test_rust_is_left_to_rustc_also_with_mistakes(source):
-    assert why_not_rust(source) is None
+    assert why_not_code(RUST, source) is None
 
 
 def test_each_way_of_saving_is_noticed_and_other_files_are_not(tmp_path):

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
+import tree_sitter_rust
 from tree_sitter import Node
 
-from solver_dagster.languages.rust.syntax import parse, text
+from solver_dagster.core.syntax import Grammar, text
 
+_GRAMMAR = Grammar("Rust", tree_sitter_rust.language())
 _FOR_TESTS = re.compile(r"#\[\s*(cfg\s*\(\s*(all\s*\(\s*)?test\b|(\w+::)*(rs)?test(_case)?\b)")
 _BEFORE_AN_ITEM = ("attribute_item", "line_comment", "block_comment")
 _DOC_TEST = re.compile(r"^\s*//[/!]\s*```.*?^\s*//[/!]\s*```", re.MULTILINE | re.DOTALL)
@@ -15,7 +17,7 @@ _DOC_TEST = re.compile(r"^\s*//[/!]\s*```.*?^\s*//[/!]\s*```", re.MULTILINE | re
 def split_tests(source: str) -> tuple[str, dict[str, str]]:
     """The code, and the items that only tests compile, by the module or block that holds them."""
     encoded, tests, cuts = source.encode(), dict[str, str](), []
-    for name, body in _bodies(parse(source)):
+    for name, body in _bodies(_GRAMMAR.parse(source)):
         start, is_test = body.start_byte + 1 if name else 0, False
         for item in body.named_children:
             if item.type in _BEFORE_AN_ITEM:
@@ -34,7 +36,7 @@ def split_tests(source: str) -> tuple[str, dict[str, str]]:
 def join_tests(code: str, tests: Mapping[str, str]) -> str:
     """Each goes last in its block, as rustfmt would leave it, unless that block is gone."""
     encoded, ends = code.encode(), {}
-    for name, body in _bodies(parse(code)):
+    for name, body in _bodies(_GRAMMAR.parse(code)):
         inside = encoded[: body.end_byte - 1] if name else encoded
         ends[name] = len(inside.rstrip())
     for name in sorted(ends.keys() & tests.keys(), key=ends.__getitem__, reverse=True):

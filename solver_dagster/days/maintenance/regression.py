@@ -9,7 +9,6 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import ConfigError, Unavailable
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.models.gateway import Gateway
-from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.days.maintenance.health import REFUSALS
 from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.exams import Examiner
@@ -17,8 +16,7 @@ from solver_dagster.days.solving.results import Exam, Solution
 from solver_dagster.days.solving.solver import Solver
 from solver_dagster.days.solving.verify import Verifier
 from solver_dagster.judge.judge import Judge
-from solver_dagster.languages.rust.crate import CrateRules
-from solver_dagster.languages.rust.toolchain import Toolchain
+from solver_dagster.languages.registry import language_of
 from solver_dagster.problems import samples
 
 _SEED = 1  # Every model meets the same inputs.
@@ -97,28 +95,24 @@ class Regression:
         return f"did not finish ({failure.reason})"
 
     def _solver(self, work: WorkKey, model: str, name: str) -> Solver:
-        settings = self._settings
         if name not in self._examiners:
-            judge = Judge(self._toolchain, settings.judge)
-            self._examiners[name] = Examiner(judge, samples.problem(name))
+            self._examiners[name] = Examiner(self._verifier.judge, samples.problem(name))
         examiner = self._examiners[name]
         return Solver(
             Asker(self._gateway, work, examiner.problem, model),
             examiner,
-            Verifier(
-                self._toolchain,
-                examiner.judge,
-                settings.quality,
-                CrateRules(),
-                settings.leetcode.rust_version,
-            ),
+            self._verifier,
             Exam(source=samples.exam(name), seed=_SEED),
             may_dispute=False,  # The model on trial must not overrule its exam with one of its own.
         )
 
     @cached_property
-    def _toolchain(self) -> Toolchain:
-        return Toolchain.find(Sandbox(self._settings.sandbox))
+    def _verifier(self) -> Verifier:
+        """With the rules of an empty repository. The tools are checked before a model is paid."""
+        language = language_of(self._settings)
+        language.check_tools()
+        judge = Judge(language, self._settings.judge)
+        return Verifier(judge, language.gates(lambda _path: None), self._settings.quality)
 
 
 def _result(name: str, solution: Solution) -> Result:

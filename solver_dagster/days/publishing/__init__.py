@@ -1,1 +1,1 @@
-"""The layout of the solutions repository."""
+"""The solutions repository: its files, and publishing to it."""

@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from solver_dagster.core.git.tree import Tree
+from solver_dagster.core.text import edit_as_plain
 from solver_dagster.days.publishing import layout
 
 Edit = Callable[[str], str]
-
-_BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Block:
 
         def fill(text: str) -> str:
             if self.begin not in text and self.end not in text:
-                return append(text, [heading, block])
+                return "\n\n".join(filter(None, [text.rstrip("\n"), heading, block])) + "\n"
             before, _, rest = text.partition(self.begin)
             if self.end not in rest:
                 fault = f"must have `{self.begin}` and then `{self.end}`, or neither"
@@ -40,15 +39,6 @@ def edit(tree: Tree, edits: Mapping[str, Edit], defaults: Mapping[str, str]) -> 
     changes = {}
     for path, change in edits.items():
         old = stored.get(path, defaults.get(path, ""))
-        plain = old.removeprefix(_BOM).replace("\r\n", "\n")
-        if (new := change(plain)) != plain:
-            ending = "\r\n" if old.partition("\n")[0].endswith("\r") else "\n"
-            changes[path] = _BOM * old.startswith(_BOM) + new.replace("\n", ending)
+        if (new := edit_as_plain(old, change)) != old:
+            changes[path] = new
     return changes
-
-
-def append(text: str, paragraphs: list[str]) -> str:
-    """Each goes after a blank line, which also keeps rustfmt from sorting declarations."""
-    if not paragraphs:
-        return text
-    return "\n\n".join(filter(None, [text.rstrip("\n"), *paragraphs])) + "\n"

@@ -5,13 +5,12 @@ from textwrap import wrap
 from solver_dagster.core.text import short_line
 from solver_dagster.days.publishing import layout
 from solver_dagster.days.publishing.publication import Publication
+from solver_dagster.languages.language import Language
 
-_BEGIN = "// BEGIN GENERATED SOLUTION METADATA\n"
-_END = "\n// END GENERATED SOLUTION METADATA\n"
 _LONGEST_IDEA = 1200
 
 
-def render_header(publication: Publication) -> str:
+def render_header(language: Language, publication: Publication) -> str:
     problem = publication.problem
     idea = short_line(publication.explanation, _LONGEST_IDEA)
     facts = [
@@ -27,23 +26,29 @@ def render_header(publication: Publication) -> str:
     # Indented, so that no words of a model's can pass for a fact or for the block's end.
     quoted = wrap(idea, 96, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
     lines = [*quoted, *(short_line(fact) for fact in facts)]
-    return _BEGIN + "\n".join(f"// {line}" for line in lines) + _END
+    (begin, end), comment = _marks(language), language.repository.line_comment
+    return begin + "\n".join(f"{comment} {line}" for line in lines) + end
 
 
-def strip_header(source: str) -> str:
-    """The module below its header, which is what the digest covers."""
-    return source.partition(_END)[2] if _has_header(source) else source
+def split_header(language: Language, source: str) -> tuple[dict[str, str], str]:
+    """The header's `Key: value` lines, and the module below it, which is what the digest covers.
+
+    Those lines are all that the original project recorded of a solution.
+    """
+    (begin, end), comment = _marks(language), language.repository.line_comment
+    if not (source.startswith(begin) and end in source):
+        return {}, source
+    header, _, module = source.partition(end)
+    pairs = (line.removeprefix(f"{comment} ").partition(": ") for line in header.splitlines())
+    return {key: value.strip() for key, _, value in pairs if value}, module
 
 
-def read_header(source: str) -> dict[str, str]:
-    """Its `Key: value` lines, which are all that the original project recorded of a solution."""
-    lines = source.partition(_END)[0].splitlines() if _has_header(source) else []
-    pairs = (line.removeprefix("// ").partition(": ") for line in lines)
-    return {key: value.strip() for key, _, value in pairs if value}
-
-
-def _has_header(source: str) -> bool:
-    return source.startswith(_BEGIN) and _END in source
+def _marks(language: Language) -> tuple[str, str]:
+    comment = language.repository.line_comment
+    return (
+        f"{comment} BEGIN GENERATED SOLUTION METADATA\n",
+        f"\n{comment} END GENERATED SOLUTION METADATA\n",
+    )
 
 
 def _assessment(publication: Publication) -> list[str]:

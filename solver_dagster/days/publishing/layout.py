@@ -1,4 +1,4 @@
-"""Where things are in a solutions repository."""
+"""Where things are in a solutions repository. Its language says where the code is."""
 
 import json
 import re
@@ -6,13 +6,12 @@ from functools import lru_cache
 
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.git.repository import BRANCH_PREFIX
+from solver_dagster.core.text import split_mark
 
 CHALLENGES = "challenges"
-MODULES = "src/problems"
 EVIDENCE = "state/evidence"
 PAGES = "pages"
 TABLES = f"{PAGES}/index"
-MODULE_INDEX = f"{MODULES}/mod.rs"
 PROGRESS = "state/progress.json"
 
 FAILURES_BRANCH = f"{BRANCH_PREFIX}failed-days"
@@ -44,18 +43,6 @@ def body_path(problem_id: str) -> str:
     return f"{CHALLENGES}/bodies/{problem_id}.json"
 
 
-def module_stem(problem_id: str) -> str:
-    return "mod_" if problem_id == "mod" else problem_id.replace("-", "_")  # mod.rs is the index.
-
-
-def id_of_module(stem: str) -> str:
-    return stem.replace("_", "-").strip("-")
-
-
-def module_path(problem_id: str) -> str:
-    return f"{MODULES}/{module_stem(problem_id)}.rs"
-
-
 def evidence_path(problem_id: str) -> str:
     return f"{EVIDENCE}/{problem_id}.json"
 
@@ -68,10 +55,6 @@ def exam_path(problem_id: str) -> str:
     return f"exams/{problem_id}.py"
 
 
-def snippet_path(problem_id: str) -> str:
-    return f"snippets/{problem_id}.rs"
-
-
 def page_path(problem_id: str) -> str:
     return f"{PAGES}/{problem_id}.md"
 
@@ -82,7 +65,7 @@ def to_json(document: object) -> str:
 
 def from_json(path: str, text: str) -> object:
     try:
-        return json.loads(text.removeprefix("\ufeff"))
+        return json.loads(split_mark(text)[1])
     except (ValueError, RecursionError) as error:
         raise broken(path, f"is not valid JSON ({error})") from None
 
@@ -92,3 +75,20 @@ def broken(path: str, fault: str) -> BadInput:
         f"{path} in the solutions repository {fault}; mend it there and run again",
         reason="bad_repository",
     )
+
+
+# Rust's paths, for the callers that do not ask `Language.repository` yet.
+MODULES = "src/problems"
+MODULE_INDEX = f"{MODULES}/mod.rs"
+
+
+def module_stem(problem_id: str) -> str:
+    return "mod_" if problem_id == "mod" else problem_id.replace("-", "_")
+
+
+def module_path(problem_id: str) -> str:
+    return f"{MODULES}/{module_stem(problem_id)}.rs"
+
+
+def snippet_path(problem_id: str) -> str:
+    return f"snippets/{problem_id}.rs"

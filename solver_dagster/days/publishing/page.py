@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from textwrap import fill
 
-from solver_dagster.core.git.tree import Tree
+from solver_dagster.core import syntax
 from solver_dagster.core.markdown import code, inline, link, prose
 from solver_dagster.days.publishing import layout
 from solver_dagster.days.publishing.editing import Block, edit
@@ -13,10 +13,10 @@ from solver_dagster.days.publishing.published import (
     PublishedProblem,
     RecordedAttempt,
 )
+from solver_dagster.days.publishing.snapshot import Snapshot
 from solver_dagster.days.publishing.table import grid
 from solver_dagster.judge.results import Reach
-from solver_dagster.languages.rust import syntax
-from solver_dagster.languages.rust.items import items, without_tests
+from solver_dagster.languages.language import Language
 
 _BLOCK = Block(
     "<!-- BEGIN GENERATED PAGE: `solver pages` rewrites this block and keeps the rest -->",
@@ -40,34 +40,35 @@ _MISTAKES = {
 
 
 def page_changes(
-    tree: Tree, problems: Iterable[PublishedProblem], added: Container[str] = ()
+    snapshot: Snapshot, problems: Iterable[PublishedProblem], added: Container[str] = ()
 ) -> dict[str, str]:
     """The pages that are missing or out of date. `added` are paths that arrive with them."""
-    edits = {}
+    language, tree, edits = snapshot.language, snapshot.tree, {}
     for problem in problems:
         path = layout.page_path(problem.id)
         files = {
             label: target
-            for label, target in _own_files(problem.id).items()
+            for label, target in _own_files(language, problem.id).items()
             if target in tree or target in added
         }
         try:
-            edits[path] = _BLOCK.filling(path, "\n\n".join(_page(problem, files)))
+            edits[path] = _BLOCK.filling(path, "\n\n".join(_page(language, problem, files)))
         except syntax.TooSlowToParse:
-            raise layout.broken(layout.module_path(problem.id), "cannot be read as Rust") from None
+            module = language.repository.module_path(problem.id)
+            raise layout.broken(module, f"cannot be read as {language.title}") from None
     return edit(tree, edits, {})
 
 
-def _own_files(name: str) -> dict[str, str]:
+def _own_files(language: Language, name: str) -> dict[str, str]:
     return {
-        "module with its tests": layout.module_path(name),
-        "snippet": layout.snippet_path(name),
+        "module with its tests": language.repository.module_path(name),
+        "snippet": language.repository.snippet_path(name),
         "exam": layout.exam_path(name),
         "evidence": layout.evidence_path(name),
     }
 
 
-def _page(problem: PublishedProblem, files: dict[str, str]) -> Iterator[str]:
+def _page(language: Language, problem: PublishedProblem, files: dict[str, str]) -> Iterator[str]:
     number, evidence = layout.number_of(problem.id), problem.evidence
     yield f"# {f'{number}. ' if number else ''}{inline(problem.title or problem.id)}"
     if summary := " · ".join(_summary(problem)):
@@ -80,9 +81,9 @@ def _page(problem: PublishedProblem, files: dict[str, str]) -> Iterator[str]:
         yield prose(evidence.explanation) or "No explanation came with this solution."
         yield from _cost(evidence)
     yield "## Solution"
-    yield code(problem.snippet or without_tests(problem.module), "rust")
+    yield code(problem.snippet or language.code.without_tests(problem.module), language.name)
     if evidence:
-        yield from _mistakes(evidence, problem.module)
+        yield from _mistakes(language, evidence, problem.module)
     yield "## What was checked"
     if problem.is_edited:
         yield "**The code was edited after these checks.**"
@@ -126,7 +127,7 @@ def _cost(evidence: PublishedEvidence) -> Iterator[str]:
         yield "**Measured:** nothing was recorded."
 
 
-def _mistakes(evidence: PublishedEvidence, module: str) -> Iterator[str]:
+def _mistakes(language: Language, evidence: PublishedEvidence, module: str) -> Iterator[str]:
     solutions = (*evidence.replaced, evidence)
     failed = [made for each in solutions for made in each.attempts if made.failed_gate]
     if not failed:
@@ -137,9 +138,10 @@ def _mistakes(evidence: PublishedEvidence, module: str) -> Iterator[str]:
     for made in failed:
         yield from _mistake(made)
     # Older evidence has no inputs, but the module keeps them as tests.
-    if not any(made.counterexample for made in failed) and (tests := _regressions(module)):
+    has_inputs = any(made.counterexample for made in failed)
+    if not has_inputs and (tests := language.code.counterexample_tests(module)):
         yield "The inputs that they failed on, as the module tests them:"
-        yield code(tests, "rust")
+        yield code(tests, language.name)
 
 
 def _mistake(made: RecordedAttempt) -> Iterator[str]:
@@ -180,7 +182,7 @@ def _checks(evidence: PublishedEvidence) -> Iterator[str]:
 
 
 def _reach(reach: Reach) -> Iterator[str]:
-    """Where it fell short is among what was not checked."""
+    """The bounds that no input came near are listed later, under "Not checked"."""
     rows = [
         [inline(bound.name), _span(bound.low, bound.high), _span(bound.least, bound.most)]
         for bound in reach.bounds
@@ -203,10 +205,3 @@ def _bullets(points: list[str]) -> str:
 
 def _folded(summary: str, content: str) -> str:
     return f"<details><summary>{summary}</summary>\n\n{content}\n\n</details>"
-
-
-def _regressions(module: str) -> str:
-    judged = (item for item in items(syntax.parse(module)) if item.name == "judged")
-    tests = (test for item in judged for test in item.members)
-    found = (syntax.text(test.node) for test in tests if test.name.startswith("counterexample_"))
-    return "\n\n".join(test.replace("\n    ", "\n") for test in found)

@@ -10,12 +10,13 @@ from pydantic import BaseModel
 from solver_dagster.core.config.files import validate
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.git.tree import LINK, Tree
-from solver_dagster.core.text import short_line
+from solver_dagster.core.text import decode, plain, short_line
 from solver_dagster.days.publishing import layout
-from solver_dagster.days.publishing.header import read_header, strip_header
+from solver_dagster.days.publishing.header import split_header
 from solver_dagster.days.publishing.progress import Entry
 from solver_dagster.days.publishing.publication import Provenance
 from solver_dagster.judge.results import Measured, Reach
+from solver_dagster.languages.language import Language
 from solver_dagster.problems.challenge import leetcode_slug
 from solver_dagster.problems.challenge_format import fold_keys
 
@@ -126,33 +127,36 @@ class PublishedProblem:
 
 
 def code_sha256(module: str, snippet: str) -> str:
-    """Line endings do not count, since git or a repository's rustfmt settings may change them."""
+    """Line endings do not count, since git or a repository's formatter may change them."""
     code = f"{module}\0{snippet}".replace("\r\n", "\n")
     return hashlib.sha256(code.encode(errors="replace")).hexdigest()
 
 
 def read_published(
-    tree: Tree, problem_ids: Iterable[str], changes: Mapping[str, str] | None = None
+    language: Language,
+    tree: Tree,
+    problem_ids: Iterable[str],
+    changes: Mapping[str, str] | None = None,
 ) -> list[PublishedProblem]:
-    """From `tree` as it would be with `changes`, in one read for all."""
+    """Read these problems from `tree` as it would be with `changes`, all in one go."""
     names, changes = list(problem_ids), changes or {}
-    stored = tree.files(path for name in names for path in _paths(name) if path not in changes)
+    paths = (path for name in names for path in _paths(language, name))
+    stored = tree.files(path for path in paths if path not in changes)
     texts = {
-        path: file.content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-        for path, file in stored.items()
-        if file.mode != LINK
+        path: plain(decode(file.content)) for path, file in stored.items() if file.mode != LINK
     }
     texts |= changes
-    return [_describe(name, texts) for name in names]
+    return [_describe(language, name, texts) for name in names]
 
 
-def _paths(name: str) -> list[str]:
+def _paths(language: Language, name: str) -> list[str]:
     challenge = layout.manifest_path(name), layout.body_path(name)
     records = layout.evidence_path(name), layout.assessment_path(name)
-    return [layout.module_path(name), layout.snippet_path(name), *challenge, *records]
+    code = language.repository.module_path(name), language.repository.snippet_path(name)
+    return [*code, *challenge, *records]
 
 
-def _describe(name: str, texts: Mapping[str, str]) -> PublishedProblem:
+def _describe(language: Language, name: str, texts: Mapping[str, str]) -> PublishedProblem:
     faults: list[BadInput] = []
 
     def read(model: type[Document], path: str) -> Document | None:
@@ -171,8 +175,8 @@ def _describe(name: str, texts: Mapping[str, str]) -> PublishedProblem:
     body = None if is_elsewhere else read(_Body, layout.body_path(name))
     evidence = read(PublishedEvidence, layout.evidence_path(name))
     rating = (read(_Assessment, layout.assessment_path(name)) or _Assessment()).ai_difficulty
-    source = texts.get(layout.module_path(name), "")
-    header = read_header(source)
+    source = texts.get(language.repository.module_path(name), "")
+    header, module = split_header(language, source)
     counted = header.get("Attempts", "")
     attempts = int(counted) if counted.isdecimal() and len(counted) < 10 else None
     difficulty = challenge.leetcode_difficulty or header.get("LeetCode difficulty", "")
@@ -185,8 +189,8 @@ def _describe(name: str, texts: Mapping[str, str]) -> PublishedProblem:
         jev_difficulty=rating.dominant_band if rating else None,
         model=evidence.provenance.model if evidence else header.get("Model"),
         attempts=evidence.first.provenance.attempts if evidence else attempts,
-        module=strip_header(source),
-        snippet=texts.get(layout.snippet_path(name)),
+        module=module,
+        snippet=texts.get(language.repository.snippet_path(name)),
         evidence=evidence,
         faults=faults,
     )

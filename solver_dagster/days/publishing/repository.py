@@ -14,7 +14,7 @@ from solver_dagster.core.git.repository import GitRepository, Heads, Push
 from solver_dagster.core.git.tree import LINK, File, write_files
 from solver_dagster.days.publishing import failures, index, layout
 from solver_dagster.days.publishing.page import page_changes
-from solver_dagster.days.publishing.problem_files import problem_files
+from solver_dagster.days.publishing.problem_files import problem_files, without_echoes
 from solver_dagster.days.publishing.progress import day_of
 from solver_dagster.days.publishing.publication import (
     Delivered,
@@ -24,9 +24,9 @@ from solver_dagster.days.publishing.publication import (
     Revision,
     Skipped,
 )
-from solver_dagster.days.publishing.published import read_published
 from solver_dagster.days.publishing.snapshot import Snapshot
-from solver_dagster.days.publishing.withholding import without_echoes
+from solver_dagster.languages.language import Language
+from solver_dagster.languages.registry import language_of
 from solver_dagster.problems.echoes import Echoes
 from solver_dagster.problems.problem import Problem
 
@@ -36,11 +36,6 @@ _ADDS = (
 )
 _REPLACES = "It takes the place of the published one, which stays if this pull request is closed."
 _INDEX_TITLE = "chore: update the index of solutions"
-_INDEX_BODY = (
-    "The main branch takes changes only by pull request. This one lists the merged solutions in "
-    "the crate, the progress file and the README, and is rewritten as more are merged. Until it "
-    "is merged, `cargo test` does not build them."
-)
 
 
 class SolutionsRepository:
@@ -58,6 +53,7 @@ class SolutionsRepository:
         """
         self._find_problem, self._before_push = find_problem, before_push
         self._settings = workspace.settings
+        self._language = language_of(self._settings)
         self._git = GitRepository(workspace, self._settings.repository.remote)
         self._is_default = self._git.remote.folder == workspace.resolve(LOCAL_REMOTE)
         self._latest: Snapshot | None = None
@@ -79,10 +75,10 @@ class SolutionsRepository:
                 results.append(found)
                 return None
             files = self._files(publication, snapshot)
-            files |= index.crate_changes(snapshot, [problem.id])
+            files |= index.build_changes(snapshot, [problem.id])
             solution = self._git.commit(snapshot.head, files, _subject(problem.id))
             entry = {"id": problem.id, "commit": solution, "day": day and day.isoformat()}
-            entry |= read_published(snapshot.tree, [problem.id], files)[0].facts
+            entry |= snapshot.published([problem.id], files)[0].facts
             records = index.record_changes(snapshot, [entry], publication.skipped)
             message = f"chore: record published LeetCode {problem.id}"
             results.append(self._delivered(problem.id, day, solution, already=False))
@@ -92,14 +88,14 @@ class SolutionsRepository:
         return results[-1]
 
     def reindex(self, skipped: Iterable[Skipped] = ()) -> Snapshot:
-        """Add what the crate, the progress file and the README lack, and fetch the result.
+        """Add what the build, the progress file and the README lack, and fetch the result.
 
         With delivery by pull request, a main branch that refuses the push is sent one.
         """
         skipped = list(skipped)
 
         def changes(snapshot: Snapshot) -> dict[str, str]:
-            return index.crate_changes(snapshot) | index.record_changes(snapshot, (), skipped)
+            return index.build_changes(snapshot) | index.record_changes(snapshot, (), skipped)
 
         def plan(snapshot: Snapshot) -> Push | None:
             files = changes(snapshot)
@@ -123,12 +119,12 @@ class SolutionsRepository:
         name, publication = publication.problem.id, self._publishable(publication)
 
         def changes(snapshot: Snapshot) -> dict[str, str]:
-            [old] = read_published(snapshot.tree, [name])
+            [old] = snapshot.published([name])
             there = old.evidence and (old.module, old.evidence.digest, old.evidence.explanation)
             is_there = there == (publication.module, publication.digest, publication.explanation)
             if is_there and not old.is_edited:
                 return {}
-            return self._files(publication, snapshot) | index.crate_changes(snapshot, [name])
+            return self._files(publication, snapshot) | index.build_changes(snapshot, [name])
 
         return self._revise(
             changes,
@@ -145,10 +141,10 @@ class SolutionsRepository:
 
         def changes(snapshot: Snapshot) -> dict[str, str]:
             names = sorted(name for name in snapshot.modules if layout.is_id(name))
-            found = read_published(snapshot.tree, names)
+            found = snapshot.published(names)
             faults[:] = [fault for problem in found for fault in problem.faults]
             whole = [problem for problem in found if problem.module and not problem.faults]
-            pages = page_changes(snapshot.tree, whole)
+            pages = page_changes(snapshot, whole)
             return pages | index.description_changes(snapshot, whole) if whole else {}
 
         revision = self._revise(
@@ -191,7 +187,8 @@ class SolutionsRepository:
         self._github()  # A missing token should stop this before anything is pushed.
         problem_id = publication.problem.id
         snapshot = self.fetch()
-        if snapshot.branch not in snapshot.heads or "Cargo.toml" not in snapshot.tree:
+        is_set_up = self._language.repository.manifest in snapshot.tree
+        if snapshot.branch not in snapshot.heads or not is_set_up:
             self.reindex()
 
         def claimant(snapshot: Snapshot) -> str | None:
@@ -230,7 +227,7 @@ class SolutionsRepository:
     def export(self, snapshot: Snapshot, publication: Publication, folder: Path) -> None:
         """Write the repository, as it would be with `publication`, into an empty folder."""
         changes = self._files(publication, snapshot)
-        changes |= index.crate_changes(snapshot, [publication.problem.id])
+        changes |= index.build_changes(snapshot, [publication.problem.id])
         stored = snapshot.tree.files(snapshot.tree.paths)
         # The scanner runs outside the sandbox, and would follow a link out of the folder.
         plain = {path: file for path, file in stored.items() if file.mode != LINK}
@@ -289,7 +286,7 @@ class SolutionsRepository:
         if latest is None or latest.heads != heads:
             branch, head = self._git.main_branch(heads, self._settings.repository.branch)
             tree = latest.tree if latest and latest.head == head else self._git.tree(head)
-            self._latest = latest = Snapshot(self._git, heads, branch, tree)
+            self._latest = latest = Snapshot(self._language, self._git, heads, branch, tree)
         return latest
 
     def _deliver(self, plan: Callable[[Snapshot], Push | None]) -> Push | None:
@@ -335,7 +332,8 @@ class SolutionsRepository:
                     raise
                 snapshot = self._deliver_and_fetch(plan_branch)
         if self._has_index_waiting(snapshot):
-            self._pull_request(snapshot, layout.INDEX_BRANCH, _INDEX_TITLE, _INDEX_BODY)
+            body = _index_body(self._language)
+            self._pull_request(snapshot, layout.INDEX_BRANCH, _INDEX_TITLE, body)
         elif (needless := snapshot.heads.get(layout.INDEX_BRANCH)) and not snapshot.unindexed:
             self._git.delete_branch(layout.INDEX_BRANCH, needless)
         return snapshot
@@ -379,6 +377,15 @@ class SolutionsRepository:
 
 def _subject(problem_id: str) -> str:
     return f"feat: add LeetCode {problem_id} solution"
+
+
+def _index_body(language: Language) -> str:
+    return (
+        "The main branch takes changes only by pull request. This one lists the merged solutions "
+        f"in the {language.repository.package_noun}, the progress file and the README, and is "
+        f"rewritten as more are merged. Until it is merged, `{language.test_command}` does not "
+        "build them."
+    )
 
 
 def _description(evidence: dict[str, Any], effect: str = _ADDS) -> str:

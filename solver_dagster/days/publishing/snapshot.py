@@ -1,6 +1,6 @@
 """The solutions repository as it was at one fetch."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -10,12 +10,13 @@ from typing import Any
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.git.repository import GitRepository, Heads
 from solver_dagster.core.git.tree import Tree
-from solver_dagster.days.publishing import failures, layout, scaffold
+from solver_dagster.core.text import decode
+from solver_dagster.days.publishing import failures, layout
 from solver_dagster.days.publishing.progress import Entry, ProgressFile, day_of
 from solver_dagster.days.publishing.publication import FailedDay
-from solver_dagster.days.publishing.published import read_published
+from solver_dagster.days.publishing.published import PublishedProblem, read_published
 from solver_dagster.days.publishing.survey import Survey, solver_workflows, sonar_settings
-from solver_dagster.languages.rust.crate import CrateRules
+from solver_dagster.languages.language import Gates, Language
 from solver_dagster.problems.challenge import leetcode_slug
 from solver_dagster.problems.challenge_format import fold_keys
 from solver_dagster.problems.documents import parse_object
@@ -31,7 +32,10 @@ class PublishedDay:
 class Snapshot:
     """Answers come from the list of files and the progress file, not from each problem's files."""
 
-    def __init__(self, git: GitRepository, heads: Heads, branch: str, tree: Tree) -> None:
+    def __init__(
+        self, language: Language, git: GitRepository, heads: Heads, branch: str, tree: Tree
+    ) -> None:
+        self.language = language
         self._git = git
         self.heads = heads
         self.branch = branch
@@ -50,16 +54,14 @@ class Snapshot:
         return ProgressFile(self.read(layout.PROGRESS))
 
     @cached_property
-    def rules(self) -> CrateRules:
-        """The edition and lints that a module published now would be under."""
-        missing = scaffold.missing_files(self.tree)
-        return CrateRules.read(lambda path: missing.get(path) or self.read(path))
+    def gates(self) -> Gates:
+        """The gates, with the rules that a module published now would be under."""
+        return self.language.gates(self.read)
 
     @cached_property
     def modules(self) -> set[str]:
         """The ids of the problems that have a module."""
-        stems = self.tree.names_in(layout.MODULES, ".rs") - {"mod"}
-        return {layout.id_of_module(stem) for stem in stems}
+        return self.language.repository.module_ids(self.tree)
 
     @cached_property
     def pages(self) -> set[str]:
@@ -112,6 +114,12 @@ class Snapshot:
     def has_challenge(self, problem_id: str) -> bool:
         return problem_id in self._manifests
 
+    def published(
+        self, problem_ids: Iterable[str], changes: Mapping[str, str] | None = None
+    ) -> list[PublishedProblem]:
+        """These problems as their files describe them, once `changes` are made."""
+        return read_published(self.language, self.tree, problem_ids, changes)
+
     def evidence(self, problem_id: str) -> dict[str, Any] | None:
         return read_evidence(self.tree, problem_id)
 
@@ -121,7 +129,7 @@ class Snapshot:
 
     def has_replaced(self, problem_id: str, digest: str) -> bool:
         """Whether the module is one that passed the gates to take the place of that solution."""
-        [problem] = read_published(self.tree, [problem_id])
+        [problem] = self.published([problem_id])
         replaced = problem.evidence.replaced if problem.evidence else []
         return not problem.is_edited and any(old.digest == digest for old in replaced)
 
@@ -160,7 +168,7 @@ class Snapshot:
 
     def commit_of(self, problem_id: str) -> str:
         """The commit that brought a solved problem."""
-        paths = layout.evidence_path(problem_id), layout.module_path(problem_id)
+        paths = layout.evidence_path(problem_id), self.language.repository.module_path(problem_id)
         recorded = self.progress.completed.get(problem_id, {})
         if "day" in recorded and recorded.get("commit"):  # Other entries may predate a rebase.
             return str(recorded["commit"])
@@ -215,7 +223,7 @@ class Snapshot:
         entry: Entry = {"id": problem_id, "commit": self.commit_of(problem_id)}
         if (evidence := self.evidence(problem_id)) is not None:
             entry["day"] = evidence.get("day")
-        return entry | read_published(self.tree, [problem_id])[0].facts
+        return entry | self.published([problem_id])[0].facts
 
 
 def read_evidence(tree: Tree, problem_id: str) -> dict[str, Any] | None:
@@ -233,6 +241,6 @@ def read_evidence(tree: Tree, problem_id: str) -> dict[str, Any] | None:
 def _manifest_fields(content: bytes) -> dict[str, Any]:
     """A broken manifest has none. It goes last, and is explained by whoever reads it in full."""
     try:
-        return fold_keys(parse_object(content.decode("utf-8-sig", "replace"), "a manifest"))
+        return fold_keys(parse_object(decode(content), "a manifest"))
     except BadInput:
         return {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from solver_dagster.core.config.checks import SONAR_US_HOST
 from solver_dagster.core.git.tree import Tree
-from solver_dagster.core.text import short_line
+from solver_dagster.core.text import decode, short_line
 
 _SONAR_PROPERTIES = "sonar-project.properties"
 _SONAR_KEYS = {
@@ -82,4 +82,4 @@ def _workflows(tree: Tree) -> list[str]:
 def _lenient_texts(tree: Tree, paths: list[str]) -> dict[str, str]:
     """Java writes properties in Latin-1, and only their ASCII matters here."""
     files = tree.files(paths)
-    return {path: file.content.decode("utf-8-sig", "replace") for path, file in files.items()}
+    return {path: decode(file.content) for path, file in files.items()}

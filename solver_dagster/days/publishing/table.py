@@ -8,6 +8,7 @@ from functools import cached_property
 from solver_dagster.core.markdown import inline, link
 from solver_dagster.days.publishing import layout
 from solver_dagster.days.publishing.progress import Entry
+from solver_dagster.languages.language import Language
 
 # GitHub cuts a README off at 500 KiB, which 3,000 rows would pass.
 README_ROWS = 200
@@ -20,6 +21,7 @@ _DIFFICULTIES = ("easy", "medium", "hard")
 class Table:
     """`modules` and `pages` are the ids that have one."""
 
+    language: Language
     entries: Mapping[str, Entry]
     modules: Set[str]
     pages: Set[str]
@@ -82,7 +84,8 @@ class Table:
         """The module stands in for a page that is not written yet."""
         if not layout.is_id(name) or name not in self.modules:
             return inline(name)
-        path = layout.page_path(name) if name in self.pages else layout.module_path(name)
+        has_page, files = name in self.pages, self.language.repository
+        path = layout.page_path(name) if has_page else files.module_path(name)
         return f"[{name}]({top}{path})"
 
 

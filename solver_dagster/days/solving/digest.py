@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 
 from solver_dagster.core.config.settings import Settings
-from solver_dagster.languages.rust.crate import CrateRules
+from solver_dagster.languages.language import Gates
 from solver_dagster.problems.interface import InPlace, Interface, Method, Parameter, ValueType
 from solver_dagster.problems.problem import AnswerRule, Example, Problem, Unsupported
 
@@ -34,14 +34,13 @@ _DEMANDS = {
     "JudgeSettings": "allow_examples_only input_seconds max_input_seconds max_total_seconds "
     "seconds_per_megabyte memory_mb",
     "QualitySettings": "min_coverage test_seconds",
-    "CrateRules": "edition lint_flags crate_attributes rustfmt_toml clippy_toml",
 }
 
 
 def digest(
     module: str, problem: Problem, exam_source: str | None, version: int = DIGEST_VERSION
 ) -> str:
-    """Of the code, the problem and the exam that a report was made with."""
+    """The hash of the code, the problem and the exam that a report was made with."""
 
     def named(model: BaseModel) -> dict[str, object]:
         return _fields(model, _PROBLEM_FIELDS[version][type(model)])
@@ -49,10 +48,11 @@ def digest(
     return _sha256(json.dumps([module, problem, exam_source], sort_keys=True, default=named))
 
 
-def standards(settings: Settings, rules: CrateRules) -> list[str]:
+def standards(settings: Settings, gates: Gates) -> list[str]:
     """The fingerprints of what the gates demand, in each version, the newest first."""
-    parts = zip(_DEMANDS.items(), (settings.judge, settings.quality, rules), strict=True)
+    parts = zip(_DEMANDS.items(), (settings.judge, settings.quality), strict=True)
     demands = {name: _fields(part, fields) for (name, fields), part in parts}
+    demands |= {name: dict(rules) for name, rules in gates.rules.items()}
     first_form = ", ".join(
         f"{name}({', '.join(f'{key}={value!r}' for key, value in values.items())})"
         for name, values in demands.items()

@@ -14,7 +14,7 @@ def exam_failure(made: CheckedCandidate) -> Counterexample | None:
 
 
 def is_in_doubt(attempts: Sequence[CheckedCandidate], *, is_last: bool) -> bool:
-    """A repair stood by its answer, or the last attempt failed on the exam alone.
+    """Whether a repair stood by its answer, or the last attempt failed on the exam alone.
 
     A failure that is not certain is looked into before the day is lost, whichever attempt it was.
     """
@@ -33,7 +33,7 @@ def uncertain_failures(attempts: Sequence[CheckedCandidate]) -> list[Counterexam
 
 
 def upholds(examiner: Examiner, second: Exam, case: Counterexample) -> bool:
-    """A second `valid` that is in the same doubt as the first settles nothing."""
+    """Whether the second exam confirms a failure. A `valid` as lax as the first's cannot."""
     if not second.trusted or (case.doubt and examiner.suite(second).doubt):
         return False
     return _opinion(examiner, second, case) == "upheld"

@@ -10,10 +10,10 @@ from solver_dagster.core.errors import SolverError, WorkFailed
 from solver_dagster.core.models.messages import MalformedReply, Reply
 from solver_dagster.core.work.attempts import Attempt, Ruling, attempt
 from solver_dagster.days.solving.asking import Asker
-from solver_dagster.days.solving.escapes import python_source
 from solver_dagster.days.solving.results import Author, Exam
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.suite import Suite
+from solver_dagster.languages.escapes import python_source
 from solver_dagster.problems.problem import Problem
 
 EXAM_ATTEMPTS = 2

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from solver_dagster.judge.results import GROWTHS, Measured
+from solver_dagster.languages.language import Code
 
 _MENDED = "(?:fixed|corrected|resolved|addressed|rewritten|repaired)"
 _CHANGED = (
@@ -23,7 +24,7 @@ _ABOUT_THE_REPAIR = re.compile(
     rf"|\b(?:avoid|prevent|fix|resolv|address|correct)\w* the (?:[\w-]+ ){{0,2}}{_FAULT}\b"
     rf"|\b(?:now|been) {_MENDED}\b|\b(?:the|this) fix(?:es)?\b|\bto fix (?:this|that)\b"
     r"|\bnow (?:uses?|handles|passes|compiles)\b|\bno longer (?:overflows|panics|fails|times out)"
-    r"|\boverflowed\b|\b(?:clippy|compile error|compilation error|borrow checker)\b",
+    r"|\boverflowed\b|\b(?:compile|compilation) error\b",
     re.IGNORECASE,
 )
 _IN_WORDS = {"constant": "1", "logarithmic": "log n", "linear": "n", "quadratic": "n^2"}
@@ -34,22 +35,26 @@ _COMPARED_WORDS = 3000
 _PLAINLY_SECONDS = 0.002
 
 
-def of_repair(explanation: str, source: str, earlier: Sequence[tuple[str, str]]) -> str:
-    """Without talk of what was changed. Empty if nothing then explains the source.
+def of_repair(explanation: str, source: str, earlier: Sequence[tuple[str, str]], code: Code) -> str:
+    """A repair's explanation without talk of what was changed. Empty if too little is left.
 
     `earlier` are explanations with their sources. One of them still holds after a small change.
     """
     sentences = re.split(r"(?<=[.!?;])\s+|\s*\n\s*", explanation.strip())
-    kept = " ".join(each for each in sentences if not _ABOUT_THE_REPAIR.search(each))
+    jargon = re.compile(rf"\b(?:{'|'.join(code.repair_jargon)})\b", re.IGNORECASE)
+    kept = " ".join(
+        each for each in sentences if not (_ABOUT_THE_REPAIR.search(each) or jargon.search(each))
+    )
     if kept and kept == " ".join(sentences):
         return explanation
     if _COMPLEXITY.search(kept) and len(kept) > len(explanation) / 2:
         return re.sub(r";$", ".", kept)
-    return next((said for said, old in reversed(earlier) if said and _are_alike(old, source)), "")
+    alike = (said for said, old in reversed(earlier) if said and _are_alike(old, source, code))
+    return next(alike, "")
 
 
 def contradiction(explanation: str, measured: Measured | None) -> str | None:
-    """Only where time plainly grows faster than anything that the explanation claims for it."""
+    """A warning, if the time plainly grows faster than anything that the explanation claims."""
     growth = measured.growth.removesuffix(" per call") if measured else None
     if measured is None or growth not in GROWTHS or measured.seconds < _PLAINLY_SECONDS:
         return None
@@ -73,16 +78,16 @@ def _claims_about_time(explanation: str) -> list[str]:
     ]
 
 
-def _are_alike(one: str, other: str) -> bool:
+def _are_alike(one: str, other: str, code: Code) -> bool:
     words = [
-        re.findall(r"\w+", each.partition("#[cfg(test)]")[0])[:_COMPARED_WORDS]
+        re.findall(r"\w+", each.partition(code.tests_opening)[0])[:_COMPARED_WORDS]
         for each in (one, other)
     ]
     return SequenceMatcher(None, words[0], words[1], autojunk=False).ratio() >= _SAME_APPROACH
 
 
 def _power(claim: str) -> int:
-    """The most that it can be, with each letter taken for the input's size."""
+    """The highest power of n that the claim can mean, with each letter taken for n."""
     claim = re.sub(r"\\(?:cdot|times)|[{}\\]", "", claim)  # LaTeX
     claim = claim.lower().replace("²", "^2").replace("³", "^3").replace("**", "^")
     claim = re.sub(r"(?:log|ln|lg|\u03b1|alpha)[\d_^]*\s*(?:\([^()]*\)|\w+)", "", claim)

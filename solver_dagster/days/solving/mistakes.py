@@ -3,16 +3,14 @@
 from difflib import unified_diff
 from typing import Any
 
+from solver_dagster.core import syntax
 from solver_dagster.core.text import shorten
 from solver_dagster.days.solving.results import CheckedCandidate
-from solver_dagster.judge.prelude import provided_items
 from solver_dagster.judge.preview import compact
 from solver_dagster.judge.results import Counterexample
-from solver_dagster.judge.shapes import interface_of
-from solver_dagster.languages.rust import syntax
-from solver_dagster.languages.rust.items import apply_edits, without_tests
+from solver_dagster.languages.language import Code
 from solver_dagster.problems.examples import write_input
-from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.problem import Problem, interface_of
 
 _LONGEST_INPUT = 1000
 _LONGEST_DIAGNOSTICS = 1500
@@ -20,7 +18,7 @@ _LONGEST_CORRECTION = 4000
 
 
 def describe_mistake(
-    problem: Problem, made: CheckedCandidate, accepted: CheckedCandidate
+    code: Code, problem: Problem, made: CheckedCandidate, accepted: CheckedCandidate
 ) -> dict[str, Any]:
     """Fields for the attempt's entry in the evidence. An attempt that passed has none."""
     checked = made.verification
@@ -33,7 +31,7 @@ def describe_mistake(
         "diagnostics": shorten(said, _LONGEST_DIAGNOSTICS),
         "counterexample": _written(problem, case) if case else None,
         "correction": _correction(
-            problem, checked.shown_source, accepted.verification.shown_source
+            code, problem, checked.shown_source, accepted.verification.shown_source
         ),
     }
 
@@ -51,18 +49,17 @@ def _written(problem: Problem, case: Counterexample) -> dict[str, str] | None:
     }
 
 
-def _correction(problem: Problem, rejected: str, accepted: str) -> str:
+def _correction(code: Code, problem: Problem, rejected: str, accepted: str) -> str:
     if not rejected:
         return ""
     try:
-        before, after = (_own_lines(problem, each) for each in (rejected, accepted))
+        before, after = (_own_lines(code, problem, each) for each in (rejected, accepted))
     except syntax.TooSlowToParse:
         return ""
     lines = list(unified_diff(before, after, lineterm=""))[2:]  # Without the two files' names.
     return shorten("\n".join(lines), _LONGEST_CORRECTION, "diff")
 
 
-def _own_lines(problem: Problem, source: str) -> list[str]:
+def _own_lines(code: Code, problem: Problem, source: str) -> list[str]:
     """Without LeetCode's types, which only an attempt that kept to the stub has been given."""
-    removals = [item.removal for item in provided_items(problem, source)]
-    return without_tests(apply_edits(source, removals)).strip().splitlines()
+    return code.without_tests(code.without_prelude(problem, source)).strip().splitlines()

@@ -11,7 +11,6 @@ from solver_dagster.core.models.messages import MalformedReply
 from solver_dagster.core.work.attempts import Ruling, attempt
 from solver_dagster.days.solving import disputes, explanations
 from solver_dagster.days.solving.asking import Asker
-from solver_dagster.days.solving.escapes import rust_source
 from solver_dagster.days.solving.exams import Examiner
 from solver_dagster.days.solving.results import (
     Author,
@@ -20,8 +19,8 @@ from solver_dagster.days.solving.results import (
     Ending,
     Exam,
     Solution,
+    Verification,
 )
-from solver_dagster.days.solving.verification import Verification
 from solver_dagster.days.solving.verify import Verifier
 from solver_dagster.judge.results import Counterexample
 
@@ -80,9 +79,7 @@ class Solver:
             f"attempt-{number}",
             "solution",
             SolutionReply,
-            edition=self._verifier.rules.edition,
-            rust_version=self._verifier.rust_version,
-            coverage=f"{self._verifier.quality.min_coverage:g}",
+            instructions=self._verifier.gates.instructions,
             rejected=attempts[-1].verification if attempts else None,
             counterexamples=list(filter(_is_worth_showing, self._counterexamples)),
         )
@@ -90,18 +87,19 @@ class Solver:
             parsed = reply.parse(SolutionReply)
         except MalformedReply as error:
             return Candidate(malformed=str(error), author=Author.of(reply))
-        source, explanation = rust_source(parsed.rust_source), parsed.explanation
+        code = self._verifier.judge.language.code
+        source, explanation = code.as_meant(parsed.rust_source), parsed.explanation
         if attempts:
             earlier = [
                 (made.candidate.explanation, made.candidate.source)
                 for made in attempts
                 if not _was_too_costly(made.verification)
             ]
-            explanation = explanations.of_repair(explanation, source, earlier)
+            explanation = explanations.of_repair(explanation, source, earlier, code)
         return Candidate(source=source, explanation=explanation, author=Author.of(reply))
 
     def _explain(self) -> None:
-        """For a repair that took another approach, and spoke only of what it changed."""
+        """Ask for an explanation if the accepted repair spoke only of what it changed."""
         made = self._solution.accepted
         if made is None or made.number == 1 or made.candidate.explanation:
             return
@@ -202,7 +200,7 @@ def ending_of(solution: Solution) -> Ending | None:
 
 
 def _was_too_costly(verification: Verification) -> bool:
-    """Then what its explanation says of complexity is not true of the repair."""
+    """What such an attempt's explanation says of complexity is not true of its repair."""
     judgement = verification.judgement
     return judgement is not None and judgement.verdict in ("time_limit", "memory_limit")
 

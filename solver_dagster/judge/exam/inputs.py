@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pydantic_core import from_json
 
 from solver_dagster.core.sandbox import MIB
-from solver_dagster.judge.comparison import normal_form
 from solver_dagster.judge.exam.runner import NOT_REACHED, Batch, JobResult
 from solver_dagster.judge.preview import compact, preview
 from solver_dagster.judge.results import InputKind
 from solver_dagster.judge.suite import Case
+from solver_dagster.problems.comparison import normal_form
 from solver_dagster.problems.interface import Interface
 from solver_dagster.problems.values import answer_fits, misfit
 

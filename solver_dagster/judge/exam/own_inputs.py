@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from solver_dagster.core.sandbox import MIB
-from solver_dagster.judge.exam.opinions import answered
+from solver_dagster.judge.exam.queries import answered
 from solver_dagster.judge.exam.runner import Batch, ExamRunner, JobResult
 from solver_dagster.judge.exam.variations import mutants
 from solver_dagster.judge.generation import recipes

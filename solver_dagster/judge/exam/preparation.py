@@ -7,17 +7,16 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from solver_dagster.core.text import short_line
-from solver_dagster.judge.exam import inputs, opinions, trust
+from solver_dagster.judge.exam import inputs, queries, trust
 from solver_dagster.judge.exam.own_inputs import Effort, OwnInputs
 from solver_dagster.judge.exam.runner import Batch, ExamOutput, ExamRunner, JobResult
 from solver_dagster.judge.generation.space import InputSpace
 from solver_dagster.judge.preview import preview, printable
 from solver_dagster.judge.reach import far_short, reach_of
 from solver_dagster.judge.results import Counts
-from solver_dagster.judge.shapes import interface_of
 from solver_dagster.judge.suite import Case, Suite, example_cases
 from solver_dagster.problems.bounds import read_bounds
-from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.problem import Problem, interface_of
 from solver_dagster.problems.quantities import element_type
 
 _REQUIRED = ("reference", "valid", "generate")
@@ -180,7 +179,7 @@ class _Preparation:
         ]
         differing = [each for each in answered + own if trust.fast_fault(self.problem, [each])]
         if needs_check and "check" in self.output.functions and differing:
-            accepted = opinions.checked(self.exam, [(line, each.fast) for line, each in differing])
+            accepted = queries.checked(self.exam, [(line, each.fast) for line, each in differing])
             differing = [
                 each for each, is_right in zip(differing, accepted, strict=True) if not is_right
             ]

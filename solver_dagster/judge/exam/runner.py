@@ -18,6 +18,7 @@ from solver_dagster.core.sandbox import (
     read_result,
     temporary_scratch,
 )
+from solver_dagster.core.text import plain
 
 _HARNESS = Path(__file__).with_name("harness.py")
 _RESULTS_BYTES = 48 * MIB
@@ -96,8 +97,7 @@ class ExamRunner:
         request = {name: vars(batch) for name, batch in batches.items()}
         with temporary_scratch() as scratch:
             shutil.copyfile(_HARNESS, scratch / _HARNESS.name)
-            source = self.python_source.removeprefix("\ufeff")
-            (scratch / "exam.py").write_text(source, encoding="utf-8", errors="replace")
+            (scratch / "exam.py").write_text(plain(self.python_source), encoding="utf-8")
             (scratch / "request.json").write_bytes(to_json(request))
             finished = self.sandbox.run(
                 [interpreter, "-BPSs", _HARNESS.name],

@@ -4,16 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from solver_dagster.core.text import shorten
-from solver_dagster.judge.comparison import normal_form, same
-from solver_dagster.judge.exam import opinions
+from solver_dagster.judge.exam import queries
 from solver_dagster.judge.exam.inputs import GeneratedInputs, Unfit, expected_answer
 from solver_dagster.judge.exam.runner import Batch, ExamRunner, JobResult
 from solver_dagster.judge.exam.variations import ALTERATIONS, neighbours
 from solver_dagster.judge.preview import compact, preview
 from solver_dagster.judge.results import InputKind
-from solver_dagster.judge.shapes import interface_of
 from solver_dagster.judge.suite import Case
-from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.comparison import normal_form, same
+from solver_dagster.problems.problem import Problem, interface_of
 from solver_dagster.problems.values import answer_fits, misfit
 
 MIN_INPUTS = 50
@@ -78,9 +77,7 @@ def check_faults_on(exam: ExamRunner, problem: Problem, cases: Sequence[Case]) -
     asked = [(case, case.expected) for case in tried]
     if 0 in rule.unordered_depths:
         asked += [(case, case.expected[::-1]) for case in tried]
-    records = opinions.rulings(
-        exam, [(case.line, got) for case, got in asked], rule.several_answers
-    )
+    records = queries.rulings(exam, [(case.line, got) for case, got in asked], rule.several_answers)
     for (case, got), record in zip(asked, records, strict=True):
         where = f"for the `{case.kind}` input {shorten(case.line, 200)}"
         if record.gave_up:

@@ -1,1 +1,1 @@
-"""The Rust toolchain and syntax trees."""
+"""Everything that is particular to Rust. `language.py` puts the parts together."""

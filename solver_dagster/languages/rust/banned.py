@@ -6,7 +6,8 @@ The sandbox holds a candidate here, but a published module runs on its readers' 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from solver_dagster.languages.rust import syntax
+from solver_dagster.core import syntax
+from solver_dagster.languages.rust import grammar
 from solver_dagster.languages.rust.allowed import ATTRIBUTES, MACROS, MODULES
 from solver_dagster.languages.rust.tokens import OPENING, Tokens
 
@@ -32,7 +33,7 @@ def find_unlisted(source: str) -> list[str]:
 
 
 def _scan(source: str) -> list[_BannedUse]:
-    root = syntax.parse(source)
+    root = grammar.parse(source)
     tokens = Tokens(root)
     paths = _Paths(tokens)
     found = {*_keywords(tokens), *paths.findings(), *_macros(tokens), *_attributes(tokens)}

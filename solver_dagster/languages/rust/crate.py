@@ -2,18 +2,19 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from solver_dagster.core import syntax
 from solver_dagster.core.errors import BadInput
-from solver_dagster.languages.rust import syntax
+from solver_dagster.core.text import split_mark
+from solver_dagster.languages.language import Reader
+from solver_dagster.languages.rust import grammar
 
 _EDITIONS = ("2015", "2018", "2021", "2024")
 _LINT_LEVELS = ("allow", "warn", "deny", "forbid")
 _LINT_PREFIXES = {"rust": "", "clippy": "clippy::"}
-
-Reader = Callable[[str], str | None]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class CrateRules:
 def _read_toml(read: Reader, *names: str) -> str | None:
     for name in names:
         if (text := read(name)) is not None:
-            text = text.removeprefix("\ufeff")
+            text = split_mark(text)[1]
             try:
                 tomllib.loads(text)
             except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -91,7 +92,7 @@ def _lint_flags(manifest: dict[str, Any]) -> Iterator[str]:
 def _lint_attributes(source: str) -> Iterator[str]:
     if not re.search(r"#\s*[!/]", source):  # An index of thousands of modules is slow to parse.
         return
-    for item in syntax.parse(source.removeprefix("\ufeff")).children:
+    for item in grammar.parse(split_mark(source)[1]).children:
         if item.type == "inner_attribute_item":
             words = {syntax.text(node) for node in syntax.walk(item) if node.type == "identifier"}
             if words.intersection(_LINT_LEVELS):

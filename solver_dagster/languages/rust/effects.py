@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from solver_dagster.languages.rust import syntax
+from solver_dagster.core import syntax
 from solver_dagster.languages.rust.tokens import Tokens
 
 _HARMLESS_CALLS = frozenset(

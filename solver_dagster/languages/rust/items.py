@@ -1,12 +1,13 @@
-"""A module's items with what is written above them, and edits to its text."""
+"""A module's items, each with the attributes and comments that stand above it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from tree_sitter import Node
 
-from solver_dagster.languages.rust import syntax
+from solver_dagster.core import syntax
+from solver_dagster.core.syntax import Edit, apply_edits
+from solver_dagster.languages.rust import grammar
 
 COMMENTS = ("line_comment", "block_comment")
 
@@ -43,7 +44,7 @@ class Item:
         return range(self.first.start_point[0] + 1, self.node.end_point[0] + 2)
 
     @property
-    def removal(self) -> "Edit":
+    def removal(self) -> Edit:
         return Edit(self.first.start_byte, self.node.end_byte)
 
 
@@ -80,26 +81,8 @@ def test_only_items(root: Node) -> Iterator[Item]:
                 pending.append(item.node)
 
 
-class Edit(NamedTuple):
-    """Offsets count bytes, as tree-sitter's and rustc's do."""
-
-    start: int
-    end: int
-    replacement: str = ""
-
-
-def apply_edits(source: str, edits: Iterable[Edit]) -> str:
-    """An edit that begins inside an earlier one is left out."""
-    original, pieces, copied_to = source.encode(), [], 0
-    for start, end, replacement in sorted(edits, key=lambda edit: edit.start):
-        if start >= copied_to:
-            pieces += [original[copied_to:start], replacement.encode()]
-            copied_to = end
-    return b"".join([*pieces, original[copied_to:]]).decode()
-
-
 def without_tests(source: str) -> str:
-    return apply_edits(source, [item.removal for item in test_only_items(syntax.parse(source))])
+    return apply_edits(source, [item.removal for item in test_only_items(grammar.parse(source))])
 
 
 def replacing(node: Node, replacement: str = "") -> Edit:

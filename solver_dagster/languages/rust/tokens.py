@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from solver_dagster.languages.rust import syntax
+from solver_dagster.core import syntax
 from solver_dagster.languages.rust.items import COMMENTS
 
 OPENING = frozenset("([{")

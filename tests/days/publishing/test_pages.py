@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from solver_dagster.days.publishing import layout, table
-from solver_dagster.days.publishing.header import strip_header
+from solver_dagster.days.publishing.header import split_header
 from solver_dagster.days.publishing.publication import Provenance
 from tests.days.publishing.publications import (
     MODULE,
@@ -15,6 +15,7 @@ from tests.days.publishing.publications import (
     original_repository,
     publication,
 )
+from tests.judge.judges import RUST
 
 LAMPS = "001-count-lit-lamps"
 PAGE = f"pages/{LAMPS}.md"
@@ -143,7 +144,8 @@ def test_no_words_of_a_models_become_markup_or_code(solutions, remote, cargo):
             provenance=Provenance(model=text),
         )
         solutions.publish(made)
-        assert strip_header(remote.read(layout.module_path(made.problem.id))) == MODULE
+        module = remote.read(RUST.repository.module_path(made.problem.id))
+        assert split_header(RUST, module)[1] == MODULE
         page = html(remote.read(layout.page_path(made.problem.id)))
         return re.findall(r"<(?!/?(?:p|code)\b)/?\w+|<!--", page)
 
@@ -205,7 +207,7 @@ def test_older_evidence_shows_its_inputs_from_the_modules_tests(solutions, remot
 def test_a_page_does_not_vouch_for_code_that_was_edited(solutions, remote):
     solutions.publish(repaired())
     assert "edited after" not in remote.read(PAGE)
-    remote.commit({layout.snippet_path(LAMPS): "impl Solution { /* mine */ }\n"})
+    remote.commit({RUST.repository.snippet_path(LAMPS): "impl Solution { /* mine */ }\n"})
     solutions.write_pages()
     assert "edited after these checks" in remote.read(PAGE)
 

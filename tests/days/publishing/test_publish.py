@@ -6,12 +6,13 @@ import pytest
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, PushRefused
-from solver_dagster.days.publishing.header import strip_header
+from solver_dagster.days.publishing.header import split_header
 from solver_dagster.days.publishing.publication import Provenance, Skipped
 from solver_dagster.days.publishing.repository import SolutionsRepository
 from solver_dagster.days.publishing.snapshot import PublishedDay
 from solver_dagster.problems.challenge import read_challenge
 from tests.days.publishing.publications import MODULE, day, publication
+from tests.judge.judges import RUST
 from tests.remotes import BareRemote
 
 LAMPS = "001-count-lit-lamps"
@@ -36,7 +37,7 @@ def test_a_publication_is_two_commits_in_one_push(solutions, remote, tmp_path):
     assert remote.changed("main^", "main") == {"state/progress.json", "README.md"}
 
     module = remote.read("src/problems/001_count_lit_lamps.rs")
-    assert strip_header(module) == MODULE
+    assert split_header(RUST, module)[1] == MODULE
     assert module.splitlines()[1] == "//   It counts."
     assert "// Jev AI difficulty: easy (score=0.90/4, confidence=0.80)\n" in module
     assert json.loads(remote.read(f"state/assessments/{LAMPS}.json")) == ASSESSMENT
@@ -54,14 +55,14 @@ def test_a_publication_is_two_commits_in_one_push(solutions, remote, tmp_path):
 def test_an_empty_remote_becomes_a_crate_that_cargo_accepts(runner, tmp_path, cargo):
     remote = BareRemote(tmp_path / "other.git", head="master")
     solutions = runner(address=str(remote.path))
-    rules = solutions.fetch().rules
+    rules = solutions.fetch().gates.rules
     awkward = Provenance(model="a\nfn broken( \u202e\r")
     for on, name in enumerate(["zebra", "apple", "match", "mod", "3sum", "009-" + "a" * 90], 1):
         problem = {"id": name, "number": None}
         solutions.publish(publication(1, on, problem=problem, provenance=awkward))
 
     assert "6 passed" in cargo(remote)
-    assert solutions.fetch().rules == rules
+    assert solutions.fetch().gates.rules == rules
     assert solutions.fetch().has("mod")
 
 

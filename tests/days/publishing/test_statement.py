@@ -7,8 +7,9 @@ import pytest
 from solver_dagster.days.publishing import layout
 from solver_dagster.problems import samples
 from solver_dagster.problems.echoes import Echoes
-from solver_dagster.problems.echoes_in_code import python_without_echoes, rust_without_echoes
+from solver_dagster.problems.echoes_in_code import python_without_echoes
 from tests.days.publishing.publications import manifest, original_repository, publication
+from tests.judge.judges import RUST
 from tests.servers.github import TOKEN, GitHubServer
 from tests.world import EXAM, LAMPS, RIGHT, WRONG, days_ago, lamps_id
 
@@ -52,7 +53,7 @@ def assert_no_statement(text):
     ],
 )
 def test_rust_loses_its_echoes_and_nothing_else(source, left):
-    assert rust_without_echoes(source, ECHOES) == (left or source)
+    assert RUST.code.without_echoes(source, ECHOES) == (left or source)
 
 
 def test_python_loses_its_echoes_and_runs_as_before():
@@ -76,7 +77,7 @@ def test_data_that_code_needs_is_no_echo():
     changes = {"statement": f"{months}. Input: {sentence}", "examples": (example,)}
     echoes = Echoes(problem.model_copy(update=changes | {"from_leetcode": True}))
     source = f'const DATA: [&str; 2] = ["{sentence}", "{months}"];'
-    assert rust_without_echoes(source, echoes) == source
+    assert RUST.code.without_echoes(source, echoes) == source
 
 
 def test_a_day_publishes_no_word_of_it_by_default(world):

@@ -22,7 +22,7 @@ def test_what_is_found(solutions, remote, save):
     assert snapshot.has("002-renamed", 2)
     assert not snapshot.has("005-later", 5)
     assert snapshot.published_days() == {}
-    assert snapshot.rules.edition == "2021"
+    assert snapshot.gates.rules["CrateRules"]["edition"] == "2021"
     survey = snapshot.survey()
     assert survey.pending == ["by-hand", "by-hand-too", "005-later"]
     assert survey.next_number == 6

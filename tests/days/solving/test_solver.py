@@ -5,18 +5,15 @@ from functools import cache
 
 import pytest
 
-from solver_dagster.core.config.checks import JudgeSettings, QualitySettings, SandboxSettings
+from solver_dagster.core.config.checks import QualitySettings
 from solver_dagster.core.ledger import WorkKey
 from solver_dagster.core.models.gateway import Gateway
-from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.exams import Examiner
 from solver_dagster.days.solving.solver import Solver
 from solver_dagster.days.solving.verify import Verifier
-from solver_dagster.judge.judge import Judge
-from solver_dagster.languages.rust.crate import CrateRules
-from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.problems import samples
+from tests.judge.judges import RUST, judge_with
 from tests.world import EXAM, LAMPS, RIGHT, lamps_solution
 
 # Past 5,000 lamps only `fast` answers.
@@ -28,8 +25,7 @@ SKIPS = lamps_solution("lamps.iter().take(9000).sum()")
 
 @cache
 def examiner(name):
-    judge = Judge(Toolchain.find(Sandbox(SandboxSettings())), JudgeSettings())
-    return Examiner(judge, samples.problem(name))
+    return Examiner(judge_with(), samples.problem(name))
 
 
 @pytest.fixture
@@ -43,7 +39,7 @@ def solve(world, monkeypatch):
         judge, problem = examiner(name).judge, samples.problem(name)
         asker = Asker(Gateway(world.workspace, world.ledger), WorkKey("day", "test"), problem)
         exam = examiner(name).ask_for_exam(asker, seed=1)[-1]
-        verifier = Verifier(judge.toolchain, judge, QualitySettings(), CrateRules())
+        verifier = Verifier(judge, RUST.gates({}.get), QualitySettings())
         return Solver(asker, examiner(name), verifier, exam).solve()
 
     return run

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from solver_dagster.core.config.checks import JudgeSettings, QualitySettings, SandboxSettings
-from solver_dagster.core.sandbox import Sandbox
-from solver_dagster.days.solving.verification import GATE_NAMES
-from solver_dagster.days.solving.verify import Verification, Verifier, digest
+from solver_dagster.core.config.checks import JudgeSettings, QualitySettings
+from solver_dagster.days.solving.digest import digest
+from solver_dagster.days.solving.results import GATE_NAMES, Verification
+from solver_dagster.days.solving.verify import Verifier
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.results import Counterexample
-from solver_dagster.languages.rust.crate import CrateRules
 from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.problems import samples
+from tests.judge.judges import RUST
 
 TREE, DESIGN, SEVERAL = "count-downhill-paths", "run-a-cloakroom", "pick-a-free-berth"
 PROBLEM, RIGHT = samples.problem(TREE), samples.solution(TREE)
@@ -52,13 +52,13 @@ class WatchedJudge(Judge):
 
 @pytest.fixture(scope="module")
 def judge():
-    return WatchedJudge(Toolchain.find(Sandbox(SandboxSettings())), JudgeSettings())
+    return WatchedJudge(RUST, JudgeSettings())
 
 
 @pytest.fixture(scope="module")
 def verify(judge):
-    def run(source, problem=PROBLEM, rules=None, suite=None, **options):
-        verifier = Verifier(judge.toolchain, judge, QualitySettings(), rules or CrateRules())
+    def run(source, problem=PROBLEM, files=(), suite=None, **options):
+        verifier = Verifier(judge, RUST.gates(dict(files).get), QualitySettings())
         return verifier.verify(problem, source, suite=suite, **options)
 
     return run
@@ -107,7 +107,9 @@ def test_verified_modules_pass_under_plain_cargo(verify, judge, tmp_path):
     (tmp_path / "src" / "problems").mkdir(parents=True)
     for path, text in files.items():
         (tmp_path / path).write_text(text)
-    env = os.environ | {"PATH": f"{judge.toolchain.sysroot / 'bin'}:{os.environ['PATH']}"}
+    env = os.environ | {
+        "PATH": f"{Toolchain.find(RUST.sandbox).sysroot / 'bin'}:{os.environ['PATH']}"
+    }
     for command in (
         "test --offline",
         "clippy --offline --all-targets -- -D warnings",
@@ -218,7 +220,7 @@ def test_a_solutions_own_methods_on_a_node_type_stay_in_the_snippet(verify):
 
 def test_the_destinations_edition_applies(verify):
     source = RIGHT.replace("pending", "gen")
-    assert verify(source, rules=CrateRules(edition="2021")).passed
+    assert verify(source, files={"Cargo.toml": 'package.edition = "2021"'}).passed
     assert verify(source).judgement.verdict == "compile_error"
 
 

@@ -5,16 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from solver_dagster.core.config.checks import SandboxSettings
 from solver_dagster.core.errors import ToolMissing
-from solver_dagster.core.sandbox import Limits, Sandbox
-from solver_dagster.languages.rust.syntax import char_literal, string_literal
-from solver_dagster.languages.rust.toolchain import Toolchain
-
-
-@pytest.fixture
-def toolchain():
-    return Toolchain.find(Sandbox(SandboxSettings()))
+from solver_dagster.core.sandbox import Limits
+from solver_dagster.languages.rust.grammar import char_literal, string_literal
 
 
 def test_any_text_survives_as_a_literal(toolchain, tmp_path):

@@ -1,1 +1,1 @@
-"""Format, tests, Clippy, coverage and Sonar."""
+"""Rust's gates, from the contract to Sonar. `gates.py` offers them to the verifier."""

@@ -10,13 +10,14 @@ from typing import Any
 import tomlkit
 
 from solver_dagster.core.sandbox import temporary_scratch
-from solver_dagster.languages.rust import syntax
+from solver_dagster.core.syntax import Edit
+from solver_dagster.languages.rust import grammar
 from solver_dagster.languages.rust.gates.scratch_crate import (
     LIBRARY_PATH,
     MODULE_PATH,
     ScratchCrate,
 )
-from solver_dagster.languages.rust.items import Edit, test_only_items
+from solver_dagster.languages.rust.items import test_only_items
 from solver_dagster.languages.rust.toolchain import Toolchain
 
 _TARGETS = ("--crate-type=lib", "--test")
@@ -45,7 +46,7 @@ def run_clippy(crate: ScratchCrate, module: str) -> list[Finding]:
     found = {(finding.lint, finding.offset): finding for finding in library}
     in_tests = [
         range(item.first.start_byte, item.node.end_byte)
-        for item in test_only_items(syntax.parse(module))
+        for item in test_only_items(grammar.parse(module))
     ]
     for finding in tests:
         is_outside = finding.offset is not None and not any(

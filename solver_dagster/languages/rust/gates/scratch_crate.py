@@ -25,6 +25,11 @@ class ScratchCrate:
     @contextmanager
     def holding(self, module: str) -> Iterator[Path]:
         """A fresh folder each time: what one run leaves behind never meets another."""
+        with temporary_scratch() as folder:
+            self.write(module, folder)
+            yield folder
+
+    def write(self, module: str, folder: Path) -> None:
         library = ["//! One solution.", *self.rules.crate_attributes, "pub mod problems;"]
         # Its published name will differ, so the module must not be able to rely on this one.
         name = f"_{zlib.crc32(module.encode()):08x}"
@@ -36,11 +41,9 @@ class ScratchCrate:
             "rustfmt.toml": self.rules.rustfmt_toml or "",
             "clippy.toml": self.rules.clippy_toml or "",
         }
-        with temporary_scratch() as folder:
-            (folder / MODULE_PATH).parent.mkdir(parents=True)
-            for path, text in files.items():
-                (folder / path).write_bytes(text.encode())
-            yield folder
+        (folder / MODULE_PATH).parent.mkdir(parents=True)
+        for path, text in files.items():
+            (folder / path).write_bytes(text.encode())
 
     def compile(self, tool: Tool, folder: Path, flags: Sequence[str]) -> Finished:
         crate = [LIBRARY_PATH, "--crate-name=solutions", f"--edition={self.rules.edition}"]

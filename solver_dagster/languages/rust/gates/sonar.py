@@ -15,8 +15,8 @@ from solver_dagster.core.config.secrets import read_secret
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.network import BoundedClient, Transient, retry_after, with_retries
 from solver_dagster.core.text import short_line
+from solver_dagster.languages.coverage import Coverage
 from solver_dagster.languages.gate import Gate
-from solver_dagster.languages.rust.gates.coverage import Coverage
 from solver_dagster.languages.rust.gates.sonar_scanner import (
     CLIPPY_REPORT,
     LCOV_REPORT,
@@ -70,16 +70,12 @@ def run_gate(
     clippy_report: str,
     header_lines: int,
 ) -> Gate:
-    """Scan `project`, a throwaway copy of the repository with the new module at `module_path`.
-
-    The reports were made before the module got its header of `header_lines` lines. Raises
-    `Unavailable` when there is no verdict.
-    """
+    """See `Language.sonar_gate`."""
     if not settings.configured:
         return Gate.skipped("sonar", "Sonar is not configured")
     token = _token()
     reports = {
-        LCOV_REPORT: Coverage.from_lcov(lcov).lcov(module_path, header_lines),
+        LCOV_REPORT: Coverage.from_lcov(module_path, lcov).lcov(header_lines),
         CLIPPY_REPORT: _relocated(clippy_report, project, module_path, header_lines),
     }
     for name, report in reports.items():
@@ -90,7 +86,6 @@ def run_gate(
 
 
 def latest_status(settings: SonarSettings) -> str:
-    """Of the project's quality gate, with no new analysis."""
     with _connected(settings) as server:
         return server.status({"projectKey": settings.project_key or ""}).status
 
@@ -134,7 +129,7 @@ class _Server:
         self._http, self._settings = http, settings
 
     def verdict(self, task_id: str) -> _Verdict:
-        """Of this analysis. Asking by project would give the branch's latest, maybe another's."""
+        """Asked by analysis: the project's latest verdict may be about another one."""
         return self.status({"analysisId": self._analysis(task_id)})
 
     def status(self, query: dict[str, str]) -> _Verdict:

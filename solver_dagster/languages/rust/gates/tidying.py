@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from solver_dagster.core import syntax
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.sandbox import Finished
+from solver_dagster.core.syntax import Edit, apply_edits
 from solver_dagster.languages.gate import Gate
-from solver_dagster.languages.rust import syntax
+from solver_dagster.languages.language import Tidied
+from solver_dagster.languages.rust import grammar
 from solver_dagster.languages.rust.gates.clippy import Finding, lints_in, run_clippy
 from solver_dagster.languages.rust.gates.scratch_crate import ScratchCrate, complaint
 from solver_dagster.languages.rust.gates.unused import without_variable
-from solver_dagster.languages.rust.items import Edit, Item, apply_edits, items
+from solver_dagster.languages.rust.items import Item, items
 
 PRODUCT_TESTS = "judged"
 
@@ -39,8 +42,8 @@ _PASSES = 3  # One pass of rustfmt does not always reach its own fixed point.
 
 
 @dataclass(frozen=True)
-class Tidied:
-    """Both gates' results are for exactly this text."""
+class _Inspected:
+    """A formatted module, and what Clippy finds in it."""
 
     module: str
     format: Gate
@@ -56,10 +59,6 @@ class Tidied:
             return Gate.failed("clippy", "".join(finding.rendered for finding in self.findings))
         allowed = ", ".join(_allowed_lints(self.module))
         return Gate.passed("clippy", "no warnings" + (allowed and f"; allowed: {allowed}"))
-
-    @property
-    def clippy_report(self) -> str:
-        return "".join(f"{each.as_cargo_reports_it}\n" for each in self.findings if each.lint)
 
 
 def tidy(crate: ScratchCrate, module: str, is_acceptable: Callable[[str], bool]) -> Tidied:
@@ -79,17 +78,18 @@ def tidy(crate: ScratchCrate, module: str, is_acceptable: Callable[[str], bool])
             may_fix = False
         else:
             break
-    return current
+    report = "".join(f"{each.as_cargo_reports_it}\n" for each in current.findings if each.lint)
+    return Tidied(current.module, current.format, current.clippy, report, current.compiles)
 
 
 def product_tests(module: str) -> Item | None:
-    found = (item for item in items(syntax.parse(module)) if item.node.type == "mod_item")
+    found = (item for item in items(grammar.parse(module)) if item.node.type == "mod_item")
     return next((item for item in found if item.name == PRODUCT_TESTS), None)
 
 
-def _inspect(crate: ScratchCrate, module: str) -> Tidied:
+def _inspect(crate: ScratchCrate, module: str) -> _Inspected:
     module, formatted = format_module(crate, module)
-    return Tidied(module, formatted, run_clippy(crate, module))
+    return _Inspected(module, formatted, run_clippy(crate, module))
 
 
 @cache
@@ -104,7 +104,7 @@ def _check_rules(crate: ScratchCrate) -> None:
         )
 
 
-def _mends(crate: ScratchCrate, current: Tidied, may_fix: bool) -> Iterator[Edit]:
+def _mends(crate: ScratchCrate, current: _Inspected, may_fix: bool) -> Iterator[Edit]:
     tests = product_tests(current.module)
     own_bytes = tests.node.start_byte if tests else len(current.module.encode())
     fixes, allowed, allowed_in_tests = [], set(), set()
@@ -128,11 +128,11 @@ def _mends(crate: ScratchCrate, current: Tidied, may_fix: bool) -> Iterator[Edit
     yield from _without_overlaps(fixes)
 
 
-def _unused(current: Tidied, finding: Finding) -> tuple[Edit, ...]:
+def _unused(current: _Inspected, finding: Finding) -> tuple[Edit, ...]:
     return (
         ()
         if finding.offset is None
-        else without_variable(syntax.parse(current.module), finding.offset)
+        else without_variable(grammar.parse(current.module), finding.offset)
     )
 
 
@@ -152,14 +152,14 @@ def _collide(one: Edit, other: Edit) -> bool:
 
 
 def _is_mere_style(crate: ScratchCrate, lint: str) -> bool:
-    """Unless the destination asks for this very lint by name."""
+    """Whether it is a lint of style that the repository does not ask for by name."""
     rules = " ".join([*crate.rules.lint_flags, *crate.rules.crate_attributes]).replace("-", "_")
     is_asked_for = lint in re.findall(r"[\w:]+", rules)
     return not is_asked_for and lint in lints_in(crate.toolchain, _STYLE_GROUPS)
 
 
 def _allowed_lints(module: str) -> Iterator[str]:
-    for node in syntax.parse(module).children:
+    for node in grammar.parse(module).children:
         attribute = (
             "".join(syntax.text(node).split()) if node.type == "inner_attribute_item" else ""
         )
@@ -170,7 +170,7 @@ def _allowed_lints(module: str) -> Iterator[str]:
 def format_module(crate: ScratchCrate, module: str) -> tuple[str, Gate]:
     """The formatted module, and whether `cargo fmt --check` would accept it."""
     for _ in range(_PASSES):
-        finished = _rustfmt(crate, module)
+        finished = rustfmt(crate, module)
         if not finished.succeeded:
             return module, Gate.failed("format", complaint("rustfmt", finished))
         if finished.stdout == module:
@@ -179,7 +179,7 @@ def format_module(crate: ScratchCrate, module: str) -> tuple[str, Gate]:
     return module, Gate.failed("format", "rustfmt keeps changing it; write it more simply")
 
 
-def _rustfmt(crate: ScratchCrate, module: str) -> Finished:
+def rustfmt(crate: ScratchCrate, module: str) -> Finished:
     flags = [f"--edition={crate.rules.edition}", "--config-path=rustfmt.toml"]
     with crate.holding(module) as folder:
         return crate.toolchain.run("rustfmt", flags, scratch=folder, stdin=module.encode())

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from solver_dagster.languages.rust import syntax
+from solver_dagster.core import syntax
+from solver_dagster.core.syntax import Edit
 from solver_dagster.languages.rust.effects import has_effects
-from solver_dagster.languages.rust.items import Edit, replacing
+from solver_dagster.languages.rust.items import replacing
 
 _ASSIGNMENTS = ("assignment_expression", "compound_assignment_expr")
 

@@ -185,7 +185,7 @@ def test_a_region_among_javas_options_counts_too(monkeypatch):
 def test_leetcodes_node_definitions_are_not_duplication(gate, scanner, tmp_path):
     (tmp_path / "src").mkdir()
     for name in ("TreeNode", "ListNode", "Solution"):
-        prelude = render("judge/templates/prelude.rs.j2", missing=[name], owner="Solution")
+        prelude = render("languages/rust/templates/prelude.rs.j2", missing=[name], owner="Solution")
         (tmp_path / "src" / f"{name}.rs").write_text(prelude)
     (tmp_path / "sonar-project.properties").write_text("sonar.cpd.exclusions=a/**,\\\n  b/**\n")
     gate()

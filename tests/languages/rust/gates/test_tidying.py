@@ -23,44 +23,44 @@ def test_fixes_are_applied_at_the_right_bytes_and_formatted(crate):
     source = "// é😀\nuse std::rc::Rc;\npub fn f(a:&[i32])->bool{let mut n=a.len()==0;return n;}"
     tidied = tidy(crate, source, anything)
     assert tidied.module == "// é😀\npub fn f(a: &[i32]) -> bool {\n    a.is_empty()\n}\n"
-    assert (tidied.format.status, tidied.clippy.detail) == ("passed", "no warnings")
+    assert (tidied.format.status, tidied.lint.detail) == ("passed", "no warnings")
 
 
 def test_forced_lints_and_mere_style_are_allowed_by_name(crate):
     source = f"{RANGE_LOOP} pub fn twoSum(a: &mut Vec<i32>, n: i32) {{ a[0] = 1; }}"
     tidied = tidy(crate, source, anything)
     allowed = "clippy::needless_range_loop, clippy::ptr_arg, non_snake_case, unused_variables"
-    assert tidied.clippy.detail == f"no warnings; allowed: {allowed}"
+    assert tidied.lint.detail == f"no warnings; allowed: {allowed}"
     assert "pub fn twoSum(a: &mut Vec<i32>, n: i32)" in tidied.module
 
 
 def test_a_likely_bug_fails_once_though_both_targets_report_it(crate):
     tidied = tidy(crate, "pub fn f(a: i32) -> bool { a - a > 1 }", anything)
-    assert tidied.clippy.status == "failed"
-    assert tidied.clippy.detail.count("equal expressions as operands") == 1
-    assert json.loads(tidied.clippy_report)["message"]["code"]["code"] == "clippy::eq_op"
+    assert tidied.lint.status == "failed"
+    assert tidied.lint.detail.count("equal expressions as operands") == 1
+    assert json.loads(tidied.lint_report)["message"]["code"]["code"] == "clippy::eq_op"
 
 
 def test_tests_are_linted_too(crate):
     source = "#[cfg(test)] mod tests { #[test] fn t() { assert!(3.14159 > f64::from(1)); } }"
-    assert "approximate value" in tidy(crate, source, anything).clippy.detail
+    assert "approximate value" in tidy(crate, source, anything).lint.detail
 
 
 def test_a_fix_that_is_not_acceptable_is_dropped(crate):
     tidied = tidy(crate, "pub fn f() -> i32 { return 1; }", lambda module: "return 1" in module)
     assert "return 1" in tidied.module
-    assert tidied.clippy.detail == "no warnings; allowed: clippy::needless_return"
+    assert tidied.lint.detail == "no warnings; allowed: clippy::needless_return"
 
 
 def test_a_style_lint_that_the_destination_names_is_not_waived(crate):
     strict = under(crate, lint_flags=("--deny=clippy::needless-range-loop",))
-    assert tidy(strict, RANGE_LOOP, anything).clippy.status == "failed"
+    assert tidy(strict, RANGE_LOOP, anything).lint.status == "failed"
 
 
 def test_a_lint_that_the_destination_forbids_cannot_be_allowed(crate):
     strict = under(crate, crate_attributes=("#![forbid(dead_code)]",))
     tidied = tidy(strict, "fn unused() {}", anything)
-    assert "never used" in tidied.clippy.detail
+    assert "never used" in tidied.lint.detail
     assert "allow" not in tidied.module
 
 
@@ -73,7 +73,7 @@ def test_the_destinations_configuration_files_apply(crate):
     )
     tidied = tidy(ruled, "pub fn f(a: i32) -> i32 { let b = a + 1; b * b }", anything)
     assert "\n\tlet b" in tidied.module
-    assert "too many lines" in tidied.clippy.detail
+    assert "too many lines" in tidied.lint.detail
 
 
 @pytest.mark.parametrize(
@@ -87,15 +87,15 @@ def test_broken_settings_are_not_blamed_on_the_candidate(crate, broken):
 def test_a_lint_in_the_products_tests_is_allowed_there_alone(crate):
     strict = under(crate, lint_flags=("--deny=clippy::unwrap_used",))
     tests = '#[cfg(test)] mod judged { #[test] fn t() { "1".parse::<u8>().unwrap(); } }'
-    assert tidy(strict, tests, anything).clippy.status == "passed"
+    assert tidy(strict, tests, anything).lint.status == "passed"
     own = "pub fn f(a: Option<u8>) -> u8 { a.unwrap() }"
-    assert tidy(strict, own + tests, anything).clippy.status == "failed"
+    assert tidy(strict, own + tests, anything).lint.status == "failed"
 
 
 @pytest.mark.parametrize("source", ["pub fn f() -> i32 { true }", "pub fn f( {"])
 def test_what_does_not_compile_never_passes(crate, source):
     tidied = tidy(crate, source, anything)
-    assert (tidied.compiles, tidied.clippy.status) == (False, "failed")
+    assert (tidied.compiles, tidied.lint.status) == (False, "failed")
 
 
 def test_unused_variables_go_and_what_computing_them_did_stays(crate):
@@ -108,13 +108,13 @@ def test_unused_variables_go_and_what_computing_them_did_stays(crate):
         re.findall(r"\w+", tidied.module)
     )
     assert "let _ = stack.pop();" in tidied.module
-    assert "unused" not in tidied.clippy.detail
+    assert "unused" not in tidied.lint.detail
 
 
 def test_a_call_newer_than_leetcodes_rust_fails(crate):
     source = "pub fn f(a: u32) -> u32 { a.isqrt() }"
-    assert tidy(replace(crate, rust_version="1.84"), source, anything).clippy.status == "passed"
-    failed = tidy(replace(crate, rust_version="1.83"), source, anything).clippy
+    assert tidy(replace(crate, rust_version="1.84"), source, anything).lint.status == "passed"
+    failed = tidy(replace(crate, rust_version="1.83"), source, anything).lint
     assert "is stable since `1.84.0`" in failed.detail
 
 
@@ -123,4 +123,4 @@ def test_a_fix_that_needs_a_newer_rust_is_not_applied_and_the_destination_stays_
     assert "div_ceil(b)" in tidy(crate, source, anything).module
     held_back = tidy(replace(crate, rust_version="1.70"), source, anything)
     assert "(a + b - 1) / b" in held_back.module
-    assert held_back.clippy.detail == "no warnings; allowed: clippy::manual_div_ceil"
+    assert held_back.lint.detail == "no warnings; allowed: clippy::manual_div_ceil"

@@ -1,7 +1,7 @@
 import pytest
 
-from solver_dagster.core.config.checks import QualitySettings
-from solver_dagster.languages.rust.gates.unit_tests import run_tests
+from solver_dagster.core.sandbox import temporary_scratch
+from solver_dagster.languages.rust.gates.unit_tests import build_tests, run_tests
 
 SIGN = """\
 pub fn sign(n: i32) -> i32 {
@@ -14,9 +14,14 @@ pub fn sign(n: i32) -> i32 {
 """
 
 
-def run(crate, tests, **settings):
-    module = f"{SIGN}#[cfg(test)]\nmod tests {{\nuse super::*;\n{tests}\n}}\n"
-    return run_tests(crate, module, QualitySettings(**settings), needs_own_tests=True)
+def module_with(tests):
+    return f"{SIGN}#[cfg(test)]\nmod tests {{\nuse super::*;\n{tests}\n}}\n"
+
+
+def run(crate, tests, seconds=20):
+    with temporary_scratch() as folder:
+        assert build_tests(crate, module_with(tests), folder) is None
+        return run_tests(crate.toolchain, module_with(tests), folder, seconds, needs_own_tests=True)
 
 
 def test_coverage_counts_the_solutions_lines_and_not_the_tests(crate):
@@ -39,10 +44,8 @@ def test_coverage_counts_the_solutions_lines_and_not_the_tests(crate):
     ("tests", "said"),
     [
         ("#[test] fn wrong() { assert_eq!(sign(5), 5); }", "right: 5"),
-        ("#[test] fn leaves() { std::process::exit(0) }", "did not run to their end"),
+        ("#[test] fn leaves() { std::process::exit(0) }", "did not run to their end: problems::"),
         ("#[test] #[ignore] fn never() {}", "No unit test ran"),
-        ("#[test] fn broken() { sign(); }", "do not compile"),
-        ("#[test] fn by_name() { crate::problems::solution::sign(1); }", "do not compile"),
         ("#[test] fn wraps() { let _ = i32::MAX + sign(1); }", "overflow"),
         ("#[test] fn deep() { std::hint::black_box([0u8; 3 << 20]); }", "overflowed its stack"),
         ('#[test] fn loud() { panic!("\\x1b[2J{}", "x".repeat(50_000)) }', "\ufffd[2Jxx"),
@@ -56,5 +59,10 @@ def test_tests_that_do_not_really_pass(crate, tests, said):
 
 
 def test_an_endless_test_meets_its_limit(crate):
-    tested = run(crate, "#[test] fn spins() { loop {} }", test_seconds=0.3)
+    tested = run(crate, "#[test] fn spins() { loop {} }", seconds=0.3)
     assert "time limit" in tested.gate.detail
+
+
+def test_a_module_cannot_rely_on_its_own_name(crate, tmp_path):
+    module = module_with("#[test] fn by_name() { crate::problems::solution::sign(1); }")
+    assert "`solution`" in build_tests(crate, module, tmp_path)
