@@ -9,12 +9,15 @@ from dagster._core.scheduler.instigation import (
     InstigatorState,
     InstigatorStatus,
     InstigatorType,
+    ScheduleInstigatorData,
     TickData,
     TickStatus,
 )
 
 from solver_dagster.core import clock
 from solver_dagster.core.retention import ClockReadings
+from solver_dagster.core.work.status import Conclusion
+from solver_dagster.days.records import Days
 from solver_dagster.host.pruning import prune
 
 FIELDS = dg.StaticPartitionsDefinition(["north", "south", "east"])
@@ -36,14 +39,24 @@ def harvest(context: dg.AssetExecutionContext, config: Weather):
     return dg.MaterializeResult(metadata=seen, check_results=[dg.AssetCheckResult(passed=True)])
 
 
-def reap(instance, field, sacks, tags=None):
+def reap(instance, field, sacks):
     config = {"ops": {"harvest": {"config": {"sacks": sacks}}}}
     options = {"partition_key": field, "run_config": config, "raise_on_error": False}
-    return dg.materialize([harvest], instance=instance, tags=tags, **options).run_id
+    return dg.materialize([harvest], instance=instance, **options).run_id
+
+
+def fail_day(ledger, day, detail="too hard"):
+    Days(ledger).item(day).finish(Conclusion("failed", "out_of_attempts", detail))
 
 
 def location(name):
     return RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(name), "__repository__")
+
+
+def add_schedule(instance, repository, name, status):
+    origin, data = repository.get_instigator_origin(name), ScheduleInstigatorData("0 0 * * *")
+    state = InstigatorState(origin, InstigatorType.SCHEDULE, InstigatorStatus[status], data)
+    return instance.add_instigator_state(state)
 
 
 def add_tick(instance, repository, status, **ago):

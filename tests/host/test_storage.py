@@ -23,14 +23,13 @@ from dagster._core.scheduler.instigation import (
 from dagster._daemon.sensor import get_elapsed
 
 from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import ConfigError
 from solver_dagster.core.ledger.leases import Process
 from solver_dagster.defs.markdown import LOCATION
 from solver_dagster.defs.orphans import fail_orphans, process_tags
-from solver_dagster.defs.ownership import PROCESS_TAG, Ours
-from solver_dagster.host import storage
+from solver_dagster.defs.ownership import PROCESS_TAG, Ours, databases, home
 from solver_dagster.host.guest import DaemonContext
-from solver_dagster.host.instance import open_instance
-from solver_dagster.host.storage import home
+from solver_dagster.host.instance import open_instance, origin_of
 from solver_dagster.host.watchdog import forget_the_future
 from tests.host.history import add_tick
 from tests.processes import eventually
@@ -42,8 +41,9 @@ def harvest():
 
 
 @pytest.fixture
-def instances(tmp_path):
+def instances(tmp_path, empty_state):
     workspace = Workspace.at(tmp_path)
+    shutil.copytree(empty_state, workspace.state, dirs_exist_ok=True)
     with (
         open_instance(workspace) as pooled,
         dg.DagsterInstance.from_config(str(home(workspace))) as plain,
@@ -85,7 +85,7 @@ def test_a_watcher_sees_an_event_while_the_connection_is_open(instances):
 @pytest.mark.parametrize("which", range(3))
 def test_a_truncated_database_is_set_aside_and_made_anew(used_home, tmp_path, caplog, which, keep):
     workspace = Workspace.at(tmp_path)
-    path = storage.databases(shutil.copytree(used_home, home(workspace)))[which]
+    path = databases(shutil.copytree(used_home, home(workspace)))[which]
     os.truncate(path, keep)
     with open_instance(workspace) as instance:
         assert instance.get_runs_count() == (path.name != "runs.db")
@@ -120,8 +120,8 @@ def test_a_sensor_that_ticked_in_the_future_is_due_again(instances, tmp_path):
 
 def test_the_daemon_does_not_go_on_from_a_tick_in_the_future(instances, tmp_path):
     ours = Ours(instances[0], Workspace.at(tmp_path))
-    add_tick(ours.instance, ours.origin, "SUCCESS", days=-365)
-    sensor = add_tick(ours.instance, ours.origin, "SKIPPED", minutes=1)
+    add_tick(ours.instance, origin_of(ours.workspace), "SUCCESS", days=-365)
+    sensor = add_tick(ours.instance, origin_of(ours.workspace), "SKIPPED", minutes=1)
     [latest] = DaemonContext(None, ours).instance.get_ticks(*sensor, limit=1)
     assert latest.status.name == "SKIPPED"
 
@@ -133,3 +133,22 @@ def test_a_command_that_died_before_its_run_started_leaves_none_in_flight(instan
         instance.add_run(dg.DagsterRun("duty", tags=tags))
     [orphan] = fail_orphans(instance, Workspace.at(tmp_path))
     assert orphan.tags[PROCESS_TAG] == dead
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ("storage: {sqlite: {base_dir: {env: NOT_SET}}}", "NOT_SET"),
+        ("instance_class: {module: dagster, class: DagsterInstance}", "remove `instance_class`"),
+    ],
+)
+def test_settings_that_cannot_be_used_are_named_without_a_stack_trace(tmp_path, settings, named):
+    (tmp_path / "dagster.yaml").write_text(settings)
+    with pytest.raises(ConfigError, match=named) as refusal:
+        open_instance(Workspace.at(tmp_path))
+    assert "site-packages" not in str(refusal.value)
+
+
+def test_a_data_migration_that_has_not_run_is_reported(instances):
+    ticks = instances[0].schedule_storage
+    assert not ticks.has_built_index("a_later_migration")
