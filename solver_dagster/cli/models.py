@@ -10,26 +10,32 @@ from solver_dagster.cli.progress import showing_progress
 from solver_dagster.core.errors import SolverError, WorkFailed
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models.gateway import Gateway
-from solver_dagster.days.maintenance.health import LISTING_CAVEAT, presences
+from solver_dagster.days.maintenance.health import LISTING_CAVEAT, is_gone, presences
 
 app = typer.Typer()
 
 
 @app.command("check-models")
 def check_models(context: typer.Context, as_json: AsJson = False) -> None:
-    """Say which configured models their provider still lists."""
+    """Say which configured models their provider still lists, and try the others."""
     workspace = open_workspace(context)
-    found = presences(Gateway(workspace, Ledger.open(workspace)).listed_models())
+    gateway = Gateway(workspace, Ledger.open(workspace))
+    found = presences(gateway.listed_models())
+    missing = [presence.model for presence in found if is_gone(gateway, presence)]
     if as_json:
         for presence in found:
-            print_json(asdict(presence))
+            print_json(asdict(presence) | {"gone": presence.model in missing})
     elif found:
-        rows = [(each.model, each.provider, "yes" if each.listed else "no") for each in found]
+        unlisted = {True: "no", False: "no, but it answers"}
+        rows = [
+            (each.model, each.provider, "yes" if each.listed else unlisted[each.model in missing])
+            for each in found
+        ]
         print_table(("Model", "Provider", "Listed"), rows)
         say(LISTING_CAVEAT, style="dim")
     else:
         say("Replies are replayed from files, so there is no model to check.")
-    if missing := [presence.model for presence in found if not presence.listed]:
+    if missing:
         raise WorkFailed(
             f"not listed: {', '.join(missing)}; `solver maintain-models` looks for a replacement"
         )

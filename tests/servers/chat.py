@@ -25,6 +25,7 @@ def error(status, message, **headers):
 
 
 NO_BALANCE = error(402, "Insufficient Balance")
+USAGE_LIMIT = error(400, "You have reached your specified API usage limits.")
 RATE_LIMITED = error(429, "Rate limit reached", **{"Retry-After": "0"})
 OVERLOADED = error(503, "Server overloaded")
 MODERATED = Response(
@@ -157,6 +158,20 @@ class OpenRouterServer(ChatServer):
         return None
 
 
+class AnthropicServer(ChatServer):
+    """It takes only a strict JSON schema."""
+
+    def _own_fault_in(self, asked):
+        wanted = asked.body.get("response_format")
+        if wanted and wanted["type"] != "json_schema":
+            return "response_format.type: Input should be 'json_schema'"
+        if wanted and not wanted["json_schema"].get("strict"):
+            return "response_format.json_schema.strict: Field required"
+        if wanted and wanted["json_schema"]["schema"].get("additionalProperties") is not False:
+            return "For 'object' type, 'additionalProperties' must be explicitly set to false"
+        return None
+
+
 class OllamaServer(ChatServer):
     """It drops the oldest messages that do not fit, then cuts the last, and answers as usual."""
 
@@ -207,7 +222,7 @@ def _read(request):
 def _fault_in(asked):
     if "response_format" in asked.body and "json" not in asked.text.lower():
         return "Prompt must contain the word 'json' to use 'response_format'."
-    if asked.model.startswith("gpt-5") and "max_tokens" in asked.body:
+    if re.match(r"gpt-5|.*-deployment", asked.model) and "max_tokens" in asked.body:
         return "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
     awaited = []
     for message in asked.body["messages"]:

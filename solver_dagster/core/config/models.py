@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from solver_dagster.core.config.off_peak import OffPeak, Weekday
-from solver_dagster.core.config.section import Address, Choice, Section, Text, VariableName
+from solver_dagster.core.config.section import BaseAddress, Choice, Section, Text, VariableName
 
 EVERY_MODEL = "*"
 
@@ -83,7 +83,7 @@ class Endpoint(Patience):
     """What `[model]` and each `[providers.<name>]` have in common."""
 
     timeout_seconds: float = Field(default=600, gt=0, le=3600)
-    base_url: Address | None = None
+    base_url: BaseAddress | None = None
     key_env: VariableName | None = None
     effort: Choice[Literal["none", "minimal", "low", "medium", "high", "xhigh"]] | None = None
     max_output_tokens: int | None = Field(default=None, ge=1)
@@ -133,7 +133,7 @@ class ProviderSettings(Endpoint):
 
 
 class JevSettings(Patience):
-    base_url: Address | None = None
+    base_url: BaseAddress | None = None
     model: ModelName = "jev-latest"
     timeout_seconds: float = Field(default=10, gt=0, le=3600)
     retry_pause_seconds: float = Field(default=0.5, ge=0, le=60)

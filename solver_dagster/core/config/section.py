@@ -32,6 +32,15 @@ def _check_address(address: str) -> str:
     return address
 
 
+def _check_base(address: str) -> str:
+    if "?" in address or "#" in address:
+        raise ValueError(
+            "must have no `?` or `#`, since paths are added to its end; for Azure, use "
+            "https://NAME.openai.azure.com/openai/v1, which needs no `api-version`"
+        )
+    return address
+
+
 def _check_zone(name: str) -> str:
     try:
         ZoneInfo(name)
@@ -46,6 +55,7 @@ Choice = Annotated[_Words, BeforeValidator(_fold_case)]
 """One of a `Literal`'s words, in any letter case."""
 
 Address = Annotated[str, AfterValidator(_check_address)]
+BaseAddress = Annotated[Address, AfterValidator(_check_base)]
 ZoneName = Annotated[str, AfterValidator(_check_zone)]
 VariableName = Annotated[
     str, StringConstraints(pattern=r"^[A-Z_][A-Z0-9_]*$"), AfterValidator(keep_variable_secret)

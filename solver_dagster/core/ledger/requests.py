@@ -10,6 +10,8 @@ from solver_dagster.core.ledger.database import Database
 from solver_dagster.core.ledger.tables import metadata
 
 _COUNTERS = ("requests", "answered", "input_tokens", "output_tokens", "thinking_tokens")
+_NO_DAY = date(1970, 1, 1)
+"""The quota day of the requests that count against no budget."""
 
 model_requests = Table(
     "model_requests",
@@ -61,6 +63,13 @@ class Requests:
                 return False
             self.add(meter, off_peak=off_peak, requests=1)
         return True
+
+    def give_back(self, meter: Meter, *, off_peak: bool, was_sent: bool) -> None:
+        """Takes an unanswered request out of its day's count. One that was sent stays in totals."""
+        with self._database.atomic():
+            self.add(meter, off_peak=off_peak, requests=-1)
+            if was_sent:
+                self.add(meter._replace(quota_day=_NO_DAY), off_peak=off_peak, requests=1)
 
     def add(self, meter: Meter, *, off_peak: bool, **counts: int) -> None:
         raised = {name: _c[name] + count for name, count in counts.items()}

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -10,6 +9,7 @@ import httpx
 from pydantic import BaseModel, Field, JsonValue, TypeAdapter, ValidationError
 
 from solver_dagster.core.errors import Unavailable
+from solver_dagster.core.models.chat_form import Form
 from solver_dagster.core.models.client import (
     CONTEXT_TOO_SMALL,
     NO_REPLY,
@@ -34,7 +34,6 @@ _Body = TypeVar("_Body", bound=BaseModel)
 _JSON: TypeAdapter[Any] = TypeAdapter(Any)
 _ARGUMENTS = TypeAdapter(dict[str, Any])
 _INTERRUPTED = ("insufficient_system_resource", "abort", "aborted", "error")
-_OPENAI_MODEL = re.compile(r"(gpt-|o)[0-9]")
 _OLLAMA = "fp_ollama"
 
 logger = logging.getLogger(__name__)
@@ -109,8 +108,9 @@ class _ModelList(BaseModel):
 
 
 class ChatClient:
-    def __init__(self, provider: Provider) -> None:
-        self._provider = provider
+    def __init__(self, provider: Provider, forms: dict[str, Form]) -> None:
+        """`forms` remembers, by model, how the server has asked for its requests."""
+        self._provider, self._forms = provider, forms
         key = provider.key()
         self._http = BoundedClient(
             provider.name,
@@ -120,10 +120,7 @@ class ChatClient:
         )
 
     def send(self, model: str, request: Request) -> Reply:
-        response = self._http.post(
-            "chat/completions", json=self._payload(model, request), headers=request.request_header
-        )
-        completion = self._read(response, _Completion)
+        completion = self._read(self._post(model, request), _Completion)
         choice, usage = completion.choices[0], _usage(completion.usage or _TokenCounts())
         turn, ending = choice.message or _ChatMessage(), choice.ending
         if choice.error:
@@ -158,6 +155,21 @@ class ChatClient:
     def close(self) -> None:
         self._http.close()
 
+    def _post(self, model: str, request: Request) -> httpx.Response:
+        """Asks again in the form that a refusal names, which no server charges for."""
+        form, tried = self._forms.get(model) or Form.usual(self._provider, model), set()
+        while form not in tried:
+            tried.add(form)
+            payload = self._payload(model, request, form)
+            response = self._http.post(
+                "chat/completions", json=payload, headers=request.request_header
+            )
+            if response.status_code not in (400, 422):
+                self._forms[model] = form
+                break
+            form = form.as_asked(response.text)
+        return response
+
     def _check_whole_prompt(self, request: Request, reply: Reply, fingerprint: str | None) -> None:
         if not (evidence := shortfall(request, reply)):
             return
@@ -170,7 +182,7 @@ class ChatClient:
         # Another server may only count differently, for instance without what it had cached.
         logger.warning("%s %s; its server's context may be too small", reply.sent_to, evidence)
 
-    def _payload(self, model: str, request: Request) -> dict[str, Any]:
+    def _payload(self, model: str, request: Request, form: Form) -> dict[str, Any]:
         system = request.system
         if request.schema:
             # JSON mode promises no shape, and is refused unless the prompt has the word "json".
@@ -183,23 +195,15 @@ class ChatClient:
             for turn in messages:
                 if turn["role"] == "assistant":
                     turn.setdefault("reasoning_content", "(not recorded)")
-        # OpenAI's reasoning models refuse the older name, and other servers ignore the newer.
-        limit = "max_completion_tokens" if _OPENAI_MODEL.match(model) else "max_tokens"
         payload = {
             "model": model,
             "messages": messages,
-            "response_format": request.schema and self._response_format(request.schema),
+            "response_format": request.schema and form.response_format(request.schema),
             "tools": [{"type": "function", "function": vars(tool)} for tool in request.tools],
-            limit: self._provider.settings.max_output_tokens,
+            form.limit: self._provider.settings.max_output_tokens,
             "reasoning_effort": request.effort,
         }
         return {name: value for name, value in payload.items() if value}
-
-    def _response_format(self, schema: type[BaseModel]) -> dict[str, Any]:
-        if self._provider.settings.response_format == "json_object":
-            return {"type": "json_object"}
-        shape = {"name": "reply", "schema": schema.model_json_schema()}
-        return {"type": "json_schema", "json_schema": shape}
 
     def _turns(self, message: Message, model: str) -> list[dict[str, Any]]:
         if isinstance(message, UserMessage):

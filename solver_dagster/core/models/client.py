@@ -50,7 +50,7 @@ class Listing:
 
 class Client(Protocol):
     def send(self, model: str, request: Request) -> Reply:
-        """Exactly one request. Raises `Transient`, `ModelRefused` or another `SolverError`."""
+        """Makes no retry. Raises `Transient`, `ModelRefused` or another `SolverError`."""
 
     def list_models(self) -> list[str]:
         """The names of the models that can write text."""

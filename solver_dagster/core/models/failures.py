@@ -28,6 +28,7 @@ from solver_dagster.core.text import short_line
 _NO_BALANCE = re.compile(
     r"(?i)credits are depleted|spend(ing)? (cap|limit)|enable billing|(key|budget) limit exceeded"
     r"|insufficient[_ ](quota|balance|credits)|balance is too low|billing[_ ]hard[_ ]limit"
+    r"|reached your specified (workspace )?API usage limit"
 )
 # As OpenAI, DeepSeek and OpenRouter put it.
 _UNKNOWN_MODEL = re.compile(r"(?i)model_not_found|model not exist|not a valid model id")

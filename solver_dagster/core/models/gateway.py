@@ -22,6 +22,7 @@ from solver_dagster.core.models.budget import (
     meter,
     total_spending,
 )
+from solver_dagster.core.models.chat_form import Form
 from solver_dagster.core.models.client import (
     NEEDS_THE_OWNER,
     NO_QUOTA,
@@ -58,6 +59,7 @@ class Gateway:
         self._settings = workspace.settings
         self._ledger = ledger
         self._efforts: dict[tuple[str, str | None, bool], str | None] = {}
+        self._forms: dict[str, Form] = {}
 
     def ask(
         self, request: Request, work: WorkKey, step: str, *, may_use_reserve: bool = False
@@ -175,7 +177,7 @@ class Gateway:
 
         if case not in self._efforts:
             settle_on(effort_for(model, wanted, tools=tools))
-        with closing(_connect(provider)) as client:
+        with closing(_connect(provider, self._forms)) as client:
             try:
                 return ask()
             except EffortRefused as refusal:
@@ -203,21 +205,20 @@ class Gateway:
         try:
             with _reporting_the_wait(model, provider.settings.timeout_seconds):
                 reply = client.send(model, request)
-        except TimedOut as failure:  # Asked again, it would think as long, and charge again.
-            mend = "if it needs longer to think, raise `timeout_seconds`"
-            raise ModelRefused(f"{failure} ({mend})", reason=failure.reason) from failure
-        except Interrupted as failure:
-            self._charge(counted, off_peak, failure.usage, answered=0)
-            raise
-        except ModelRefused as refusal:
-            if refusal.reason != REJECTED:
-                requests.set_refusal(counted, refusal.reason)
-                refusal.not_before = budget.resets_at
-            raise
         except SolverError as error:
-            # An hour offline, or with a wrong key or no balance, must not use up the day.
-            if isinstance(error, NotSent | BadKey) or error.reason in NEEDS_THE_OWNER:
-                requests.add(counted, off_peak=off_peak, requests=-1)
+            # Whether a failed request counts is the provider's to say, with its own 429.
+            was_sent = not (isinstance(error, NotSent | BadKey) or error.reason in NEEDS_THE_OWNER)
+            requests.give_back(counted, off_peak=off_peak, was_sent=was_sent)
+            if isinstance(
+                error, TimedOut
+            ):  # Asked again, it would think as long, and charge again.
+                mend = "if it needs longer to think, raise `timeout_seconds`"
+                raise ModelRefused(f"{error} ({mend})", reason=error.reason) from error
+            if isinstance(error, Interrupted):
+                self._charge(counted, off_peak, error.usage, answered=0)
+            elif isinstance(error, ModelRefused) and error.reason != REJECTED:
+                requests.set_refusal(counted, error.reason)
+                error.not_before = budget.resets_at
             raise
         self._charge(counted, off_peak, reply.usage, answered=1)
         if budget.refusal:
@@ -253,7 +254,7 @@ def _reporting_the_wait(model: str, limit: float) -> Iterator[None]:
 
 
 def _listing(provider: Provider) -> Listing:
-    with closing(_connect(provider)) as client:
+    with closing(_connect(provider, {})) as client:
         models = with_retries(
             client.list_models,
             retries=provider.settings.retries,
@@ -285,7 +286,7 @@ def _no_reply(failures: dict[str, Unavailable]) -> Unavailable:
     return Unavailable(told, reason=soonest.reason, not_before=soonest.not_before)
 
 
-def _connect(provider: Provider) -> Client:
+def _connect(provider: Provider, forms: dict[str, Form]) -> Client:
     # Imported here because google-genai alone takes longer to load than `solver status` may.
     if provider.kind == "gemini":
         from solver_dagster.core.models.gemini import GeminiClient
@@ -293,4 +294,4 @@ def _connect(provider: Provider) -> Client:
         return GeminiClient(provider)
     from solver_dagster.core.models.chat import ChatClient
 
-    return ChatClient(provider)
+    return ChatClient(provider, forms)

@@ -2,8 +2,9 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -49,19 +50,30 @@ def find_faults(gateway: Gateway, listings: Iterable[Listing]) -> list[Fault]:
     return [
         Fault(provider=presence.provider, model=presence.model, why=why)
         for presence in presences(listings)
-        if (why := _probe(gateway, presence.model) if presence.listed else "is no longer listed")
+        if (why := _probe(presence, partial(gateway.ask, work=PROBES)))
     ]
 
 
-def _probe(gateway: Gateway, model: str) -> str | None:
-    """A catalogue also lists models that are closed to this project. Only a request tells."""
-    logger.info("Trying %s", model)
-    request = Request("", [UserMessage("Reply with the word: ready")], model=model)
+def is_gone(gateway: Gateway, presence: Presence) -> bool:
+    """Spends a request only on a model that is not listed."""
+    return not presence.listed and _probe(presence, gateway.ask_afresh) is not None
+
+
+def _probe(presence: Presence, ask: Callable[..., object]) -> str | None:
+    """Why the model cannot be used. Only a request tells.
+
+    A catalogue lists models that are closed to this project, and leaves out names that work, such
+    as Azure's deployments and Ollama's names without `:latest`.
+    """
+    logger.info("Trying %s", presence.model)
+    request = Request("", [UserMessage("Reply with the word: ready")], model=presence.model)
     try:
-        gateway.ask(request, PROBES, model)
+        ask(request, step=presence.model)
     except QuotaSpent:
         return None  # A quota that can be spent is there again tomorrow.
     except Unavailable as failure:
+        if not presence.listed and failure.reason in (RETIRED, REJECTED):
+            return "is no longer listed"
         if failure.reason not in (RETIRED, NO_QUOTA):
             raise
         return REFUSALS[failure.reason]

@@ -92,7 +92,7 @@ def test_a_model_that_the_day_does_not_use_has_no_reserve(desk):
     assert desk().gateway.budget_of("gemini-4-flash").left(may_use_reserve=False) == 20
 
 
-def test_a_request_is_counted_before_it_is_sent_and_so_is_each_retry(desk, gemini):
+def test_a_request_is_counted_while_it_is_under_way_and_given_back_if_unanswered(desk, gemini):
     here, counted = desk(gemini.config + "fallbacks = []"), []
 
     def overloaded(_):
@@ -102,7 +102,19 @@ def test_a_request_is_counted_before_it_is_sent_and_so_is_each_retry(desk, gemin
     gemini.responder = overloaded
     with pytest.raises(Unavailable):
         here.ask()
-    assert counted == [1, 2, 3]
+    assert (counted, here.gateway.budget_of(FIRST).used) == ([1, 1, 1], 0)
+    [spent] = here.gateway.spending()
+    assert (spent.requests, spent.unanswered) == (3, 3)
+
+
+def test_an_outage_never_makes_work_wait_for_the_reset(desk, gemini):
+    here = desk(gemini.config + "fallbacks = []\ndaily_requests = 2\nreserve = 0")
+    gemini.script(*[OVERLOADED] * 6, "Back again.")
+    for _ in range(2):
+        with pytest.raises(Unavailable) as outage:
+            here.ask()
+        assert outage.value.reason == "model_unavailable"
+    assert here.ask().text == "Back again."
 
 
 def test_a_request_that_found_no_connection_is_given_back(desk, gemini):

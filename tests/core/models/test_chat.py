@@ -1,7 +1,7 @@
 import pytest
 from pydantic import BaseModel
 
-from solver_dagster.core.errors import BadKey, ConfigError, Unavailable
+from solver_dagster.core.errors import BadInput, BadKey, ConfigError, Unavailable
 from solver_dagster.core.models.messages import (
     MalformedReply,
     Tool,
@@ -12,7 +12,15 @@ from solver_dagster.core.models.messages import (
 )
 from tests.servers import chat as faults
 from tests.servers import gemini as gemini_faults
-from tests.servers.chat import MODELS, ChatServer, OllamaServer, OpenRouterServer, Turn, call
+from tests.servers.chat import (
+    MODELS,
+    AnthropicServer,
+    ChatServer,
+    OllamaServer,
+    OpenRouterServer,
+    Turn,
+    call,
+)
 from tests.servers.loopback import DROP, Response
 
 FLASH, PRO = MODELS
@@ -42,6 +50,43 @@ def test_a_structured_reply_after_blank_lines(desk, chat):
     [asked] = chat.asked
     assert (asked.fields, asked.body["max_tokens"]) == (["python_source"], 9000)
     assert asked.headers["X-Request-Id"] == "r-1"
+
+
+@pytest.mark.parametrize("configured", ["json_object", "json_schema"])
+def test_json_is_asked_for_once_more_in_the_form_that_the_server_names(
+    desk, monkeypatch, configured
+):
+    with AnthropicServer(*[{"python_source": "pass"}] * 2) as server:
+        monkeypatch.setenv("DEEPSEEK_API_KEY", server.key)
+        here = desk(f'{server.config}response_format = "{configured}"')
+        assert [here.ask(schema=Exam).parse(Exam).python_source for _ in "ab"] == ["pass"] * 2
+    assert (len(server.asked), here.gateway.budget_of(FLASH).used) == (3, 2)
+
+
+def test_a_deployment_gets_the_limit_under_the_name_that_it_asks_for(desk, chat):
+    chat.models = ["books-deployment"]
+    chat.script("Hi.")
+    assert desk(chat.config + "max_output_tokens = 9000").ask().text == "Hi."
+    assert [asked.body.get("max_completion_tokens") for asked in chat.asked] == [None, 9000]
+
+
+def test_a_server_that_refuses_every_form_is_asked_once_in_each(desk, chat):
+    chat.responder = lambda _: faults.error(400, "max_tokens, max_completion_tokens: unsupported")
+    with pytest.raises(Unavailable, match="rejected"):
+        desk(chat.config + "max_output_tokens = 9000").ask()
+    assert len(chat.asked) == 2
+
+
+def test_a_usage_limit_that_the_owner_set_is_no_balance(desk, chat):
+    chat.script(faults.USAGE_LIMIT)
+    with pytest.raises(Unavailable) as raised:
+        desk(chat.config).ask()
+    assert raised.value.reason == "no_balance"
+
+
+def test_a_base_url_with_a_query_is_refused(desk, chat):
+    with pytest.raises(BadInput, match=r"base_url.*api-version"):
+        desk(chat.config.replace("/v1", "/v1?api-version=2025-04-01"))
 
 
 def test_openais_models_get_the_limit_under_its_newer_name(desk, chat):

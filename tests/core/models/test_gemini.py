@@ -131,7 +131,7 @@ def test_a_request_that_timed_out_is_not_paid_for_again(desk, gemini):
     here = desk(gemini.config + "timeout_seconds = 0.2")
     with pytest.raises(Unavailable, match=r"within 0\.2 seconds.*`timeout_seconds`") as failure:
         here.ask(model=FIRST)
-    assert (failure.value.reason, here.gateway.budget_of(FIRST).used) == ("timeout", 1)
+    assert (failure.value.reason, here.gateway.spending()[0].requests) == ("timeout", 1)
 
 
 def test_a_long_wait_is_reported_while_it_lasts(desk, gemini, monkeypatch, caplog):

@@ -23,7 +23,7 @@ from tests.servers import gemini as faults
 from tests.servers.chat import ChatServer
 from tests.servers.gemini import MODELS, GeminiServer
 from tests.servers.github import FORBIDDEN, TOKEN, GitHubServer
-from tests.servers.loopback import DROP
+from tests.servers.loopback import DROP, Response
 
 OLD, SECOND, LAST = MODELS
 NEW = "gemini-3.9-flash"
@@ -133,7 +133,26 @@ def test_check_models_reads_only_the_catalogues(site):
     ]
     assert complete.status == 0
     assert "does not prove" in complete.stdout
-    assert site.gemini.asked == chat.asked == []
+    assert ([asked.model for asked in site.gemini.asked], chat.asked) == ([OLD], [])
+
+
+def test_a_model_that_answers_under_a_name_that_is_not_listed_is_not_gone(site):
+    site.gemini.models.append(OLD)
+    with ChatServer() as chat:
+        site.config.write_text(site.config.read_text() + chat.provider_config)
+        site.environment |= chat.environment
+        listing = Response(200, {"data": [{"id": f"{name}:latest"} for name in chat.models]})
+        chat.responder = lambda _: "ready"
+        chat.faults.append(listing)
+        checked = site.run("check-models", "--json")
+        chat.faults.append(listing)
+        [maintained] = site.run("maintain-models", "--json").lines
+    assert (checked.status, checked.lines[-1]["listed"], checked.lines[-1]["gone"]) == (
+        0,
+        False,
+        False,
+    )
+    assert maintained["outcome"] == "healthy"
 
 
 def test_check_models_tells_a_bad_key_from_an_outage(site):
