@@ -1,17 +1,17 @@
 """A set of changes as a person reads it."""
 
 import os
-import subprocess
 from dataclasses import dataclass
-from pathlib import Path
 
 from solver_dagster.agents.changes.change_set import ChangeSet, Side
-from solver_dagster.agents.tools.files import read_text
+from solver_dagster.agents.changes.hunks import hunks
+from solver_dagster.agents.changes.workbook_comparison import changed_cells
+from solver_dagster.agents.tools.documents import Document, read_document
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.hidden import Hidden
 from solver_dagster.agents.tools.tool import Refused
+from solver_dagster.agents.tools.workbooks.bounded import Unreadable, bounded
 from solver_dagster.core.config.secrets import redact
-from solver_dagster.core.sandbox import temporary_scratch
 from solver_dagster.core.text import shorten
 
 MAX_DIFFS = 100
@@ -24,7 +24,10 @@ class FileDiff:
     action: str
     """`created`, `changed` or `deleted`."""
     diff: str
-    """Unified, or a remark in brackets. Empty past `MAX_DIFFS`, or once the files have expired."""
+    """Unified, a workbook's changed cells, or a remark in brackets.
+
+    Empty past `MAX_DIFFS`, or once the files have expired.
+    """
 
 
 def diffs(changes: ChangeSet, legacy_encoding: str, limit: int = MAX_DIFFS) -> list[FileDiff]:
@@ -42,39 +45,31 @@ def printable_path(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
+def kept_document(changes: ChangeSet, path: str, side: Side, legacy_encoding: str) -> Document:
+    """One version of a changed file. Raises `Refused`."""
+    file = changes.file(path, side)
+    if file and file.is_symlink():
+        return Document(path, f"A link to {printable_path(str(file.readlink()))}\n", False)
+    if file is None or file.is_dir():
+        return Document(path, "", False)
+    return read_document(Folder(changes.store / side, Hidden(reveal=("*",)), legacy_encoding), path)
+
+
 def _diff(changes: ChangeSet, path: str, legacy_encoding: str) -> str:
-    def text(side: Side) -> str:
-        file = changes.file(path, side)
-        if file and file.is_symlink():
-            return f"A link to {printable_path(str(file.readlink()))}\n"
-        if file is None or file.is_dir():
-            return ""
-        return read_text(Folder(changes.store / side, Hidden(reveal=("*",)), legacy_encoding), path)
-
     try:
-        old, new = text("old"), text("new")
-    except Refused:
+        old = kept_document(changes, path, "old", legacy_encoding)
+        new = kept_document(changes, path, "new", legacy_encoding)
+        if all(it.is_workbook or not it.source for it in (old, new)) and (old.source or new.source):
+            sources = (old.source or None, new.source or None)
+            found = bounded(changed_cells, *sources, MAX_DIFF_CHARACTERS - 500)
+            same = "[The cells are the same, in another form or mode.]"
+        else:
+            found = hunks(old.text(), new.text())
+            same = "[The text is the same, in another form or mode.]"
+    except (Refused, Unreadable):
         return "[It is not text, or is too large to compare.]"
-    if old == new:
-        is_changed = changes.changes[path].action == "changed"
-        return (
-            "[The text is the same, in another form or mode.]" if is_changed else "[It is empty.]"
-        )
-    name = printable_path(path)
-    hunks = shorten(redact(_hunks(old, new)), MAX_DIFF_CHARACTERS, "diff")
-    return f"--- a/{name}\n+++ b/{name}\n{hunks}"
-
-
-def _hunks(old: str, new: str) -> str:
-    """By git, because difflib takes quadratic time on a table that changed in many places."""
-    with temporary_scratch() as scratch:
-        Path(scratch, "old").write_text(old, encoding="utf-8")
-        Path(scratch, "new").write_text(new, encoding="utf-8")
-        output = subprocess.run(
-            ["git", "diff", "--no-index", "--no-color", "--no-ext-diff", "--text", "old", "new"],
-            cwd=scratch,
-            env={"PATH": os.environ.get("PATH", os.defpath)},
-            capture_output=True,
-            check=False,
-        ).stdout.decode(errors="replace")
-    return output[output.find("\n@@") + 1 :]
+    if not found:
+        return same if changes.changes[path].action == "changed" else "[It is empty.]"
+    name, assumption = printable_path(path), new.assumption or old.assumption
+    found = shorten(redact(found), MAX_DIFF_CHARACTERS, "diff")
+    return (assumption and f"[{assumption}]\n") + f"--- a/{name}\n+++ b/{name}\n{found}"

@@ -10,9 +10,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from solver_dagster.agents.changes.change_set import ChangeSet
+from solver_dagster.agents.tools.workbooks.reading import is_binary
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".xls")  # Excel opens an .xls that is text as a CSV.
-_BINARY_WORKBOOKS = (b"\xd0\xcf\x11\xe0", b"PK\x03\x04")
 _DELIMITERS = ",;\t"
 _FORMULA = re.compile(r"[=+@-]+[^=+@-]")
 _UNIT = r"[^\W\d_]{1,4}\.?"
@@ -40,7 +40,7 @@ def _formulas(file: Path | None) -> Counter[str]:
         return Counter()
     with file.open("rb") as raw:
         start = raw.read(4)
-    if start in _BINARY_WORKBOOKS:
+    if is_binary(start):
         return Counter()
     is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     with file.open(
@@ -49,7 +49,7 @@ def _formulas(file: Path | None) -> Counter[str]:
         lines = (line.replace("\0", "") for line in text)
         top = list(islice(lines, 20))
         rows = csv.reader(chain(top, lines), delimiter=_delimiter(top))
-        return Counter(cell for row in rows for cell in row if _would_run(cell))
+        return Counter(cell for row in rows for cell in row if would_run(cell))
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -58,7 +58,7 @@ def _delimiter(lines: list[str]) -> str:
     return max(reversed(_DELIMITERS), key=lambda mark: sum(mark in line for line in bare))
 
 
-def _would_run(cell: str) -> bool:
+def would_run(cell: str) -> bool:
     if not cell.isascii():
         cell = "".join(map(_plain, unicodedata.normalize("NFKC", cell)))
     text = cell.strip()

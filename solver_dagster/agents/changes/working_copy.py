@@ -11,6 +11,7 @@ import shutil
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -21,7 +22,7 @@ from solver_dagster.agents.changes.snapshot import (
     signature,
     status_of,
 )
-from solver_dagster.agents.tools.folder import Folder, entries_below, is_kept, walk
+from solver_dagster.agents.tools.folder import Folder, entries_below, is_kept, stored_name, walk
 from solver_dagster.agents.tools.stand_ins import NOTICE, StandIns, is_in_place
 from solver_dagster.core.sandbox import Finished, Limits, Sandbox, temporary_scratch
 from solver_dagster.core.sandbox.bubblewrap import SCRATCH, Overlay
@@ -258,6 +259,7 @@ class WorkingCopy(Folder):
                     return Path("/")
                 parts.pop()
             elif name not in ("", "."):
+                name = stored_name(name, partial(self._entries, parts))
                 place = self._layer([*parts, name]).joinpath(*parts, name)
                 if not place.is_symlink():
                     parts.append(name)

@@ -10,9 +10,10 @@ from solver_dagster.agents.routines.ids import real_folder
 from solver_dagster.agents.routines.prompts import local_time, render
 from solver_dagster.agents.tasks import journal
 from solver_dagster.agents.tasks.manifest import Task, manifest_error
-from solver_dagster.agents.tools.files import read_text
+from solver_dagster.agents.tools.documents import text_file
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.hidden import Hidden, notice_of
+from solver_dagster.agents.tools.stand_ins import with_histories
 from solver_dagster.agents.tools.tool import Refused
 from solver_dagster.core.config.secrets import hide_own_secrets
 from solver_dagster.core.config.workspace import Workspace
@@ -31,7 +32,7 @@ class Plan:
     """Without the manifest's prompt, which is its first message."""
     readable: list[Folder]
     remarks: list[str]
-    """Which of the `cwds` it cannot read, and why."""
+    """What it cannot read and why, and an encoding that was assumed."""
     fault: BadInput | None
     """Why it cannot be sent. Few of Codex's manifests name a model that is served as they are."""
 
@@ -41,11 +42,12 @@ def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, task: Task) -> 
     model = workspace.settings.automations.model_for(manifest.model)
     obstacles = {cwd: _obstacle(workspace, ledger, cwd) for cwd in manifest.cwds}
     unreadable = {cwd: obstacle for cwd, obstacle in obstacles.items() if obstacle}
-    readable = [_folder(workspace, cwd) for cwd in obstacles if cwd not in unreadable]
+    folders = [_folder(workspace, cwd) for cwd in obstacles if cwd not in unreadable]
+    readable, without_history = with_histories(folders, ledger.folders.allows)
     hidden = {str(folder.root / path) for folder in readable for path in folder.hidden.credentials}
     last_run = History(ledger, task.work).progress.finished_at
     wants_memory = journal.JOURNAL_NAME in manifest.prompt.lower()
-    memory = _memory(workspace, task) if wants_memory else None
+    memory, assumption = _memory(workspace, task) if wants_memory else (None, "")
     system = render(
         "automation_system",
         id=task.id,
@@ -55,7 +57,7 @@ def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, task: Task) -> 
         memory=memory,
         fence="`" * max([3, *(len(run) + 1 for run in re.findall("`+", memory or ""))]),
         readable=[folder.root for folder in readable],
-        hidden=notice_of(hidden),
+        hidden="\n".join(filter(None, [notice_of(hidden), *without_history])),
         unreadable=list(unreadable),
     )
     request = Request(
@@ -71,7 +73,7 @@ def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, task: Task) -> 
     if remarks and not (readable or fault):
         message = f"the {task.work} can read none of its `cwds`. {' '.join(remarks)}"
         fault = BadInput(message, reason="cwds_unreadable")
-    return Plan(request, readable, remarks, fault)
+    return Plan(request, readable, [*remarks, *without_history, *filter(None, [assumption])], fault)
 
 
 def _folder(workspace: Workspace, cwd: str) -> Folder:
@@ -80,29 +82,33 @@ def _folder(workspace: Workspace, cwd: str) -> Folder:
     return Folder(real_folder(workspace, cwd), hidden, settings.legacy_encoding).searched()
 
 
-def _memory(workspace: Workspace, task: Task) -> str:
-    """No link leads out of its folder, which may come from someone else's repository."""
+def _memory(workspace: Workspace, task: Task) -> tuple[str, str]:
+    """The journal's end, and the encoding that was assumed for it, if one was.
+
+    No link leads out of its folder, which may come from someone else's repository.
+    """
     encoding = workspace.settings.automations.legacy_encoding
     folder = Folder(task.path.parent, legacy_encoding=encoding)
     try:
-        text = hide_own_secrets(_journal_text(folder)).strip()
+        text, assumption = _journal_text(folder)
     except Refused as refusal:
         is_there = os.path.lexists(folder.root / journal.JOURNAL_NAME)
-        return f"[It cannot be read: {refusal}.]" if is_there else ""
-    if len(text) <= MEMORY_CHARACTERS:
-        return text
-    latest = text[-MEMORY_CHARACTERS:]
-    return "[What came before is left out.]\n" + (latest.partition("\n")[2] or latest)
+        return f"[It cannot be read: {refusal}.]" if is_there else "", ""
+    if len(text := hide_own_secrets(text).strip()) > MEMORY_CHARACTERS:
+        latest = text[-MEMORY_CHARACTERS:]
+        text = "[What came before is left out.]\n" + (latest.partition("\n")[2] or latest)
+    return (assumption and f"[{assumption}]\n") + text, assumption
 
 
-def _journal_text(folder: Folder) -> str:
+def _journal_text(folder: Folder) -> tuple[str, str]:
     """Many programs append to it, so it may be vast, or hold stray bytes. Its end still counts."""
     try:
-        return read_text(folder, journal.JOURNAL_NAME)
+        file = text_file(folder, journal.JOURNAL_NAME)
     except Refused:
         _, size = folder.read(journal.JOURNAL_NAME, 0, 0)
         end, _ = folder.read(journal.JOURNAL_NAME, max(size - journal.READ_BYTES, 0), size)
-        return decode(end).replace("\0", "")
+        return decode(end).replace("\0", ""), ""
+    return file.text, file.assumption
 
 
 def _fault(workspace: Workspace, gateway: Gateway, task: Task, model: str) -> BadInput | None:

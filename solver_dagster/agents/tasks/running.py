@@ -22,6 +22,7 @@ from solver_dagster.core.errors import ToolMissing
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.sandbox import Sandbox
+from solver_dagster.core.sandbox.packages import workbook_packages
 
 logger = logging.getLogger(__name__)
 
@@ -53,14 +54,15 @@ class TaskRun(TaskWork):
             raise planned.fault
         run.remarks += planned.remarks
         logger.info("Sending the %s to %s, run %d", self.key, planned.request.model, run.number)
-        with StandIns.of(Sandbox(workspace.settings.sandbox), planned.readable) as stand_ins:
+        sandbox = Sandbox(workspace.settings.sandbox, workbook_packages())
+        with StandIns.of(sandbox, planned.readable) as stand_ins:
             agent = Agent(
                 gateway,
                 ledger,
                 self.key,
                 run.name,
                 request=planned.request,
-                tools=self._tools(stand_ins),
+                tools=self._tools(stand_ins, run),
                 limits=self.limits,
                 empty_retries=1,
             )
@@ -73,11 +75,11 @@ class TaskRun(TaskWork):
     def is_news(self, run: Run) -> bool:
         return not journal.is_noop(run.text)
 
-    def _tools(self, stand_ins: StandIns) -> list[AgentTool[Any]]:
+    def _tools(self, stand_ins: StandIns, run: Run) -> list[AgentTool[Any]]:
         if not stand_ins.folders:
             return []
         zone = self.workspace.settings.schedule.timezone
-        tools = reading_tools(stand_ins.folders, zone=ZoneInfo(zone), gitignore=True)
+        tools = reading_tools(stand_ins.folders, run.remarks, zone=ZoneInfo(zone), gitignore=True)
         with suppress(ToolMissing):  # Only isolation keeps a command from writing.
             if stand_ins.sandbox.enabled:
                 stand_ins.sandbox.probe()

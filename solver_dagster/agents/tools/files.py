@@ -2,7 +2,7 @@
 
 import stat
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, tzinfo
 from pathlib import PurePosixPath
@@ -10,17 +10,17 @@ from typing import Any
 
 from pydantic import Field
 
-from solver_dagster.agents.tools import sheets
+from solver_dagster.agents.tools.documents import content_of, read_document, text_file
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.hidden import notice_of
 from solver_dagster.agents.tools.ignore import IgnoreRules
 from solver_dagster.agents.tools.text_file import TextFile
 from solver_dagster.agents.tools.tool import AgentTool, Allowance, Arguments, Refused
+from solver_dagster.agents.tools.workbooks.reading import is_named_as_workbook
 from solver_dagster.core.config.secrets import PLACEHOLDER, hide_own_secrets
 from solver_dagster.core.text import shorten, well_formed
 
 MAX_WRITE_CHARACTERS = 1_000_000
-MAX_READ_BYTES = 32_000_000
 _ROOM_FOR_NOTICE = 120
 
 
@@ -44,40 +44,53 @@ class EditFile(Arguments):
     new: str = Field(max_length=MAX_WRITE_CHARACTERS, description="What takes its place.")
 
 
-def file_tools(folder: Folder) -> list[AgentTool[Any]]:
-    """For listing, reading and writing in one folder. A file keeps its encoding and line ends."""
+def file_tools(folder: Folder, remarks: list[str] | None = None) -> list[AgentTool[Any]]:
+    """For listing, reading and writing in one folder. A file keeps its encoding and line ends.
+
+    Each encoding that had to be assumed is added to the run's `remarks`.
+    """
 
     def write_file(given: WriteFile, _: Allowance) -> str:
-        _refuse_sheet(given.path)
+        _refuse_workbook(given.path)
         if folder.status(given.path) is None:
-            content = given.content.encode()
-        else:
-            file = _text_file(folder, given.path)
-            if PLACEHOLDER in given.content and hide_own_secrets(file.text) != file.text:
-                raise Refused(f"{PLACEHOLDER} would replace a hidden value; use edit_file")
-            content = file.rewritten(given.content)
-        folder.write(given.path, content)
-        return f"Wrote {given.path}."
+            folder.write(given.path, given.content.encode())
+            return f"Wrote {given.path}."
+        file = text_file(folder, given.path)
+        if PLACEHOLDER in given.content and hide_own_secrets(file.text) != file.text:
+            raise Refused(f"{PLACEHOLDER} would replace a hidden value; use edit_file")
+        return save(file, lambda: file.rewritten(given.content)) + f"Wrote {given.path}."
 
     def edit_file(given: EditFile, _: Allowance) -> str:
-        _refuse_sheet(given.path)
-        file = _text_file(folder, given.path)
+        _refuse_workbook(given.path)
+        file = text_file(folder, given.path)
         if PLACEHOLDER in given.old and given.old not in file.text:
             raise Refused(f"{PLACEHOLDER} is not in the file itself; edit the text around it")
-        folder.write(given.path, file.edited(given.old, given.new))
-        return f"Edited {given.path}."
+        return save(file, lambda: file.edited(given.old, given.new)) + f"Edited {given.path}."
+
+    def save(file: TextFile, content: Callable[[], bytes]) -> str:
+        """An assumed encoding is told on a refusal too, since it may be the cause."""
+        told = _told(file.assumption, remarks)
+        try:
+            folder.write(file.name, content())
+        except Refused as refusal:
+            raise Refused(f"{refusal}\n{told}".rstrip()) from None
+        return told
 
     write = "Create a text file in your folder, or replace all of its text."
     edit = "Replace one piece of a text file, and leave the rest as it is."
     return [
-        *reading_tools([folder]),
+        *reading_tools([folder], remarks),
         AgentTool("write_file", write, WriteFile, write_file, writes="content"),
         AgentTool("edit_file", edit, EditFile, edit_file, writes="new"),
     ]
 
 
 def reading_tools(
-    folders: Sequence[Folder], *, zone: tzinfo | None = None, gitignore: bool = False
+    folders: Sequence[Folder],
+    remarks: list[str] | None = None,
+    *,
+    zone: tzinfo | None = None,
+    gitignore: bool = False,
 ) -> list[AgentTool[Any]]:
     """A relative path is in the first folder; an absolute one may be in any of them.
 
@@ -105,46 +118,37 @@ def reading_tools(
         return "\n".join(lines) or "There are no files."
 
     def read_file(given: ReadFile, allowance: Allowance) -> str:
-        text = read_text(holding(given.path), given.path)
-        end = given.offset + allowance.characters - _ROOM_FOR_NOTICE
+        document = read_document(holding(given.path), given.path)
+        text, opening = document.text(), _told(document.assumption, remarks)
+        end = given.offset + max(allowance.characters - _ROOM_FOR_NOTICE - len(opening), 100)
         if end >= len(text):
-            return text[given.offset :]
+            return opening + text[given.offset :]
         end = text.rfind("\n", given.offset, end) + 1 or _outside_secrets(text, end)
         notice = f"[The file has {len(text)} characters: read on with offset={end}.]"
-        return text[given.offset : end] + notice
+        return opening + text[given.offset : end] + notice
 
     listing = f"List the files, with their sizes{' and when they last changed' if zone else ''}."
-    reading = "Read a text file, or the values in a spreadsheet."
+    reading = "Read a text file, or what a workbook's sheets show."
     return [
         AgentTool("list_files", listing, ListFiles, list_files),
         AgentTool("read_file", reading, ReadFile, read_file),
     ]
 
 
-def read_text(folder: Folder, path: str) -> str:
-    """A text file with plain line ends, or a spreadsheet's values."""
-    if not path.lower().endswith(sheets.SUFFIXES):
-        return _text_file(folder, path).text
-    try:
-        return sheets.sheets_as_text(_content(folder, path))
-    except ValueError as error:
-        raise Refused(f"{path} cannot be read as a spreadsheet: {error}") from None
+def _told(assumption: str, remarks: list[str] | None) -> str:
+    """The line for the model. The run's record gets the same words."""
+    if assumption and remarks is not None and assumption not in remarks:
+        remarks.append(assumption)
+    return assumption and f"[{assumption}]\n"
 
 
-def _text_file(folder: Folder, path: str) -> TextFile:
-    return TextFile.decode(path, _content(folder, path), folder.legacy_encoding)
-
-
-def _content(folder: Folder, path: str) -> bytes:
-    content, size = folder.read(path, 0, MAX_READ_BYTES)
-    if size > MAX_READ_BYTES:
-        raise Refused(f"{path} has more than {MAX_READ_BYTES:,} bytes; use a command on it")
-    return content
-
-
-def _refuse_sheet(path: str) -> None:
-    if path.lower().endswith(sheets.SUFFIXES):
-        raise Refused(f"{path} is a spreadsheet, which text cannot replace; write a CSV file")
+def _refuse_workbook(path: str) -> None:
+    if is_named_as_workbook(path):
+        raise Refused(
+            f"{path} is a spreadsheet, which text cannot replace. To write an .xlsx or .xlsm, "
+            "`run` python3 with openpyxl: load_workbook(path), set the cells, and save(path). In "
+            "place of any other kind, write a new .xlsx or CSV file"
+        )
 
 
 def _outside_secrets(text: str, cut: int) -> int:
@@ -173,7 +177,7 @@ def _walk(
     def heed_gitignore(inside: PurePosixPath) -> None:
         path = str(inside / ".gitignore")
         with suppress(Refused):
-            rules.add(path, _content(folder, path) if gitignore else b"")
+            rules.add(path, content_of(folder, path) if gitignore else b"")
 
     for above in reversed(top.parents):
         heed_gitignore(above)

@@ -2,11 +2,13 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
+from unicodedata import normalize
 from uuid import uuid4
 
 from solver_dagster.agents.tools.hidden import IS_HIDDEN, Hidden
@@ -29,6 +31,8 @@ class Folder:
     root: Path
     hidden: Hidden = field(default_factory=Hidden)
     legacy_encoding: str = LEGACY_ENCODING
+    histories: tuple[Path, ...] = ()
+    """The repositories elsewhere that hold the history of its worktrees, and may be read for it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "root", self.root.resolve())
@@ -115,7 +119,10 @@ class Folder:
     # A folder that is laid over another replaces these four.
 
     def _follow_links(self, path: str) -> Path:
-        return Path(os.path.realpath(self.root / path))
+        place = self.root
+        for name in Path(path).parts:
+            place /= stored_name(name, partial(os.listdir, place))
+        return Path(os.path.realpath(place))
 
     def _layer(self, parts: Sequence[str]) -> Path:
         """The folder on disk below which these names are to be found."""
@@ -157,6 +164,20 @@ def walk(
                 yield parent + entry.name, status
                 if is_folder and not (hidden and hidden.is_off_limits(parent + entry.name)):
                     pending.append(f"{parent}{entry.name}/")
+
+
+def composed(path: str) -> str:
+    """The same for names that differ only in how their accents are stored."""
+    return normalize("NFC", path)
+
+
+def stored_name(name: str, names: Callable[[], Iterable[str]]) -> str:
+    """`name` as a folder with these `names` spells it, since macOS stores accents apart."""
+    if not name.isascii():
+        with suppress(OSError):
+            alike = sorted(it for it in names() if composed(it) == composed(name))
+            return alike[0] if alike and name not in alike else name
+    return name
 
 
 def has_no_link(path: Path) -> bool:

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from posixpath import dirname
 from typing import Self
+from unicodedata import normalize
 
 from pathspec import GitIgnoreSpec
 
@@ -146,7 +147,7 @@ class Hidden:
         )
 
     def _is_revealed(self, path: str) -> bool:
-        return self._revealed.match_file(path.lower())
+        return self._revealed.match_file(normalize("NFC", path).lower())
 
     def _holds_credentials(self, root: Path, path: str, size: int) -> bool:
         if _CREDENTIAL_PATH.search(path):
@@ -165,7 +166,7 @@ class Hidden:
 
     @cached_property
     def _revealed(self) -> GitIgnoreSpec:
-        return GitIgnoreSpec.from_lines(pattern.lower() for pattern in self.reveal)
+        return GitIgnoreSpec.from_lines(normalize("NFC", it).lower() for it in self.reveal)
 
 
 def notice_of(credentials: Iterable[str]) -> str:

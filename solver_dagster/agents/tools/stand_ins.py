@@ -10,17 +10,20 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from solver_dagster.agents.tools.folder import Folder, has_no_link
+from solver_dagster.agents.tools.hidden import GIT
 from solver_dagster.core.sandbox import GIB, Limits, Sandbox, read_result, temporary_scratch
-from solver_dagster.core.text import short_line
+from solver_dagster.core.text import short_line, well_formed
 
 NOTICE = "[This file is hidden, because it may hold credentials.]\n"
 """It is no comment, so that a hidden test or script fails rather than passes."""
 
+_POINTER = "gitdir: "
 _KEPT_SETTINGS = (
     r"^(core\.(repositoryformatversion|filemode|autocrlf|eol|ignorecase|symlinks|sparsecheckout"
     r"|quotepath)|extensions\.objectformat|user\.(name|email)|branch\..*\.(remote|merge)"
@@ -71,6 +74,7 @@ class StandIns:
 
     def __init__(self, sandbox: Sandbox, folders: Sequence[Folder], scratch: Path) -> None:
         self.sandbox, self.folders, self._scratch = sandbox, folders, scratch.resolve()
+        self._with_history = [top for it in folders for top in (it.root, *it.histories)]
 
     @classmethod
     @contextmanager
@@ -115,13 +119,13 @@ class StandIns:
             return stand_in or empty
         if stand_in is None:
             return self.notice
-        (pointer := stand_in.with_suffix(".pointer")).write_text(f"gitdir: {stand_in}\n")
+        (pointer := stand_in.with_suffix(".pointer")).write_text(f"{_POINTER}{stand_in}\n")
         return pointer
 
     def _build(self, folder: Folder, path: str, stand_in: Path) -> Path | None:
         """Returns the real objects, if it borrows them. If it fails, it is an empty folder."""
         stand_in.mkdir()
-        own = self._follow(folder.root / path, "gitdir: ")
+        own = self._follow(folder.root / path, _POINTER)
         shared = own and (self._follow(own / "commondir", "") or own)
         if not (own and shared and (objects := self._follow(shared / "objects", ""))):
             return None
@@ -158,14 +162,49 @@ class StandIns:
 
     def _follow(self, path: Path, prefix: str) -> Path | None:
         """The folder that this is or names, unless that lies outside the folders."""
-        with suppress(OSError, ValueError, RuntimeError):
-            if path.is_file():
-                named = os.fsdecode(read_result(path.parent, path.name, 4096))
-                path = path.parent / named.strip().removeprefix(prefix)
-            path = path.resolve()
-            if path.is_dir() and any(path.is_relative_to(f.root) for f in self.folders):
-                return path
-        return None
+        named = _named_folder(path, prefix)
+        return named if named and any(map(named.is_relative_to, self._with_history)) else None
+
+
+def with_histories(
+    folders: Sequence[Folder], is_allowed: Callable[[Path], bool]
+) -> tuple[list[Folder], list[str]]:
+    """The folders with their `histories`, and a remark on each history that is not allowed.
+
+    A linked worktree or a submodule keeps its history in a repository that may lie elsewhere.
+    """
+    found, remarks = [], []
+    for folder in folders:
+        allowed = []
+        for path in sorted(folder.hidden.repositories):
+            own = _named_folder(folder.root / path, _POINTER)
+            if own is None or any(own.is_relative_to(it.root) for it in folders):
+                continue
+            shared = _named_folder(own / "commondir", "") or own
+            repository = next(
+                (it.parent for it in (shared, *shared.parents) if it.name == GIT), shared
+            )
+            if is_allowed(repository):
+                allowed.append(repository)
+            else:
+                remarks.append(
+                    f"Commands cannot read the git history of {(folder.root / path).parent}, "
+                    f"which is kept in {repository}; `solver allow {shlex.quote(str(repository))}` "
+                    "allows it."
+                )
+        found.append(replace(folder, histories=tuple(allowed)))
+    return found, [well_formed(remark) for remark in remarks]
+
+
+def _named_folder(path: Path, prefix: str) -> Path | None:
+    """The folder that this is, or that this file names after `prefix`."""
+    with suppress(OSError, ValueError, RuntimeError):
+        if path.is_file():
+            named = os.fsdecode(read_result(path.parent, path.name, 4096))
+            path = path.parent / named.strip().removeprefix(prefix)
+        if (path := path.resolve()).is_dir():
+            return path
+    return None
 
 
 def is_in_place(path: Path) -> bool:

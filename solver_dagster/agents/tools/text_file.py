@@ -2,13 +2,17 @@
 
 import codecs
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
+from unicodedata import is_normalized, normalize
 
 from solver_dagster.agents.tools.tool import Refused
-from solver_dagster.core.text import BYTE_ORDER_MARK, split_mark
+from solver_dagster.core.text import BYTE_ORDER_MARK, short_line, split_mark
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
@@ -23,6 +27,8 @@ class TextFile:
     encoding: str
     stored: str
     """The text with its own line ends, and without a byte-order mark."""
+    is_assumed: bool = False
+    """Whether nothing in the file shows that `encoding` is the right one."""
 
     @classmethod
     def decode(cls, name: str, content: bytes, legacy_encoding: str) -> Self:
@@ -32,7 +38,8 @@ class TextFile:
             raise Refused(f"{name} is not text, or is UTF-16 with no byte-order mark")
         for encoding in [marked] if marked else ["utf-8", legacy_encoding]:
             with suppress(UnicodeDecodeError):
-                return cls(name, content, encoding, split_mark(content.decode(encoding))[1])
+                stored = split_mark(content.decode(encoding))[1]
+                return cls(name, content, encoding, stored, encoding not in (marked, "utf-8"))
         if marked:
             raise Refused(f"{name} is marked as {marked}, and holds other bytes too")
         raise Refused(f"{name} is neither UTF-8 nor {legacy_encoding} (`legacy_encoding`)")
@@ -41,32 +48,44 @@ class TextFile:
     def text(self) -> str:
         return _LINE_END.sub("\n", self.stored)
 
-    def rewritten(self, text: str) -> bytes:
-        """A line that stays keeps its own end, as a break inside a spreadsheet's cell must."""
-        _, text = split_mark(text)
-        if not (usual := self._usual_line_end):
-            return self._encode(text)
-        ends: dict[str, deque[str]] = defaultdict(deque)
-        for line, end in _LINE.findall(self.stored):
-            ends[line].append(end or usual)
-        return self._encode(
-            "".join(
-                line + (end and (ends[line].popleft() if ends.get(line) else usual))
-                for line, end in _LINE.findall(text)
-            )
+    @property
+    def assumption(self) -> str:
+        """What the model and the run's record are told. Empty unless `is_assumed`."""
+        return self.is_assumed * (
+            f"{short_line(self.name)} is not valid UTF-8, so its encoding was assumed to be "
+            f"{self.encoding}. If that garbles it, a person has to set `legacy_encoding`, or save "
+            "it as UTF-8."
         )
+
+    def rewritten(self, text: str) -> bytes:
+        """A line that stays keeps its bytes and its own end, as a break inside a cell must."""
+        _, text = split_mark(text)
+        usual, is_apart = self._usual_line_end, _stores_accents_apart(self.stored)
+        present: dict[str, deque[tuple[str, str]]] = defaultdict(deque)
+        for line, end in _LINE.findall(self.stored):
+            present[_comparable(line)].append((line, end))
+        lines = []
+        for line, end in _LINE.findall(text):
+            same = present.get(comparable := _comparable(line))
+            line, own_end = same.popleft() if same else (comparable if is_apart else line, "")
+            lines.append(line + (end and (own_end or usual or end)))
+        return self._encode("".join(lines))
 
     def edited(self, old: str, new: str) -> bytes:
         """Every byte outside the one place that reads `old` stays as it is."""
-        text, old, new = self.text, _LINE_END.sub("\n", old), _LINE_END.sub("\n", new)
-        if (start := text.find(old)) < 0:
+        text, old = _comparable(self.stored), _comparable(old)
+        places = list(islice(_places(text, old), 2))
+        if not places:
             raise Refused(f"{self.name} does not hold `old`; copy it exactly from the file")
-        if text.find(old, start + 1) >= 0:
+        if len(places) > 1:
             raise Refused(
                 f"{self.name} holds `old` more than once; give more of the text around it"
             )
-        begin, end = self._stored_position(start), self._stored_position(start + len(old))
-        ends, usual = iter(_LINE_END.findall(self.stored, begin, end)), self._usual_line_end or "\n"
+        begin, end = self._stored_position(places[0]), self._stored_position(places[0] + len(old))
+        replaced = self.stored[begin:end]
+        if _stores_accents_apart(self.stored if replaced.isascii() else replaced):
+            new = normalize("NFD", new)
+        ends, usual = iter(_LINE_END.findall(replaced)), self._usual_line_end or "\n"
         new = _LINE_END.sub(lambda _: next(ends, usual), new)
         return self._encode(self.stored[:begin] + new + self.stored[end:])
 
@@ -76,11 +95,9 @@ class TextFile:
         return str(max(ends, key=ends.__getitem__, default=""))
 
     def _stored_position(self, position: int) -> int:
-        for pair in re.finditer("\r\n", self.stored):
-            if pair.start() >= position:
-                break
-            position += 1
-        return position
+        """Of a position in the `_comparable` text."""
+        lengths = range(len(self.stored) + 1)
+        return bisect_right(lengths, position, key=lambda n: len(_comparable(self.stored[:n]))) - 1
 
     def _encode(self, text: str) -> bytes:
         mark = _mark_in(self.encoding)
@@ -94,6 +111,31 @@ class TextFile:
                 f"{self.name} is in the encoding {codecs.lookup(self.encoding).name}, which has no "
                 f"{text[error.start]!r}; use another character"
             ) from None
+
+
+def _comparable(text: str) -> str:
+    """The same for all texts that differ only in their line ends, or in how accents are stored."""
+    return normalize("NFD", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _stores_accents_apart(text: str) -> bool:
+    """As macOS does: `ç` is a `c` and a cedilla."""
+    return is_normalized("NFD", text) and not is_normalized("NFC", text)
+
+
+def _places(text: str, piece: str) -> Iterator[int]:
+    """Where `piece` starts, if neither of its ends parts a letter from its accent."""
+
+    def is_between_letters(at: int) -> bool:
+        before, after = text[max(0, at - 4) : at], text[at : at + 4]
+        return normalize("NFC", before + after) == normalize("NFC", before) + normalize(
+            "NFC", after
+        )
+
+    start = -1
+    while (start := text.find(piece, start + 1)) >= 0:
+        if is_between_letters(start) and is_between_letters(start + len(piece)):
+            yield start
 
 
 def _mark_in(encoding: str) -> bytes:

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from solver_dagster.core.config.checks import SandboxSettings
 from solver_dagster.core.errors import ToolMissing
 from solver_dagster.core.sandbox import bubblewrap
 from solver_dagster.core.sandbox.limits import GIB, Finished, Limits
+from solver_dagster.core.sandbox.packages import Packages
 from solver_dagster.core.sandbox.programs import find_program, python
 from solver_dagster.core.sandbox.scratch import require_room, temporary_scratch
 from solver_dagster.core.sandbox.supervisor import Supervisor
@@ -36,6 +37,8 @@ _UNTOUCHED_BYTES = 2 * GIB  # Room for what is reserved but not resident, such a
 @dataclass(frozen=True)
 class Sandbox:
     settings: SandboxSettings
+    packages: Packages = field(default_factory=Packages)
+    """What `python3` can import in a `shell`, besides its standard library."""
 
     @property
     def enabled(self) -> bool:
@@ -43,7 +46,7 @@ class Sandbox:
 
     def probe(self) -> None:
         """Raises `ToolMissing`, with the mend, unless programs can be run on this machine."""
-        _probe(self)
+        _probe(Sandbox(self.settings))
 
     def run(
         self,
@@ -82,8 +85,10 @@ class Sandbox:
         npm and Go do not start without a home, which `with_home` puts in the private /tmp.
         """
         interpreter, libraries = python()
+        programs, imports = self.packages.programs, self.packages.import_path
         env = {
-            "PATH": f"{SYSTEM_PATH}:{interpreter.parent}",
+            "PATH": ":".join(map(str, [*programs, SYSTEM_PATH, interpreter.parent])),
+            **({"PYTHONPATH": ":".join(map(str, imports))} if imports else {}),
             "PYTHONDONTWRITEBYTECODE": "1",
             "GIT_OPTIONAL_LOCKS": "0",  # Else `git status` would count as a change.
             "PYTHONNOUSERSITE": "1",  # With no home, it would import from a folder called `~`.
@@ -93,7 +98,7 @@ class Sandbox:
             ["/bin/sh", "-c", command],
             scratch=scratch,
             limits=limits,
-            readable=[*libraries, *readable],
+            readable=[*libraries, *self.packages.readable, *readable],
             env=env,
             mounts=mounts,
             overlay=overlay,

@@ -1,0 +1,1 @@
+"""Reading workbooks, in each form that offices and banks save them."""
