@@ -18,9 +18,10 @@ demo:
 quick: lint
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(addprefix tests/,$(QUICK))
 
-# One worker more than cores, since the daemon's tests spend much of their time waiting.
+# Two workers for each core, since the daemon's tests spend much of their time waiting.
+# tests/conftest.py puts the slow files first.
 test: lint
-	$(BIN)/pytest -n $$(($$(nproc) + 1)) --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -n $$((2 * $$(nproc))) --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint:
 	@scripts/setup.sh test

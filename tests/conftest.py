@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -39,6 +40,23 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="pytest-shared-")
         os.environ[sharing.FOLDER_VARIABLE] = folder.name
         config.add_cleanup(folder.cleanup)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Workers take the costliest files first, so that none is left with one at the end."""
+    if hasattr(config, "workerinput"):
+        costs = Counter()
+        for item in items:
+            costs[item.path] += _rough_seconds(item)
+        items.sort(key=lambda item: (-costs[item.path], item.path))
+
+
+def _rough_seconds(item):
+    """By what the test uses: a daemon, every real problem, a longer time limit, or whole days."""
+    uses = {*item.fixturenames, *vars(item.module)}
+    if uses & {"daemon", "solver_up", "shared_problems"} or item.get_closest_marker("timeout"):
+        return 10
+    return 2 if uses & {"world", "Fork", "start_solver"} else 0.2
 
 
 @pytest.hookimpl(wrapper=True)

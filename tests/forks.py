@@ -22,13 +22,16 @@ class Fork:
     `env` is added to this process's environment. What the function returns is the exit status.
     """
 
-    def __init__(self, function, *arguments, env=None, stdout=None, stderr=None, umask=-1):
+    def __init__(
+        self, function, *arguments, env=None, cwd=None, stdout=None, stderr=None, umask=-1
+    ):
         self.args, self._reaping = [function.__name__, *arguments], threading.Lock()
         self.stdout, output = _stream(stdout, 1)
         self.stderr, errors = _stream(stderr, 2)
-        given = function, arguments, os.environ | (env or {}), (output, errors), umask
+        given = function, arguments, os.environ | (env or {}), cwd, (output, errors), umask
         self._process = _SERVER.Process(target=_call, args=given, daemon=True)
-        _SERVER.set_forkserver_preload(["tests.preloaded", __name__])
+        # Each process runs the main program's imports again, which are pytest's.
+        _SERVER.set_forkserver_preload(["tests.preloaded", "pytest", __name__])
         with output, errors:
             self._process.start()
         self.pid = self._process.pid
@@ -82,11 +85,13 @@ def _stream(target, inherited):
     return None, connection.Connection(os.dup(target.fileno() if target else inherited))
 
 
-def _call(function, arguments, environment, streams, umask):
+def _call(function, arguments, environment, cwd, streams, umask):
     os.environ.clear()
     os.environ.update(environment)
     tempfile.tempdir = None
     time.tzset()
+    if cwd:
+        os.chdir(cwd)
     if umask >= 0:
         os.umask(umask)
     for number, stream in enumerate(streams, 1):

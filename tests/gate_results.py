@@ -47,7 +47,7 @@ def _reusing(method):
         """The first argument is the instance, which holds the settings and the toolchain."""
         if not _is_reusing():
             return method(*arguments, **options)
-        inputs = _plain([arguments, options, os.environ.get("PATH")])
+        inputs = _plain([arguments, options])
         key = hashlib.sha256(ascii(inputs).encode()).hexdigest()
         return sharing.once(f"{method.__name__}-{key}", lambda: method(*arguments, **options))
 

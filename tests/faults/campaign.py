@@ -4,9 +4,14 @@
 """
 
 import argparse
+import io
+import json
 import math
 import random
+import sys
+import traceback
 from collections import Counter
+from contextlib import redirect_stdout
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -75,7 +80,7 @@ def _play_round(number, target, delivery, options):
     return play_shifts(target, options.day or drawn, database)
 
 
-def main():
+def main(arguments=None):
     parser = argparse.ArgumentParser(prog="python -m tests.faults")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=20, help="go on until so many have struck")
@@ -90,7 +95,7 @@ def main():
         metavar="KIND@MOMENT[+MS],...",
         help="play one round with these faults, in place of drawn ones",
     )
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     named = options.target or (options.delivery and "days")
     deliveries = cycle([options.delivery] if options.delivery else plan.DELIVERIES)
     struck, by_target, runs = [], Counter(), 0
@@ -106,3 +111,18 @@ def main():
     for field, counts in ({"target": by_target} | tallies).items():
         print(f"By {field}:", ", ".join(f"{name} {n}" for name, n in counts.most_common()))
     print(f"{len(struck)} faults struck in {runs} runs and {number} workspaces.")
+
+
+def serve():
+    """Plays a campaign for each line of options, so that several share one start-up.
+
+    It answers each with a line that holds the report, and ends after a campaign that fails.
+    """
+    for line in sys.stdin:
+        report = io.StringIO()
+        try:
+            with redirect_stdout(report):
+                main(line.split())
+        except Exception:
+            sys.exit(report.getvalue() + traceback.format_exc())
+        print(json.dumps(report.getvalue()))

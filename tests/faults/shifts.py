@@ -23,7 +23,7 @@ from tests.faults.plan import SHIFT_MOMENTS
 from tests.faults.saboteur import ShiftSaboteur
 from tests.faults.victim import Victim
 from tests.moved_clock import MovedClock
-from tests.processes import eventually
+from tests.processes import SPAWNED_RUNS, eventually
 
 _GIVE_UP_SECONDS = 60
 _LONGEST_SHIFT_SECONDS = 1200
@@ -180,7 +180,9 @@ class ByDaemon(Shifts):
             self._is_struck_down = False
             self.disk.free()
             self._daemon = self._up.enter_context(
-                solver_up(self.world.root, self.world.env | self._clock.env, echo=False)
+                solver_up(
+                    self.world.root, self.world.env | self._clock.env | SPAWNED_RUNS, echo=False
+                )
             )
             self._busy_at = time.monotonic()
         is_up = self._daemon.process.poll() is None or self._is_struck_down

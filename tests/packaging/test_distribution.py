@@ -79,7 +79,6 @@ def site(wheel, tmp_path_factory):
 def test_solver_up_runs_from_the_installed_wheel(site, tmp_path, monkeypatch):
     configure(root := tmp_path / "workspace", schedule={"start": "2999-01-01"})
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     with solver_up(root, {"PYTHONPATH": str(site)}) as daemon:
         assert "<html" in httpx.get(daemon.url, trust_env=False).text
         first = psutil.Process(daemon.process.pid).children()
@@ -97,7 +96,7 @@ def test_solver_up_runs_from_the_installed_wheel(site, tmp_path, monkeypatch):
         assert "there is no inbox item 1" in daemon.log.read_text()
     assert daemon.process.returncode == 0
     # The first is imported only by `solver up` itself, and the second only by its code server.
-    for module in ("defs/__pycache__/serve", "__pycache__/definitions"):
+    for module in ("host/__pycache__/serve", "__pycache__/definitions"):
         assert list(site.glob(f"solver_dagster/{module}.*.pyc"))
     assert len(list(root.glob(".solver/backups/*.gz"))) == 1
 

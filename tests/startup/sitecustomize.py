@@ -3,7 +3,8 @@
 import sys
 
 if {"solver_dagster", "dagster", "--multiprocessing-fork"} & {*sys.orig_argv}:
-    from tests import gate_results, moved_clock
+    from tests import gate_results, moved_clock, processes
 
     gate_results.reuse()
     moved_clock.follow()
+    processes.fork_runs()
