@@ -8,6 +8,7 @@ import dataclasses
 import hashlib
 import os
 import secrets
+import shutil
 from collections.abc import Mapping, Set
 from enum import Enum
 from functools import cache, wraps
@@ -23,6 +24,7 @@ from tests import sharing
 
 FRESH = {"TESTS_FRESH_GATES": "1"}
 _SEED = 7
+_FOUND_ON_PATH = ("bwrap", "prlimit")  # Rust's tools are named by the toolchain.
 
 
 @cache
@@ -47,7 +49,7 @@ def _reusing(method):
         """The first argument is the instance, which holds the settings and the toolchain."""
         if not _is_reusing():
             return method(*arguments, **options)
-        inputs = _plain([arguments, options])
+        inputs = _plain([arguments, options, *map(shutil.which, _FOUND_ON_PATH)])
         key = hashlib.sha256(ascii(inputs).encode()).hexdigest()
         return sharing.once(f"{method.__name__}-{key}", lambda: method(*arguments, **options))
 
