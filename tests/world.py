@@ -7,7 +7,10 @@ from datetime import timedelta
 
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import WorkFailed
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.days import endings
+from solver_dagster.days.records import Days
 from solver_dagster.problems import samples
 from tests import sharing
 from tests.cli_runner import configure, solver, start_solver
@@ -85,6 +88,12 @@ class World:
         result = self.solver("run", "--day", days_ago(ago), "--json", *options)
         [record] = result.lines
         return result.status, record
+
+    def fail(self, ago, detail):
+        """Records that day as failed, without running it."""
+        ledger, day, error = self.ledger, days_ago(ago), WorkFailed(detail)
+        failed = endings.failed(ledger, day, error, tell_remote=False, failures=1)
+        Days(ledger).item(day).finish(failed)
 
     def show(self, ago=0):
         return self.solver("show", days_ago(ago), "--json").lines[0]

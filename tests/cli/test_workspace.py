@@ -9,8 +9,8 @@ import pytest
 
 from solver_dagster.cli.app import COMMANDS
 from solver_dagster.core import clock
-from solver_dagster.core.errors import WorkFailed
 from solver_dagster.days import endings
+from solver_dagster.days.records import Days
 from tests.cli_runner import solver
 from tests.servers.leetcode import paid
 from tests.world import days_ago, lamps, lamps_id
@@ -109,9 +109,10 @@ def test_up_refuses_a_busy_port(world):
 def test_status_tells_every_day_apart(world):
     world.configure(schedule={"start": days_ago(5), "look_back_days": 4})
     world.solver("add", "9")  # First, since its fetch would not find these days on the remote.
-    endings.failed(world.ledger, days_ago(3), WorkFailed("\x1b[2Jhard"), tell_remote=False)
+    world.fail(3, "\x1b[2Jhard")
     for ago in (2, 1):
-        endings.published(world.ledger, days_ago(ago), lamps_id(ago), "c" * 40, None)
+        published = endings.published(world.ledger, days_ago(ago), lamps_id(ago), "c" * 40, None)
+        Days(world.ledger).item(days_ago(ago)).finish(published)
     states = [line["outcome"] or line["reason"] for line in world.solver("status", "--json").lines]
     assert states == ["missed", "waiting", "failed", "published", "published", "waiting"]
     shown = world.solver("status").stdout

@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 
 from solver_dagster.core import clock
-from solver_dagster.core.errors import Unavailable, WorkFailed
-from solver_dagster.days import claims, endings
+from solver_dagster.core.errors import Unavailable
+from solver_dagster.days import claims
 from solver_dagster.days.day import DayWork
 from solver_dagster.days.services import Services
 from solver_dagster.problems import samples
@@ -23,7 +23,7 @@ def claim(world, ago, dry_run=False):
 
 
 def fail(world, ago):
-    endings.failed(world.ledger, days_ago(ago), WorkFailed("too hard"), tell_remote=False)
+    world.fail(ago, "too hard")
 
 
 def test_the_queue_comes_first_then_challenge_files_then_the_sequence(world):
