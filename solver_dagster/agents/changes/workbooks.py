@@ -14,7 +14,7 @@ from solver_dagster.agents.tools.workbooks.reading import Source, is_named_as_wo
 from solver_dagster.core.text import short_line
 
 _LOST = (
-    "{path} would lose: {found}.\nStart again from the original. openpyxl keeps more with "
+    "{path} would lose: {found}.\nCall `discard_changes` and start again. openpyxl keeps more with "
     "load_workbook(path, rich_text=True), with keep_vba=True for an .xlsm, and without data_only. "
     "If it cannot keep these, give up and name them: a person can move them to another workbook, "
     'add "pillow" to the duty\'s `packages` for images, or accept the loss with `may_replace`.'

@@ -8,11 +8,10 @@ from contextlib import contextmanager
 from solver_dagster.agents.changes.change_set import ChangeSet, Conflict, conflict_over
 from solver_dagster.agents.changes.diff import diffs
 from solver_dagster.agents.changes.snapshot import FolderSnapshot
-from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.duties.changes import AWAITING_APPROVAL, REJECTED, DutyChanges
 from solver_dagster.agents.duties.duty import KIND, Duty
 from solver_dagster.agents.duties.evaluation import Evaluation
-from solver_dagster.agents.duties.folder import open_folder, require_allowed
+from solver_dagster.agents.duties.folder import open_copy, open_folder, require_allowed
 from solver_dagster.agents.duties.permissions import Permissions
 from solver_dagster.agents.duties.questions import ask_for_approval, close_approval, how_to_decide
 from solver_dagster.agents.duties.turns import turn_in
@@ -21,7 +20,6 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.files import replace_file
 from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.errors import BadInput
-from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.core.text import short_line, shorten
 
 _BASIS = "basis.json"
@@ -120,7 +118,7 @@ def _evaluate_again(duty: Duty, kept: DutyChanges, changes: ChangeSet) -> Evalua
     then, present = json.loads((changes.store / _BASIS).read_text()), _listing(now)
     if changed := [path for path, version in then.items() if present.get(path) != version]:
         raise conflict_over(changed)
-    with WorkingCopy.of(now, Sandbox(workspace.settings.sandbox)) as copy:
+    with open_copy(workspace, duty, now) as copy:
         evaluation = Evaluation(duty.file, limits, copy, changes, Permissions(workspace, duty, now))
         faults = evaluation.faults_again()
     if faults:

@@ -12,6 +12,7 @@ from typing import Any
 from solver_dagster.agents.changes.change_set import ChangeSet
 from solver_dagster.agents.changes.diff import printable_path
 from solver_dagster.agents.changes.snapshot import Statuses, signature
+from solver_dagster.agents.changes.spellings import Spellings
 from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.duties.duty import Duty
 from solver_dagster.agents.duties.evaluation import Evaluation
@@ -34,6 +35,7 @@ MAX_REPAIRS = 2
 Written = dict[str, os.stat_result | None]
 
 _LIMITS = ("step_limit", "time_limit", "output_limit")
+_IS_A_TWIN = "looks the same as a name that is there already, so the whole command was undone"
 
 
 class DutyAttempt:
@@ -53,6 +55,7 @@ class DutyAttempt:
             names = short_line(printable_path(hidden), 500)
             run.remarks.append(f"Hidden from the model and the checks (`reveal`): {names}")
         self.evaluation = Evaluation(duty.file, self._limits, copy, changes, self._permissions)
+        self._spellings = Spellings(copy.original.entries)
         self._files_written: set[str] = set()
         self._scratch: set[str] = set()
         self._differs: dict[tuple[str, object], bool] = {}
@@ -76,12 +79,12 @@ class DutyAttempt:
             self._start_afresh()
             return "Your copy is now as the real folder."
 
-        description = "Drop the draft and all else that you have changed, and start afresh."
+        description = "Drop all that you have changed, and any draft, and start afresh."
         return AgentTool("discard_changes", description, Arguments, discard)
 
     @property
     def tools(self) -> list[AgentTool[Any]]:
-        tools = [*file_tools(self._copy), shell_tool(self._copy.shell)]
+        tools = [*file_tools(self._copy, self._run.remarks), shell_tool(self._copy.shell)]
         return [replace(tool, act=self._guarded(tool)) if tool.writes else tool for tool in tools]
 
     def converse(self, agent: Agent, briefing: str) -> Ending:
@@ -99,6 +102,7 @@ class DutyAttempt:
             return "accept" if all(it.met for it in self._run.criteria) else "repair", None
 
         attempts = attempt(propose, check, limit=1 + MAX_REPAIRS)
+        self._run.remarks += self.evaluation.remarks
         ending = attempts.last.proposal
         could_not_repair = len(attempts.made) > 1 and ending.name in _LIMITS
         if attempts.ending != "out_of_attempts" and not could_not_repair:
@@ -125,21 +129,23 @@ class DutyAttempt:
                     raise Refused(f"{given.path} {why}")
             result = tool.act(given, allowance)
             may_touch = tool.name == "run" and bool(re.search(r"\btouch\s", given.command))
+            hints = self._spellings.hints_for(given.command) if tool.name == "run" else []
             with _readable():
-                return "\n".join(
-                    filter(None, [result, *self._take_stock(self._changed(may_touch))])
-                )
+                told = self._take_stock(self._changed(may_touch))
+            return "\n".join(filter(None, [result, *told, *hints]))
 
         return act
 
     def _take_stock(self, changed: Written) -> list[str]:
         """Stores the allowed changes and puts back the others. Returns what the model is told."""
-        scratch = self._scratch_among(changed)
+        twins = self._spellings.twins_among(changed)
+        scratch = {it: new for it, new in self._scratch_among(changed).items() if it not in twins}
         changed = {path: new for path, new in changed.items() if path not in scratch}
         reasons = {it: self._permissions.why_taken_back(it, new) for it, new in changed.items()}
+        reasons |= dict.fromkeys(twins, _IS_A_TWIN)
         refused = {path for path, why in reasons.items() if why}
         refused = _with_their_kin(refused, changed, self._copy.original.entries)
-        if HOLDS_FIXED_FILES in reasons.values():
+        if twins or HOLDS_FIXED_FILES in reasons.values():
             # Nothing is kept, since part of a folder must not move without the rest.
             self._files_written -= changed.keys() - self._changes.changes.keys()
             scratch = {path: new for path, new in scratch.items() if path in self._scratch}

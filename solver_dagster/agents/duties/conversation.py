@@ -13,7 +13,7 @@ from solver_dagster.agents.duties.attempt import DutyAttempt
 from solver_dagster.agents.duties.changes import DutyChanges
 from solver_dagster.agents.duties.duty import Duty
 from solver_dagster.agents.duties.evaluation import Evaluation
-from solver_dagster.agents.duties.folder import open_folder
+from solver_dagster.agents.duties.folder import open_copy, open_folder
 from solver_dagster.agents.duties.notes import Notes
 from solver_dagster.agents.duties.questions import (
     questions_by_duty,
@@ -25,12 +25,12 @@ from solver_dagster.agents.routines.routine import require_success
 from solver_dagster.agents.tools.hidden import notice_of
 from solver_dagster.agents.tools.loop import FINISHED, Agent
 from solver_dagster.agents.tools.tool import AgentTool
+from solver_dagster.agents.tools.workbooks.reading import is_named_as_workbook
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, WorkFailed
 from solver_dagster.core.ledger import WorkKey
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.models.messages import Request
-from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.core.text import shorten
 
 
@@ -49,14 +49,17 @@ class DutyConversation:
     def hold(self, run: Run, changes: ChangeSet) -> tuple[str, Evaluation]:
         """Fills in `run` and `changes`, and returns the ending: `finished` or `escalated`."""
         settings = self.workspace.settings
-        sandbox = Sandbox(settings.sandbox)
         original = FolderSnapshot.take(open_folder(self.workspace, self.duty), settings.duties)
-        with WorkingCopy.of(original, sandbox) as copy, naming_what_stopped_it():
+        with (
+            open_copy(self.workspace, self.duty, original, run.remarks) as copy,
+            naming_what_stopped_it(),
+        ):
             attempt = DutyAttempt(self.workspace, self.duty, copy, changes, run)
-            sandbox.probe()  # Before any request is spent.
             draft = self.kept.draft()
             is_resumed = draft is not None and attempt.resume(draft)
-            agent = self._agent(run, attempt.tools + [attempt.discarding_tool] * is_resumed)
+            # A workbook that has lost something can only be had again from the original.
+            can_discard = is_resumed or any(map(is_named_as_workbook, original.entries))
+            agent = self._agent(run, attempt.tools + [attempt.discarding_tool] * can_discard)
             try:
                 ending = attempt.converse(agent, self._briefing(run, copy, draft, is_resumed))
             finally:

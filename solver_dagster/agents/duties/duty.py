@@ -33,6 +33,7 @@ from solver_dagster.core.config.section import Section, Text
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import WorkKey
+from solver_dagster.core.sandbox.packages import check_requirement
 
 KIND = "duty"
 
@@ -71,7 +72,9 @@ class DutyFile(Section):
     reveal: Patterns = ()
     formulas: bool = False
     approve: bool = False
-    packages: tuple[Text, ...] = ()
+    packages: tuple[Annotated[Text, AfterValidator(check_requirement)], ...] = ()
+    may_replace: Patterns = ()
+    """The workbooks that it may write anew, whatever that loses."""
 
     @property
     def has_criteria(self) -> bool:

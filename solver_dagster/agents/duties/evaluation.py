@@ -5,13 +5,14 @@ import posixpath
 import stat
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from solver_dagster.agents.changes.change_set import ChangeSet, conflict_over
 from solver_dagster.agents.changes.checks import CheckResult, run_checks
 from solver_dagster.agents.changes.diff import printable_path
 from solver_dagster.agents.changes.formulas import added_formulas
 from solver_dagster.agents.changes.snapshot import FolderSnapshot
+from solver_dagster.agents.changes.workbooks import review_workbooks
 from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.duties.duty import DutyFile
 from solver_dagster.agents.duties.permissions import Permissions
@@ -24,6 +25,11 @@ from solver_dagster.core.text import short_line
 
 MAX_RECHECKS = 2
 _FORMULAS_SHOWN = 10
+_WOULD_RUN = (
+    "A spreadsheet would run these cells, and only a duty with `formulas = true` may write them. "
+    "Make each one text: in a CSV file, put ' before the =, +, - or @; with openpyxl, set "
+    "cell.data_type = 's' after its value."
+)
 
 
 class CheckCannotStart(BadInput):
@@ -49,10 +55,12 @@ class Evaluation:
         self._changes, self._permissions = changes, permissions
         self._checked: FolderSnapshot | None = None
         self._unread: set[str] = set()
+        self.remarks: list[str] = []
+        """What a person should know about the changes that were evaluated last."""
 
     def criteria(self, written: Collection[str]) -> list[Criterion]:
         """Checks that passed run again if the folder changed under them. Raises `Conflict`."""
-        if (faults := self._formulas()) or not self._duty.has_criteria:
+        if (faults := self._table_faults()) or not self._duty.has_criteria:
             return faults
         changed_meanwhile: set[str] = set()
         for _ in range(1 + MAX_RECHECKS):
@@ -89,7 +97,7 @@ class Evaluation:
     @property
     def is_needless(self) -> bool:
         """Whether the changes may reach the folder as they are, so that they need be no draft."""
-        return not (self._duty.has_criteria or self._duty.approve or self._formulas())
+        return not (self._duty.has_criteria or self._duty.approve or self._table_faults())
 
     def _evaluate(self, fresh: WorkingCopy, written: Collection[str]) -> Iterator[Criterion]:
         duty = self._duty
@@ -101,7 +109,8 @@ class Evaluation:
         for result in run_checks(duty.checks, fresh.shell, self._limits.max_command_time):
             if result.lacks and not self._could_be_the_runs_fault(result.lacks, result.output):
                 raise CheckCannotStart(result)
-            yield Criterion(name=f"check {result.command}", met=result.passed, detail=str(result))
+            detail = "\n".join([str(result), *(() if result.passed else self.remarks)])
+            yield Criterion(name=f"check {result.command}", met=result.passed, detail=detail)
 
     def _could_be_the_runs_fault(self, missing: str, output: str) -> bool:
         """Whether the run was to write what is missing, or wrote the script that asks for it."""
@@ -110,17 +119,27 @@ class Evaluation:
         changed = (path for path, change in self._changes.changes.items() if change.action)
         return any(map(self._permissions.is_named, names)) or any(it in output for it in changed)
 
-    def _formulas(self) -> list[Criterion]:
-        found = () if self._duty.formulas else added_formulas(self._changes, self._is_filed_copy)
+    def _table_faults(self) -> list[Criterion]:
+        """The rules for workbooks and CSV files, which hold for a duty with no criteria too."""
+        workbooks = review_workbooks(
+            self._changes,
+            self._limits.legacy_encoding,
+            is_copy=self._is_filed_copy,
+            may_replace=self._permissions.may_replace,
+            may_add_formulas=self._duty.formulas,
+            seconds=self._limits.max_time.total_seconds(),
+        )
+        self.remarks = workbooks.remarks
+        found = chain(workbooks.added_formulas, added_formulas(self._changes, self._is_filed_copy))
         cells = "\n".join(
             short_line(f"{printable_path(path)}: {cell}", 200)
-            for path, cell in islice(found, _FORMULAS_SHOWN)
+            for path, cell in islice(() if self._duty.formulas else found, _FORMULAS_SHOWN)
         )
-        detail = (
-            "A spreadsheet would run these cells. Put ' before the =, +, - or @ in each, so that "
-            f"it stays text; only a duty with `formulas = true` may write them.\n{cells}"
-        )
-        return [Criterion(name="adds no formula", met=False, detail=detail)] if cells else []
+        details = {
+            "keeps its workbooks whole": "\n".join(workbooks.faults),
+            "adds no formula": cells and f"{_WOULD_RUN}\n{cells}",
+        }
+        return [Criterion(name=name, met=False, detail=it) for name, it in details.items() if it]
 
     def _is_filed_copy(self, path: str) -> bool:
         """Whether another folder had a file with the same name and content before the run."""

@@ -1,5 +1,10 @@
 """The folder that a duty works in."""
 
+from contextlib import AbstractContextManager
+from dataclasses import replace
+
+from solver_dagster.agents.changes.snapshot import FolderSnapshot
+from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.duties.duty import Duty, read_duties
 from solver_dagster.agents.duties.questions import (
     hold_notice,
@@ -8,9 +13,12 @@ from solver_dagster.agents.duties.questions import (
 )
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.hidden import Hidden
+from solver_dagster.agents.tools.stand_ins import with_histories
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, WorkFailed
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.sandbox import Sandbox
+from solver_dagster.core.sandbox.packages import installed_packages
 
 
 def require_allowed(workspace: Workspace, ledger: Ledger, duty: Duty) -> None:
@@ -31,3 +39,16 @@ def open_folder(workspace: Workspace, duty: Duty) -> Folder:
     if folder.root != duty.folder:
         raise BadInput(f"{duty.folder} has just become a link", reason="bad_folder")
     return folder
+
+
+def open_copy(
+    workspace: Workspace, duty: Duty, original: FolderSnapshot, remarks: list[str] | None = None
+) -> AbstractContextManager[WorkingCopy]:
+    """A copy whose commands can run, with the duty's packages and its folder's git history."""
+    Sandbox(workspace.settings.sandbox).probe()
+    packages = installed_packages(duty.file.packages, workspace.state / "packages")
+    [folder], not_allowed = with_histories([original.folder], Ledger.open(workspace).folders.allows)
+    if remarks is not None:
+        remarks += not_allowed
+    sandbox = Sandbox(workspace.settings.sandbox, packages)
+    return WorkingCopy.of(replace(original, folder=folder), sandbox)

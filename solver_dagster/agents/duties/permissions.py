@@ -39,6 +39,7 @@ class Permissions:
         self._above_fixed = {folder for path in fixed for folder in folders_above(path)}
         self._protect = GitIgnoreSpec.from_lines(map(_fold, duty.protect))
         self._may_change = GitIgnoreSpec.from_lines(map(_fold, duty.may_change))
+        self._may_replace = GitIgnoreSpec.from_lines(map(_fold, duty.may_replace))
         self._products = {*duty.produces, *(real_name(it, original.folder) for it in duty.produces)}
         self._links = dict(self._links_inside()) if duty.protect else {}
         self._aliases = self._links_that_matter_to(duty.protect)
@@ -52,6 +53,9 @@ class Permissions:
     def is_named(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether `produces` or `may_change` names the path."""
         return self._is_product(path) or self._may_change.match_file(_fold(path) + "/" * is_folder)
+
+    def may_replace(self, path: str) -> bool:
+        return self._may_replace.match_file(_fold(path))
 
     def is_scratch(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether a run may use the path as it likes, because it will never reach the folder."""

@@ -30,13 +30,14 @@ from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.sandbox.packages import NotInstalled
 from solver_dagster.core.work.state import State
 
 logger = logging.getLogger(__name__)
 
 
 class DutyWork(Routine):
-    urgent_reasons = (CheckCannotStart.reason,)
+    urgent_reasons = (CheckCannotStart.reason, NotInstalled.reason)
 
     def __init__(
         self,

@@ -4,11 +4,10 @@ from solver_dagster.agents.changes.change_set import ChangeSet
 from solver_dagster.agents.changes.checks import CheckResult, run_checks
 from solver_dagster.agents.changes.diff import diffs
 from solver_dagster.agents.changes.snapshot import FolderSnapshot
-from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.duties.changes import DutyChanges, RunChanges
 from solver_dagster.agents.duties.conversation import DutyConversation
 from solver_dagster.agents.duties.duty import Duty
-from solver_dagster.agents.duties.folder import open_folder, require_allowed
+from solver_dagster.agents.duties.folder import open_copy, open_folder, require_allowed
 from solver_dagster.agents.routines.history import History, Run
 from solver_dagster.agents.tools.loop import FINISHED, forget
 from solver_dagster.core import clock
@@ -16,7 +15,7 @@ from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, WorkFailed
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.core.sandbox import Sandbox, temporary_scratch
+from solver_dagster.core.sandbox import temporary_scratch
 
 
 def check_folder(workspace: Workspace, duty: Duty) -> list[CheckResult]:
@@ -26,7 +25,7 @@ def check_folder(workspace: Workspace, duty: Duty) -> list[CheckResult]:
     require_allowed(workspace, Ledger.open(workspace), duty)
     limits = workspace.settings.duties
     folder = FolderSnapshot.take(open_folder(workspace, duty), limits)
-    with WorkingCopy.of(folder, Sandbox(workspace.settings.sandbox)) as copy:
+    with open_copy(workspace, duty, folder) as copy:
         each = ([check] for check in duty.file.checks)
         return [it for one in each for it in run_checks(one, copy.shell, limits.max_command_time)]
 

@@ -40,6 +40,10 @@ runpy.run_module("pip", run_name="__main__", alter_sys=True)
 """
 
 
+class NotInstalled(BadInput):
+    reason = "packages_not_installed"
+
+
 @dataclass(frozen=True)
 class Packages:
     import_path: tuple[Path, ...] = ()
@@ -89,11 +93,10 @@ def _install(requirements: Sequence[str], folder: Path) -> None:
     (draft / "bin").mkdir(parents=True)
     try:
         if complaint := _run_pip(requirements, draft):
-            raise BadInput(
+            raise NotInstalled(
                 f"`packages` could not be installed ({', '.join(requirements)}): {complaint}. Each "
                 f"needs a wheel for Python {sysconfig.get_python_version()} in pip's index; "
-                "correct the list, or pip's settings",
-                reason="packages_not_installed",
+                "correct the list, or pip's settings"
             )
         for name in ("python", "python3"):  # The system's may be another version than the wheels'.
             (draft / "bin" / name).symlink_to(python()[0])

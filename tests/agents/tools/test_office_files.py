@@ -1,5 +1,5 @@
 import os
-import zipfile
+from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -11,6 +11,7 @@ from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.text_file import TextFile
 from solver_dagster.agents.tools.tool import Refused
 from solver_dagster.core.config.secrets import hide_own_secrets
+from tests.agents.changes.trees import contents, make
 from tests.agents.tools.test_files import caller
 
 TABLE = "name,amount\nJoão,£10\n"
@@ -29,37 +30,6 @@ def use(tmp_path):
     return caller(file_tools(Folder(tmp_path)))
 
 
-def workbook(path, rows):
-    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-    relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    listing = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
-    with zipfile.ZipFile(path, "w") as book:
-        book.writestr(
-            "_rels/.rels",
-            f'{listing}<Relationship Id="w" Type="{relations}/officeDocument" '
-            'Target="xl/workbook.xml"/></Relationships>',
-        )
-        book.writestr(
-            "xl/workbook.xml",
-            f'<workbook {main} xmlns:r="{relations}"><sheets>'
-            '<sheet name="Março" sheetId="1" r:id="s"/></sheets></workbook>',
-        )
-        book.writestr(
-            "xl/_rels/workbook.xml.rels",
-            f'{listing}<Relationship Id="s" Type="{relations}/worksheet" '
-            'Target="worksheets/sheet1.xml"/></Relationships>',
-        )
-        book.writestr(
-            "xl/styles.xml",
-            f'<styleSheet {main}><cellXfs><xf numFmtId="0"/>'
-            '<xf numFmtId="14"/></cellXfs></styleSheet>',
-        )
-        book.writestr(
-            "xl/worksheets/sheet1.xml",
-            f"<worksheet {main}><sheetData>{rows}</sheetData></worksheet>",
-        )
-
-
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(("mark", "encoding"), FORMS)
 def test_a_file_reads_the_same_and_keeps_its_form(tmp_path, use, mark, encoding, line_end):
@@ -69,7 +39,8 @@ def test_a_file_reads_the_same_and_keeps_its_form(tmp_path, use, mark, encoding,
     path = tmp_path / "a.csv"
     path.write_bytes(saved(TABLE))
     path.chmod(0o666)
-    assert use("read_file", path="a.csv") == TABLE
+    told, _, text = use("read_file", path="a.csv").rpartition("]\n")
+    assert (text, "`legacy_encoding`" in told) == (TABLE, encoding == "cp1252")
     use("edit_file", path="a.csv", old="amount\nJoão,£1", new="sum\nJoão,£2")
     assert path.read_bytes() == saved("name,sum\nJoão,£20\n")
     use("write_file", path="a.csv", content=TABLE + "Inês,€5\n")
@@ -93,7 +64,60 @@ def test_an_empty_file_keeps_its_mark(tmp_path, use, mark, encoding):
 def test_another_code_page_can_be_named(tmp_path):
     (tmp_path / "a.csv").write_bytes("Иван,10\n".encode("cp1251"))
     use = caller(file_tools(Folder(tmp_path, legacy_encoding="windows-1251")))
-    assert use("read_file", path="a.csv") == "Иван,10\n"
+    told, text = use("read_file", path="a.csv").split("\n", 1)
+    assert ("assumed to be windows-1251" in told, text) == (True, "Иван,10\n")
+
+
+def test_an_assumed_encoding_is_told_by_every_tool_and_recorded_once(tmp_path):
+    (tmp_path / "a.csv").write_bytes("João,10\n".encode() + b"Malm\xf6,2\n")
+    use = caller(file_tools(Folder(tmp_path), remarks := []))
+    results = [
+        use("read_file", path="a.csv", offset=3),
+        use("edit_file", path="a.csv", old="10", new="20"),
+        use("write_file", path="a.csv", content="Malmö"),
+    ]
+    with pytest.raises(Refused, match="`legacy_encoding`"):
+        use("edit_file", path="a.csv", old="João", new="")
+    [remark] = remarks
+    assert ("windows-1252" in remark, "`legacy_encoding`" in remark) == (True, True)
+    assert all(remark in result for result in results)
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_a_name_is_found_however_its_accents_are_stored(tmp_path, use, stored, typed):
+    name = "Finanças/Relatório de março.csv"
+    before = contents(make(tmp_path, {normalize(stored, name): "1\n"})).keys()
+    path = normalize(typed, name)
+    use("write_file", path=path, content="2\n")
+    use("edit_file", path=f"{tmp_path}/{path}", old="2", new="3")
+    assert use("read_file", path=path) == "3\n"
+    assert "(2 bytes)" in use("list_files", path=path.partition("/")[0])
+    assert contents(tmp_path).keys() == before
+
+
+def test_another_spelling_reaches_nothing_that_is_hidden_or_outside(tmp_path):
+    files = {"cartão": "PuTTY-User-Key-File-2:", "saída": f"-> {tmp_path}"}
+    root = make(tmp_path / "in", {normalize("NFD", name): it for name, it in files.items()})
+    use = caller(file_tools(Folder(root).searched()))
+    for path, why in (("cartão", "hidden"), ("saída/a", "outside")):
+        with pytest.raises(Refused, match=why):
+            use("write_file", path=path, content="x")
+
+
+def test_text_is_found_however_its_accents_are_stored(tmp_path, use):
+    def apart(text):
+        return normalize("NFD", text)
+
+    (path := tmp_path / "a").write_bytes(f"João\r\n{apart('março,1 café 한')}\r\nInês".encode())
+    use("edit_file", path="a", old="março,1", new="março,2")
+    use("edit_file", path="a", old=apart("Inês"), new="Inês!")
+    after = f"João\r\n{apart('março,2 café 한')}\r\nInês!"
+    assert path.read_bytes() == after.encode()
+    for part_of_a_letter in ("cafe", "하"):
+        with pytest.raises(Refused, match="does not hold"):
+            use("edit_file", path="a", old=part_of_a_letter, new="")
+    use("write_file", path="a", content=normalize("NFC", use("read_file", path="a")) + "\nEnd")
+    assert path.read_bytes() == f"{after}\r\nEnd".encode()
 
 
 def test_a_break_inside_a_cell_survives_a_rewrite(tmp_path, use):
@@ -102,7 +126,10 @@ def test_a_break_inside_a_cell_survives_a_rewrite(tmp_path, use):
     assert (tmp_path / "a.csv").read_bytes() == b'a,b\r\n"two\nlines",1\r\nc,3\r\n'
 
 
-@given(*[st.lists(st.sampled_from(["a", "é", "\n", "\r\n", "\r"])).map("".join)] * 2)
+@given(
+    *[st.lists(st.sampled_from(["a", "é", "e\u0301", "\u0323", "\n", "\r\n", "\r"])).map("".join)]
+    * 2
+)
 def test_an_edit_changes_no_other_byte(before, after):
     file = TextFile.decode("a", f"{before}10{after}".encode(), "cp1252")
     assert file.edited("10", "20") == f"{before}20{after}".encode()
@@ -133,31 +160,6 @@ def test_an_edit_needs_one_place(tmp_path, use, old, why):
     (tmp_path / "a").write_text("aaa")
     with pytest.raises(Refused, match=why):
         use("edit_file", path="a", old=old, new="")
-
-
-def test_a_spreadsheet_is_read_as_its_values_and_not_overwritten(tmp_path, use):
-    workbook(
-        tmp_path / "Books.XLSX",
-        '<row r="1"><c r="A1" t="inlineStr"><is><t>João, Lda</t></is></c><c r="B1"><v>1200</v></c>'
-        '<c r="C1"><f>0.1+0.2</f><v>0.30000000000000004</v></c>'
-        '<c r="D1" s="1"><v>46023</v></c><c r="E1"><v>1234567890123456</v></c></row>',
-    )
-    assert (
-        use("read_file", path="Books.XLSX")
-        == '[Sheet: Março]\n"João, Lda",1200,0.3,2026-01-01,1234567890123456\n'
-    )
-    with pytest.raises(Refused, match="spreadsheet"):
-        use("write_file", path="Books.XLSX", content="a,b")
-
-
-def test_a_broken_or_vast_spreadsheet_is_refused(tmp_path, use):
-    (tmp_path / "broken.xlsx").write_text("a,b")
-    corners = ((1, "A"), (1048576, "XFD"))
-    rows = (f'<row r="{row}"><c r="{column}{row}"><v>1</v></c></row>' for row, column in corners)
-    workbook(tmp_path / "vast.xlsx", "".join(rows))
-    for name in ("broken.xlsx", "vast.xlsx"):
-        with pytest.raises(Refused, match="cannot be read as a spreadsheet"):
-            use("read_file", path=name)
 
 
 def test_no_page_ends_inside_a_secret(tmp_path, use, monkeypatch):

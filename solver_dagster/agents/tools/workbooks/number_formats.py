@@ -43,9 +43,14 @@ def shown(value: float, number_format: str, *, from_1904: bool = False) -> str:
     if number < 0 and len(sections) > 1:
         section = sections[1]
         sign *= not section.shows_a_sign  # Red alone would not reach the model.
+    elif number == 0 and len(sections) > 2 and not sections[2].has(*_DIGITS):
+        section = sections[2]
     if (digits := _laid_out(abs(number), section)) is None:
-        label = _literal(section.tokens).strip() if not section.has(*_DIGITS) else ""
-        return f"{label} [{plain_number(value)}]" if label else plain_number(value)
+        if section.has(*_DIGITS, "@"):
+            return plain_number(value)
+        if label := _literal(section.tokens).strip():
+            return f"{label} [{plain_number(value)}]"
+        return f"[not shown: {plain_number(value)}]" if number else "0"
     return sign + digits.strip()
 
 

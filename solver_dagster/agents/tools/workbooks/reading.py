@@ -25,8 +25,9 @@ def is_binary(content: bytes) -> bool:
 
 
 def is_markup(text: str) -> bool:
-    opens_with_a_tag = re.match(r"\s*<[!?a-zA-Z][^\t]*>", text[:2000])
-    return bool(opens_with_a_tag or re.search(r"<table\b[^>]*>\s*<", text[:2000], re.I))
+    if text.lstrip().startswith("<"):
+        return bool(re.search(r"<(html|table|td|(\w+:)?Workbook)\b", text, re.IGNORECASE))
+    return bool(re.search(r"<table\b[^>]*>\s*<", text[:2000], re.IGNORECASE))
 
 
 @lru_cache(maxsize=1)  # A long one is read in pages.
