@@ -2,21 +2,15 @@ SHELL := bash
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-# Tests that need no compiler, daemon or browser.
-QUICK := agents/tools agents/changes core/config core/git core/ledger core/models \
-	core/work/test_waits_and_notices.py compatibility/test_names.py \
-	problems/test_{answer_rule,bounds,challenge,examples,statement,values}.py \
-	judge/test_{comparison,generation,order}.py agents/tickets/test_{adf,changes,jira}.py \
-	agents/routines/test_{control,duties,manifests,recurrence}.py
-
 .PHONY: demo quick test lint test-cluster test-model
 
 demo:
 	@scripts/setup.sh demo
 	@$(BIN)/solver demo
 
+# These folders need no compiler, daemon or browser, except in tests that are marked as slow.
 quick: lint
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(addprefix tests/,$(QUICK))
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not slow' tests/{core,agents,problems}
 
 # Two workers for each core, since the daemon's tests spend much of their time waiting.
 # tests/conftest.py puts the slow files first.

@@ -30,6 +30,12 @@ settings.load_profile("seeded")
 OUTSIDE_SETTINGS = ("GEMINI_", "GOOGLE_", "TYPESAFE_", "SONAR_", "GITHUB_", "JIRA_", "OPENAI_")
 TESTS = Path(__file__).parent
 ABOUT_THE_GATES = (TESTS / "judge", TESTS / "languages")
+# What a test costs, by the fixtures that it takes and the names that its file imports.
+ROUGH_SECONDS = {
+    **dict.fromkeys(("daemon", "solver_up", "shared_problems"), 10),
+    **dict.fromkeys(("world", "Fork", "start_solver"), 2),
+    **dict.fromkeys(("jira", "empty_state", "require_tool"), 1),
+}
 
 
 def pytest_configure(config):
@@ -42,21 +48,23 @@ def pytest_configure(config):
         config.add_cleanup(folder.cleanup)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Workers take the costliest files first, so that none is left with one at the end."""
+    """Marks the slow tests. Workers take the costliest files first, so that they end together."""
+    costs = Counter()
+    for item in items:
+        costs[item.path] += (seconds := _rough_seconds(item))
+        if seconds >= 1:
+            item.add_marker("slow")
     if hasattr(config, "workerinput"):
-        costs = Counter()
-        for item in items:
-            costs[item.path] += _rough_seconds(item)
         items.sort(key=lambda item: (-costs[item.path], item.path))
 
 
 def _rough_seconds(item):
-    """By what the test uses: a daemon, every real problem, a longer time limit, or whole days."""
+    if item.get_closest_marker("timeout"):  # It has asked for more time than the others get.
+        return max(ROUGH_SECONDS.values())
     uses = {*item.fixturenames, *vars(item.module)}
-    if uses & {"daemon", "solver_up", "shared_problems"} or item.get_closest_marker("timeout"):
-        return 10
-    return 2 if uses & {"world", "Fork", "start_solver"} else 0.2
+    return max((ROUGH_SECONDS[name] for name in uses & ROUGH_SECONDS.keys()), default=0.1)
 
 
 @pytest.hookimpl(wrapper=True)
