@@ -64,8 +64,7 @@ class CaseRunner:
     ) -> tuple[Judgement | None, Sequence[Case]]:
         """The first failure, or else the cases that no time was left for."""
         run, grades = self._answer(cases)
-        first_wrong = grades.index("wrong") if "wrong" in grades else len(grades)
-        self._count(cases, run.answers, grades[:first_wrong])
+        self._count(self.grader, cases, run.answers, grades)
         failure = self._failure(cases, run, grades)
         left = [] if failure else cases[len(grades) :]
         if run.stop and left and left[0].kind == "example":
@@ -80,8 +79,7 @@ class CaseRunner:
         needs_check = self.overruled or self.grader.problem.answer_rule.several_answers
         grader = self.grader if needs_check else replace(self.grader, checker=None)
         grades = grader.grade(cases, run.answers)
-        first_wrong = grades.index("wrong") if "wrong" in grades else len(grades)
-        self._count(cases, run.answers, grades[:first_wrong])
+        self._count(grader, cases, run.answers, grades)
         self.timed += zip(cases, run.solving_seconds, strict=False)
         self.peak_bytes = max(self.peak_bytes, run.peak_bytes)
         if (failure := self._failure(cases, run, grades)) or run.stop is None:
@@ -159,7 +157,11 @@ class CaseRunner:
             memory_mb=settings.memory_mb,
         )
 
-    def _count(self, cases: Sequence[Case], answers: Sequence[Any], grades: list[Grade]) -> None:
+    def _count(
+        self, grader: Grader, cases: Sequence[Case], answers: Sequence[Any], grades: list[Grade]
+    ) -> None:
+        """Note the cases before the first wrong answer, and what they leave unchecked."""
+        grades = grades[: grades.index("wrong")] if "wrong" in grades else grades
         self.cases_run += len(grades)
         self.grades.update(grades)
         if "undecided" in grades:
@@ -170,7 +172,7 @@ class CaseRunner:
                 f"The first: input {preview(cases[first].args, 200)}, expected "
                 f"{preview(cases[first].expected, 200)}, got {preview(answers[first], 200)}."
             )
-        if overruled := self.grader.right_by_check_alone(cases, answers, grades):
+        if overruled := grader.right_by_check_alone(cases, answers, grades):
             case, got = overruled[0]
             self.overruled = True
             self.not_checked.append(

@@ -54,6 +54,8 @@ class Grader:
         self, cases: Sequence[Case], answers: Sequence[Any], grades: Sequence[Grade]
     ) -> list[tuple[Case, Any]]:
         """The answers that only `check` accepts: it is lenient, or the statement was misread."""
+        if self.checker is None:
+            return []
         return [
             (case, got)
             for case, got, grade in zip(cases, answers, grades, strict=False)

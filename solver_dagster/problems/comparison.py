@@ -33,6 +33,8 @@ def normal_form(answer: Any, args: list[Any], interface: Interface) -> Any:
 
 
 def _normal(value: Any, value_type: ValueType | None) -> Any:
+    if value_type is None or value_type.innermost not in ("tree", "f64"):
+        return value
     match value_type:
         case ValueType(kind="vec", item=item):
             return [_normal(element, item) for element in value]
@@ -47,18 +49,23 @@ def _normal(value: Any, value_type: ValueType | None) -> Any:
 
 
 def _close(expected: Any, got: Any) -> bool:
+    if expected == got:
+        return True
     if isinstance(expected, list) and isinstance(got, list):
         return len(expected) == len(got) and all(map(_close, expected, got))
     if isinstance(expected, float) and isinstance(got, float):
         return math.isclose(expected, got, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
-    return bool(expected == got)
+    return False
 
 
 def _sorted(value: Any, depths: Container[int], depth: int = 0) -> Any:
     if not isinstance(value, list):
         return value
-    items = [_sorted(item, depths, depth + 1) for item in value]
-    return sorted(items, key=_rank) if depth in depths else items
+    kinds = set(map(type, value))
+    items = [_sorted(item, depths, depth + 1) for item in value] if list in kinds else value
+    if depth not in depths:
+        return items
+    return sorted(items) if kinds in ({int}, {str}) else sorted(items, key=_rank)
 
 
 def _rank(value: Any) -> tuple[str, Any]:

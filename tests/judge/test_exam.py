@@ -1,5 +1,7 @@
 """Solutions that pass the examples, under a trusted exam."""
 
+from dataclasses import replace
+
 import pytest
 
 from solver_dagster.judge.results import Counterexample, Opinion
@@ -16,6 +18,11 @@ CAPPED = count_lit("lamps.iter().sum::<i32>().min(2)")
 @pytest.fixture(scope="module")
 def suite(judge):
     return judge.prepare(LAMPS, LAMPS_EXAM, seed=7)
+
+
+@pytest.fixture(scope="module")
+def berths_suite(judge):
+    return judge.prepare(BERTHS, BERTHS_EXAM, seed=1)
 
 
 def free_berth(body):
@@ -74,7 +81,7 @@ def test_a_quadratic_solution_is_too_slow(judge):
 
 def test_the_largest_inputs_also_share_one_budget_that_grows_with_them(suite):
     source = count_lit(
-        """if lamps.len() > 1000 { (0..20_000_000).for_each(|n| { std::hint::black_box(n); }); }
+        """if lamps.len() > 1000 { (0..8_000_000).for_each(|n| { std::hint::black_box(n); }); }
         lamps.iter().sum()"""
     )
     limits = {"max_input_seconds": 60, "max_total_seconds": 0.001}
@@ -85,41 +92,40 @@ def test_the_largest_inputs_also_share_one_budget_that_grows_with_them(suite):
     assert by_size.judge(LAMPS, source, suite).verdict == "accepted"
 
 
-def test_with_several_right_answers_only_a_check_can_decide(judge):
+def test_with_several_right_answers_only_a_check_can_decide(judge, berths_suite):
     right = samples.solution("pick-a-free-berth")
     wrong = free_berth("if booked.len() >= berths as usize { -1 } else { berths + 1 }")
     unaided = judge.judge(BERTHS, wrong)
     assert (unaided.verdict, unaided.undecided, unaided.counterexample) == ("accepted", True, None)
     assert "Several may be right" in unaided.not_checked[1]
 
-    suite = judge.prepare(BERTHS, BERTHS_EXAM, seed=1)
-    assert judge.judge(BERTHS, wrong, suite).verdict == "wrong_answer"
-    pinned = judge.judge(BERTHS, right, suite).accepted_answers
+    assert judge.judge(BERTHS, wrong, berths_suite).verdict == "wrong_answer"
+    pinned = judge.judge(BERTHS, right, berths_suite).accepted_answers
     assert [each.args for each in pinned] == [example.args for example in BERTHS.examples]
     berths, booked = pinned[0].args
     assert pinned[0].answers == [min(set(range(1, berths + 1)) - set(booked))]
 
 
-def test_an_answer_that_makes_check_raise_is_wrong(judge):
+def test_an_answer_that_makes_check_raise_is_wrong(judge, berths_suite):
     exam = f"""{BERTHS_EXAM}\nlenient = check
 def check(args, got): return 1 / got and lenient(args, got)"""
-    suite = judge.prepare(BERTHS, exam, seed=1)
+    suite = replace(berths_suite, python_source=exam)
     assert judge.judge(BERTHS, free_berth("0"), suite).verdict == "wrong_answer"
 
 
-def test_an_answer_that_check_never_returns_from_is_dropped(judge):
+def test_an_answer_that_check_never_returns_from_is_dropped(judge, berths_suite):
     exam = f"""{BERTHS_EXAM}\nimport os\nlenient = check
 def check(args, got): return os._exit(1) if args == [2, []] and got == 1 else lenient(args, got)"""
-    suite = judge.prepare(BERTHS, exam, seed=1)
+    suite = replace(berths_suite, python_source=exam)
     judgement = judge.judge(BERTHS, samples.solution("pick-a-free-berth"), suite)
     assert (judgement.verdict, judgement.counts.dropped) == ("accepted", suite.counts.dropped + 1)
     assert "hung on 1" in judgement.not_checked[0]
 
 
-def test_a_check_that_keeps_failing_to_return_leaves_the_solution_undecided(judge):
+def test_a_check_that_keeps_failing_to_return_leaves_the_solution_undecided(judge, berths_suite):
     exam = f"""{BERTHS_EXAM}\nimport os\nlenient = check
 def check(args, got): return os._exit(1) if got == 1 and args[0] > 1000 else lenient(args, got)"""
-    suite = judge.prepare(BERTHS, exam, seed=1)
+    suite = replace(berths_suite, python_source=exam)
     assert judge.judge(BERTHS, samples.solution("pick-a-free-berth"), suite).undecided
 
 

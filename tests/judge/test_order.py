@@ -1,6 +1,7 @@
 """Real problems on which the words "any order" mislead. The solutions and exams are our own."""
 
 import json
+import re
 
 import pytest
 
@@ -120,6 +121,9 @@ def test_order_counts_where_it_is_the_answer(judge, number, finally_do, verdict)
 @pytest.mark.parametrize("number", EXAMS)
 def test_with_a_check_any_order_passes_but_not_any_answer(judge, number):
     problem = real_problem(number)
+    # Inputs of the full size would take most of the time, and show nothing more about order.
+    shorter = re.sub(r"length <= [\d^]+", "length <= 40", problem.statement)
+    problem = problem.model_copy(update={"statement": shorter})
     suite = judge.prepare(problem, EXAMS[number], seed=1)
     right = judge.judge(problem, solution(number), suite)
     assert (right.verdict, right.undecided) == ("accepted", False)

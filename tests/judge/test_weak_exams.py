@@ -33,11 +33,6 @@ def without_fast(judge):
     return judge.prepare(TOTAL, TINY_EXAM, seed=1)
 
 
-@pytest.fixture(scope="module")
-def with_fast(judge):
-    return judge.prepare(TOTAL, TINY_EXAM + FAST, seed=1)
-
-
 def judged(judge, suite, body, **options):
     return judge.judge(TOTAL, snippet(SIGNATURE, body), suite, **options)
 
@@ -63,7 +58,8 @@ def test_a_fault_on_large_values_is_found_and_shown_small(judge, without_fast):
     assert (found.expected, found.own) == (value % 1009, True)
 
 
-def test_fast_answers_the_largest_inputs(judge, with_fast):
+def test_fast_answers_the_largest_inputs(judge):
+    with_fast = judge.prepare(TOTAL, TINY_EXAM + FAST, seed=1)
     judgement = judged(judge, with_fast, SKIPS)
     assert (judgement.verdict, judgement.counterexample.source) == ("wrong_answer", "fast")
     assert not judgement.counterexample.is_certain

@@ -14,6 +14,8 @@ from solver_dagster.languages.rust.toolchain import Toolchain
 from solver_dagster.problems import samples
 from tests.judge.judges import RUST
 
+pytestmark = pytest.mark.fresh_gates
+
 TREE, DESIGN, SEVERAL = "count-downhill-paths", "run-a-cloakroom", "pick-a-free-berth"
 PROBLEM, RIGHT = samples.problem(TREE), samples.solution(TREE)
 START = "let mut downhill = 0;"
@@ -64,6 +66,11 @@ def verify(judge):
     return run
 
 
+@pytest.fixture(scope="module")
+def verified_snippet(verify):
+    return verify(PLAIN_SNIPPET, by_person=True)
+
+
 def failed(verification):
     assert not verification.passed
     return [gate.name for gate in verification.gates if gate.status == "failed"]
@@ -85,11 +92,11 @@ def test_a_right_solution_passes_on_its_final_bytes(verify, judge):
     assert verification.snippet == f"use std::cell::RefCell;\nuse std::rc::Rc;\n\n{solution}"
 
 
-def test_verified_modules_pass_under_plain_cargo(verify, judge, tmp_path):
+def test_verified_modules_pass_under_plain_cargo(verify, verified_snippet, judge, tmp_path):
     suite = judge.prepare(samples.problem(SEVERAL), samples.exam(SEVERAL), seed=1)
     private_design = samples.solution(DESIGN).replace("pub ", "").partition("#[cfg(test)]")[0]
     verified = {
-        "snippet": verify(PLAIN_SNIPPET, by_person=True),
+        "snippet": verified_snippet,
         "design": verify(private_design, samples.problem(DESIGN), by_person=True),
         "several": verify(samples.solution(SEVERAL), samples.problem(SEVERAL), suite=suite),
     }
@@ -120,8 +127,8 @@ def test_verified_modules_pass_under_plain_cargo(verify, judge, tmp_path):
         assert ran.returncode == 0, ran.stdout + ran.stderr
 
 
-def test_a_published_module_verifies_again_unchanged(verify):
-    published = verify(PLAIN_SNIPPET, by_person=True).module
+def test_a_published_module_verifies_again_unchanged(verify, verified_snippet):
+    published = verified_snippet.module
     assert verify(published, by_person=True).module == published
 
 

@@ -1,5 +1,7 @@
 """The product's tests, built as plain `cargo test` builds them."""
 
+import re
+
 import pytest
 
 from solver_dagster.core.sandbox import Limits
@@ -21,9 +23,9 @@ def written(problem, *known):
 
 
 @pytest.fixture
-def run_tests(toolchain, tmp_path):
-    def run_tests(problem, source, tests):
-        (tmp_path / "module.rs").write_text(missing_definitions(problem, source) + source + tests)
+def run_crate(toolchain, tmp_path):
+    def run_crate(text):
+        (tmp_path / "module.rs").write_text(text)
         flags = ["--test", "--edition=2024", "-Cprefer-dynamic", "-Crpath"]
         lints = ["-Dwarnings", "-Adead_code", "-Aclippy::ptr_arg"]
         built = toolchain.run("clippy-driver", ["module.rs", *flags, *lints], scratch=tmp_path)
@@ -37,14 +39,31 @@ def run_tests(toolchain, tmp_path):
             env={"LD_LIBRARY_PATH": str(libraries)},
         ).stdout
 
+    return run_crate
+
+
+@pytest.fixture
+def run_tests(run_crate):
+    def run_tests(problem, source, tests):
+        return run_crate(missing_definitions(problem, source) + source + tests)
+
     return run_tests
 
 
-@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
-def test_they_are_free_of_warnings_and_agree_with_the_judge(run_tests, shape):
-    tests = written(shape.problem, [])
-    assert "1 passed; 0 failed" in run_tests(shape.problem, shape.right, tests)
-    assert "0 passed; 1 failed" in run_tests(shape.problem, shape.wrong, tests)
+def test_they_are_free_of_warnings_and_agree_with_the_judge(run_crate):
+    """All in one crate, since starting the compiler is most of the cost."""
+    modules, wanted = [], set()
+    for name, shape in SHAPES.items():
+        for label, source, result in (
+            ("right", shape.right, "ok"),
+            ("wrong", shape.wrong, "FAILED"),
+        ):
+            path = label + "_" + re.sub(r"\W+", "_", name)
+            body = missing_definitions(shape.problem, source) + source + written(shape.problem)
+            modules.append(f"mod {path} {{\n{body}\n}}\n")
+            wanted.add(f"test {path}::judged::example_1 ... {result}")
+    report = run_crate("".join(modules))
+    assert set(re.findall(r"(?m)^test \S+ \.\.\. \w+$", report)) == wanted
 
 
 def test_each_counterexample_with_a_readable_answer_becomes_one_test(run_tests):

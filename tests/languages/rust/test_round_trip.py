@@ -82,10 +82,10 @@ def call(toolchain, tmp_path_factory):
 
 
 @pytest.mark.parametrize("rust_type", VALUES)
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(data=st.data())
 def test_a_value_comes_back_unchanged(call, rust_type, data):
-    values = data.draw(st.lists(VALUES[rust_type], min_size=6, max_size=6))
+    values = data.draw(st.lists(VALUES[rust_type], min_size=12, max_size=12))
     assert compact(call(METHODS[rust_type], *[[value] for value in values])) == compact(values)
 
 
