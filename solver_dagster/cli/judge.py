@@ -106,7 +106,7 @@ def _judge_source(
     else:
         _print_judgement(file, judgement, session.language.code)
         _print_prints(session.prints(source, judgement))
-    if judgement.verdict != "accepted":
+    if not judgement.passed:
         return 1
     return session.exam_error.exit_status if session.exam_error else 0
 
@@ -138,14 +138,14 @@ def _arguments(problem: Problem, text: str) -> list[Any]:
 def _print_judgement(file: Path, judgement: Judgement, code: Code) -> None:
     seed = "" if judgement.seed is None else f", seed {judgement.seed}"
     is_sure = judgement.seed is not None and not judgement.undecided
-    style = "red" if judgement.verdict != "accepted" else "green" if is_sure else "yellow"
+    style = "red" if not judgement.passed else "green" if is_sure else "yellow"
     cases = f"{judgement.cases_run} case{'s' * (judgement.cases_run != 1)}"
     say(f"{file}: {judgement.verdict} ({cases}{seed})", style=style)
     if judgement.diagnostics:
         say(indent(code.located(judgement.diagnostics, file), "  "))
     if judgement.measured:
         say(f"  Measured: {judgement.measured.summary}")
-    if judgement.reach and judgement.verdict == "accepted":
+    if judgement.reach and judgement.passed:
         say(f"  Reach: {judgement.reach.summary}", style="dim")
     for line in judgement.warnings:
         say(indent(f"Warning: {code.located(line, file)}", "  "), style="yellow")

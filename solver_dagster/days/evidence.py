@@ -64,6 +64,7 @@ def _judge_facts(solution: Solution, accepted: CheckedCandidate) -> dict[str, An
         "judge": facts,
         "exam_model": exam.author.model if exam and exam.author else None,
         "warnings": accepted.warnings,
+        "witnesses": [agreement.model_dump(mode="json") for agreement in solution.agreements],
         "second_opinion": solution.second_opinion,
         "not_checked": not_checked if exam else [_NO_EXAM, *not_checked],
     }

@@ -13,6 +13,7 @@ from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import Report, SolveRecord
 from solver_dagster.days.solving.digest import digest
 from solver_dagster.days.solving.results import CheckedCandidate, Exam, Solution
+from solver_dagster.days.solving.witnesses import rests_on_one_exam
 from solver_dagster.languages.gate import Gate
 from solver_dagster.problems.echoes import Echoes
 from solver_dagster.problems.problem import Problem
@@ -20,7 +21,7 @@ from solver_dagster.problems.problem import Problem
 _OPENINGS = {
     "forbidden": "the solution uses a forbidden construct",
     "undecided": "several answers may be right, and the exam has no `check` to tell",
-    "disputed": "two exams and the solution all disagree",
+    "disputed": "no two witnesses agree",
     "out_of_attempts": "no attempt passed",
 }
 
@@ -38,6 +39,8 @@ def no_usable_exam(exam: Exam) -> GateFailed:
 
 def failure_of(solution: Solution) -> GateFailed:
     ending = solution.ending or "out_of_attempts"
+    if solution.dispute:
+        return GateFailed(f"{_OPENINGS[ending]}: {solution.dispute}", reason=ending)
     diagnostics = short_line(solution.attempts[-1].verification.diagnostics.replace("\n", ". ", 1))
     stopped = f"Attempt {len(solution.attempts)} stopped at {diagnostics}"
     return GateFailed(f"{_OPENINGS[ending]}. {stopped}", reason=ending)
@@ -81,6 +84,10 @@ def proven(services: Services, solve: SolveRecord, day: date | None) -> Publicat
     if repeats_statement(services, solve.problem, solution):
         raise NotReady(
             "refusing to publish: the code repeats LeetCode's statement; run the whole day again"
+        )
+    if rests_on_one_exam(solution):
+        raise NotReady(
+            "refusing to publish: the repair rests on one exam's word; run the whole day again"
         )
     return describe(services, solve, solution, accepted, report, day)
 

@@ -18,6 +18,7 @@ from solver_dagster.days.solving.difficulty import assess
 from solver_dagster.days.solving.exams import new_seed
 from solver_dagster.days.solving.results import Solution
 from solver_dagster.days.solving.solver import Solver
+from solver_dagster.days.solving.witnesses import rests_on_one_exam
 
 logger = logging.getLogger(__name__)
 
@@ -103,7 +104,11 @@ def find_solution(day: Day, solve: SolveRecord) -> None:
             services.days.note(day.date, attempts=len(progress.attempts))
 
     is_settled = solution and solution.ending and services.meets_standard(solve.get("standard"))
-    if not (solution and is_settled) or proof.repeats_statement(services, problem, solution):
+    if (
+        not (solution and is_settled)
+        or rests_on_one_exam(solution)
+        or proof.repeats_statement(services, problem, solution)
+    ):
         if solution is None or solution.ending is None:
             _get_ready_to_pay(day, solve)
         examiner = services.examiner(problem)

@@ -13,10 +13,11 @@ from solver_dagster.judge.builds import Builds
 from solver_dagster.judge.exam import preparation, queries
 from solver_dagster.judge.exam.runner import ExamRunner
 from solver_dagster.judge.execution import EarlyExit, RunLimits, execute
+from solver_dagster.judge.grading import Grader
 from solver_dagster.judge.preview import compact, printable
 from solver_dagster.judge.results import Counterexample, Judgement, Opinion, Verdict
 from solver_dagster.judge.rounds import Rounds
-from solver_dagster.judge.suite import Suite
+from solver_dagster.judge.suite import Case, Suite
 from solver_dagster.languages.driver import PRINTS, CompileError, Compiler
 from solver_dagster.languages.language import Language
 from solver_dagster.problems.problem import Problem, interface_of
@@ -24,6 +25,7 @@ from solver_dagster.problems.problem import Problem, interface_of
 _DIAGNOSTICS_CHARACTERS = 6000
 _PRINTED_CHARACTERS = 2000
 _PRINTED_LINES = 50
+_MOST_RESTARTS = 5
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,14 @@ class Judge:
     language: Language
     settings: JudgeSettings
 
-    def prepare(self, problem: Problem, python_source: str, seed: int) -> Suite:
-        """Runs the exam once. The suite serves for any number of solutions, if it is trusted."""
-        return preparation.prepare(self._exam(python_source), problem, seed)
+    def prepare(
+        self, problem: Problem, python_source: str, seed: int, also_valid: str = ""
+    ) -> Suite:
+        """Runs the exam once. The suite serves for any number of solutions, if it is trusted.
+
+        `also_valid` is a second exam, which has to find every input legal too.
+        """
+        return preparation.prepare(self._exam(python_source, also_valid), problem, seed)
 
     def judge(
         self,
@@ -68,7 +75,7 @@ class Judge:
             faults = " ".join(suite.faults)
             raise BadInput(f"the exam cannot be trusted. {faults}", reason="exam_untrusted")
         compiler, counting_lines = compiler or self.language.compiler, bool(suite) and not brief
-        exam = self._exam(suite.python_source) if suite else None
+        exam = self._exam(suite.python_source, suite.also_valid) if suite else None
         try:
             if forbidden := self.language.code.forbidden(source):
                 return _refused("forbidden", "\n".join(forbidden))
@@ -120,18 +127,40 @@ class Judge:
         self, problem: Problem, suite: Suite, inputs: Sequence[list[Any]]
     ) -> list[Counterexample] | None:
         """The legal ones of these inputs, as cases to judge by. None if the exam cannot tell."""
-        return queries.as_cases(self._exam(suite.python_source), problem, suite, inputs)
+        exam = self._exam(suite.python_source, suite.also_valid)
+        return queries.as_cases(exam, problem, suite, inputs)
 
-    def recompute(
-        self, problem: Problem, python_source: str, counterexamples: Sequence[Counterexample]
-    ) -> list[Counterexample]:
-        """The counterexamples that this exam does not overrule, with its own expected answers."""
-        exam = self._exam(python_source)
-        recomputed = (queries.recompute(exam, problem, each) for each in counterexamples)
-        return [each for each in recomputed if each]
+    def ask_exam(self, problem: Problem, suite: Suite, cases: Sequence[Case]) -> list[Case | None]:
+        """The cases of another exam, with the answers of this suite's exam where it has them."""
+        exam = self._exam(suite.python_source)
+        return queries.answered_too(exam, problem, cases, trust_fast=suite.has_fast)
 
-    def _exam(self, python_source: str) -> ExamRunner:
-        return ExamRunner(self.language.sandbox, python_source)
+    def ask_solution(
+        self, problem: Problem, source: str, cases: Sequence[Case], *, widened: bool = False
+    ) -> list[Any]:
+        """A solution's answer to each case, or None where it gives none. The source has to compile.
+
+        `widened` asks a build with 64-bit integers in place of LeetCode's.
+        """
+        seconds, answers = self.settings.input_seconds, list[Any]()
+        limits = RunLimits(seconds, 5 * seconds, self.settings.memory_mb)
+        with Builds(self.language.compiler, problem, source, counting_lines=False) as builds:
+            program = builds.widened if widened else builds.plain
+            for _ in range(_MOST_RESTARTS):
+                if program and (left := [case.line for case in cases[len(answers) :]]):
+                    run = execute(program, left, "answer", limits, retry=False)
+                    answers += [*run.answers, None][: len(left)]
+        return answers + [None] * (len(cases) - len(answers))
+
+    def accepts(
+        self, problem: Problem, suite: Suite, cases: Sequence[Case], answers: Sequence[Any]
+    ) -> list[bool | None]:
+        """Whether this suite's exam takes each answer to its case. None where it cannot tell."""
+        grader = Grader(problem, self._exam(suite.python_source) if suite.has_check else None)
+        return [{"right": True, "wrong": False}.get(it) for it in grader.grade(cases, answers)]
+
+    def _exam(self, python_source: str, also_valid: str = "") -> ExamRunner:
+        return ExamRunner(self.language.sandbox, python_source, also_valid)
 
 
 def _refused(verdict: Verdict, why: str) -> Judgement:

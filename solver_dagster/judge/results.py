@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 Verdict = Literal[
     "accepted",
+    "passed_examples",
     "forbidden",
     "compile_error",
     "wrong_answer",
@@ -106,6 +107,7 @@ class Judgement(BaseModel, frozen=True):
 
     verdict: Verdict
     cases_run: int = 0
+    answers_compared: int = 0
     counterexample: Counterexample | None = None
     not_checked: list[str] = []
     undecided: bool = False
@@ -118,6 +120,11 @@ class Judgement(BaseModel, frozen=True):
     measured: Measured | None = None
     reach: Reach | None = None
 
+    @property
+    def passed(self) -> bool:
+        """Whether nothing failed. With no exam that is `passed_examples`, and not `accepted`."""
+        return self.verdict in ("accepted", "passed_examples")
+
 
 class Opinion(BaseModel, frozen=True):
     """What an exam makes of one input, and of each answer that it was shown.
@@ -129,3 +136,16 @@ class Opinion(BaseModel, frozen=True):
     valid: bool | None
     expected: Any
     accepts: list[bool]
+
+
+class Agreement(BaseModel, frozen=True):
+    """Two programs that were written blind of each other, and how their answers compare."""
+
+    witnesses: tuple[str, str]
+    inputs: int
+    differed_on: int = 0
+
+    def __str__(self) -> str:
+        one, other = self.witnesses
+        differed = f", and differed on {self.differed_on:,}" if self.differed_on else ""
+        return f"{one[:1].upper()}{one[1:]} and {other} agreed on {self.inputs:,} inputs{differed}."

@@ -60,9 +60,12 @@ class Rounds:
         runner = final.runner
         counts = suite.counts if suite else Counts(examples=len(examples))
         dropped = counts.dropped + runner.grades["dropped"]
-        judgement = (final.failure or Judgement(verdict="accepted")).model_copy(
+        passed = Judgement(verdict="accepted" if suite else "passed_examples")
+        judgement = (final.failure or passed).model_copy(
             update={
                 "cases_run": runner.cases_run,
+                "answers_compared": runner.cases_run
+                - sum(not it.is_answered for it, _ in runner.timed),
                 "not_checked": [*([] if suite else [_ONLY_EXAMPLES]), *runner.not_checked],
                 "undecided": runner.grades["undecided"] > 0,
                 "counts": counts.model_copy(

@@ -70,22 +70,25 @@ class Suite:
     reach: Reach | None = None
     space: InputSpace | None = field(default=None, compare=False)
     doubt: str = ""
+    also_valid: str = ""
+    """The source of a second exam, which allows all the inputs too."""
+    contradiction: str = ""
+    """How the exam's `fast` and `reference` differ, if they do."""
+    contradicted: tuple[Case, ...] = ()
+    """Inputs that they differ on, with the answers of `reference`."""
 
     @property
     def trusted(self) -> bool:
         return not self.faults
 
     def without_doubt(self, warning: str) -> "Suite":
-        """With only the inputs that are surely legal, and the answers of `reference`."""
-        cases = tuple(certain(self.cases))
+        """With only the inputs that are surely legal."""
+        cases = tuple(case for case in self.cases if not case.doubt)
+        if len(cases) == len(self.cases):
+            return self
         own = self.counts.own - len(self.cases) + len(cases)
-        return replace(
-            self,
-            cases=cases,
-            counts=self.counts.model_copy(update={"own": own}),
-            has_fast=False,
-            warnings=(*self.warnings, warning),
-        )
+        counts = self.counts.model_copy(update={"own": own})
+        return replace(self, cases=cases, counts=counts, warnings=(*self.warnings, warning))
 
 
 def certain(cases: Sequence[Case]) -> list[Case]:

@@ -107,7 +107,7 @@ class PracticeSession:
             return Judgement(verdict="compile_error", failed_on="source", diagnostics=why)
         judge = self._examiner.judge
         judgement = judge.judge(self.problem, source, self._suite, **options)
-        if self._suite or judgement.verdict != "accepted":
+        if self._suite or not judgement.passed:
             return judgement
         if not self._has_asked and can_ask(self._workspace):
             before_asking()

@@ -97,7 +97,7 @@ class ModelSettings(Endpoint):
     provider: Choice[Literal["gemini", "openai_compatible", "replay"]] = "gemini"
     name: ModelName = "gemini-3.8-flash"
     fallbacks: tuple[ModelName, ...] = ("gemini-3.6-flash", "gemini-3.5-flash-lite")
-    reserve: int = Field(default=6, ge=0)
+    reserve: int = Field(default=7, ge=0)
     replies: Text = "replies"
 
     @model_validator(mode="before")

@@ -150,9 +150,12 @@ class Gateway:
         """
         replies = [message for message in request.messages if isinstance(message, Reply)]
         speaker = replies[-1].sent_to if replies and replies[-1].tool_calls else None
-        return sorted(
-            models, key=lambda model: (bool(self.budget_of(model).refusal), model != speaker)
-        )
+
+        def rank(model: str) -> tuple[bool, ...]:
+            is_refused = bool(self.budget_of(model).refusal)
+            return is_refused, model == request.rather_not, model != speaker
+
+        return sorted(models, key=rank)
 
     def _ask_model(
         self, provider: Provider, model: str, request: Request, may_use_reserve: bool

@@ -148,6 +148,8 @@ class Request:
     """Exactly this model, with no fallback. By default, the configured one and its fallbacks."""
     request_id: str | None = None
     """Sent as the `X-Request-Id` header, percent-encoded."""
+    rather_not: str = ""
+    """A model that is asked only if none of the others answers."""
     topic: str = ""
     """What the request is about, such as a problem's slug: the `replay` provider's folder."""
     effort: str | None = None

@@ -52,8 +52,9 @@ def _read(stem: Path, fields: list[str]) -> str:
     files = {field: Path(f"{stem}{_SUFFIXES[field]}") for field in fields if field in _SUFFIXES}
     found = {field: read_text(path) for field, path in files.items() if path.is_file()}
     if not found:
+        places = " or ".join(map(str, [*list(files.values())[:1], whole]))
         raise Unavailable(
-            f"replies are being replayed and there is none at {whole}; "
+            f"replies are being replayed and there is none at {places}; "
             "write it, or set `provider` under [model] to a live one",
             reason="no_replayed_reply",
         )

@@ -103,7 +103,7 @@ class Regression:
             examiner,
             self._verifier,
             Exam(source=samples.exam(name), seed=_SEED),
-            may_dispute=False,  # The model on trial must not overrule its exam with one of its own.
+            is_confirmed=True,  # The model on trial must not overrule the sample's exam.
         )
 
     @cached_property
@@ -121,7 +121,7 @@ def _result(name: str, solution: Solution) -> Result:
     if solution.accepted is None:
         gate, judgement = last.verification.failed_gate, last.verification.judgement
         failure = gate.name if gate else solution.ending
-        if judgement and judgement.verdict != "accepted":
+        if judgement and not judgement.passed:
             failure = judgement.verdict
     return Result(
         problem=name,

@@ -169,6 +169,9 @@ def _checks(evidence: PublishedEvidence) -> Iterator[str]:
             f"exam{author}, and inputs of its own that the exam finds legal. The expected "
             "answers are the exam's."
         )
+    if evidence.witnesses:
+        yield "These witnesses were written without sight of each other:"
+        yield _bullets([str(agreement) for agreement in evidence.witnesses])
     if reach := evidence.judge.reach:
         yield from _reach(reach)
     rows = [[inline(cell) for cell in (g.name, g.status, g.detail)] for g in evidence.gates]

@@ -15,7 +15,7 @@ from solver_dagster.days.publishing import layout
 from solver_dagster.days.publishing.header import split_header
 from solver_dagster.days.publishing.progress import Entry
 from solver_dagster.days.publishing.publication import Provenance
-from solver_dagster.judge.results import Measured, Reach
+from solver_dagster.judge.results import Agreement, Measured, Reach
 from solver_dagster.languages.language import Language
 from solver_dagster.problems.challenge import leetcode_slug
 from solver_dagster.problems.challenge_format import fold_keys
@@ -67,6 +67,7 @@ class PublishedEvidence(BaseModel, frozen=True):
     judge: RecordedJudgement = RecordedJudgement()
     judged_on: str | None = None
     exam_model: str | None = None
+    witnesses: list[Agreement] = []
     warnings: list[str] = []
     not_checked: list[str] = []
     attempts: list[RecordedAttempt] = []

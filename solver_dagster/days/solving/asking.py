@@ -21,12 +21,24 @@ class Asker:
     model: str | None = None
     may_use_reserve: bool = False
 
-    def ask(self, step: str, prompt: str, schema: type[BaseModel], **values: object) -> Reply:
+    def ask(
+        self,
+        step: str,
+        prompt: str,
+        schema: type[BaseModel],
+        rather_not: str = "",
+        **values: object,
+    ) -> Reply:
         system, user = (
             render(f"days/solving/prompts/{name}", problem=self.problem, **values)
             for name in (f"{prompt}_system.jinja", f"{prompt}.jinja")
         )
         request = Request(
-            system, [UserMessage(user)], schema, model=self.model, topic=self.problem.slug
+            system,
+            [UserMessage(user)],
+            schema,
+            model=self.model,
+            rather_not=rather_not,
+            topic=self.problem.slug,
         )
         return self.gateway.ask(request, self.work, step, may_use_reserve=self.may_use_reserve)

@@ -36,7 +36,7 @@ class Examiner:
     def __init__(self, judge: Judge, problem: Problem) -> None:
         self.judge = judge
         self.problem = problem
-        self._suites: dict[tuple[str, int], Suite] = {}
+        self._suites: dict[tuple[str, int, str], Suite] = {}
 
     def ask_for_exam(self, asker: Asker, seed: int) -> list[Exam]:
         """The first exam and, if that cannot be trusted or falls far short, its one repair.
@@ -72,28 +72,38 @@ class Examiner:
             best,
         ]
 
-    def ask_for_second_exam(self, asker: Asker, seed: int) -> Exam:
+    def ask_for_second_exam(self, asker: Asker, first: Exam) -> Exam:
+        """Its writer sees nothing of the first exam, and is another model if one answers."""
         logger.info("Asking for a second exam")
-        reply = asker.ask("second-exam", "exam", ExamReply, rejected=None, second_opinion=True)
-        return self._read(reply, seed)
+        writer = (first.author and first.author.sent_to) or ""
+        reply = asker.ask(
+            "second-exam", "exam", ExamReply, writer, rejected=None, second_opinion=True
+        )
+        return self._read(reply, first.seed)
 
     def try_exam(self, source: str, seed: int, author: Author | None = None) -> Exam:
         logger.info("Trying the exam on the examples and making its inputs")
         suite = self._prepare(source, seed)
+        shortfalls = list(suite.reach.short if suite.reach else ())
+        if suite.contradiction:
+            shortfalls.append(
+                f"`fast` or `reference` is wrong. As for `fast`, {suite.contradiction}."
+            )
         return Exam(
             source=source,
             seed=seed,
             faults=suite.faults,
             counts=suite.counts,
             author=author,
-            shortfalls=suite.reach.short if suite.reach else [],
+            shortfalls=shortfalls,
         )
 
-    def suite(self, exam: Exam, attempt_number: int = 1) -> Suite:
+    def suite(self, exam: Exam, attempt_number: int = 1, also_valid: Exam | None = None) -> Suite:
         """Fresh inputs for each attempt. A seed that gives too few of them is passed over."""
         first = exam.seed + (attempt_number - 1) * _SEEDS_TRIED
         for seed in range(first, first + _SEEDS_TRIED):
-            if (suite := self._prepare(exam.source, seed)).trusted:
+            suite = self._prepare(exam.source, seed, also_valid.source if also_valid else "")
+            if suite.trusted:
                 return suite
         raise WorkFailed(
             f"the exam was trusted but now gives no usable inputs: {'; '.join(suite.faults)}",
@@ -108,7 +118,7 @@ class Examiner:
         except MalformedReply as error:
             return Exam(source="", seed=seed, faults=[str(error)], author=Author.of(reply))
 
-    def _prepare(self, source: str, seed: int) -> Suite:
-        if (source, seed) not in self._suites:
-            self._suites[source, seed] = self.judge.prepare(self.problem, source, seed)
-        return self._suites[source, seed]
+    def _prepare(self, source: str, seed: int, also_valid: str = "") -> Suite:
+        if (key := (source, seed, also_valid)) not in self._suites:
+            self._suites[key] = self.judge.prepare(self.problem, *key)
+        return self._suites[key]

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from solver_dagster.core.models.messages import Reply, Usage
 from solver_dagster.days.solving.explanations import contradiction
-from solver_dagster.judge.results import Counts, Judgement
+from solver_dagster.judge.results import Agreement, Counts, Judgement
 from solver_dagster.languages.gate import Gate
 
 GATE_NAMES = ("contract", "judge", "format", "tests", "clippy", "coverage", "snippet")
@@ -21,6 +21,8 @@ class Author(BaseModel, frozen=True):
 
     model: str
     requested_model: str
+    sent_to: str | None = None
+    """The configured name of the model that answered."""
     effort: str | None = None
     usage: Usage = Usage()
     seconds: float = 0
@@ -33,7 +35,8 @@ class Author(BaseModel, frozen=True):
 class Exam(BaseModel, frozen=True):
     """An exam with `faults` is not trusted. `author` is None for one that a person supplied.
 
-    `shortfalls` are the statement's bounds that no input came near.
+    `shortfalls` are worth a repair too: bounds that no input came near, and inputs on which
+    `fast` and `reference` differ.
     """
 
     source: str
@@ -126,6 +129,9 @@ class Solution(BaseModel, frozen=True):
     exam: Exam | None = None
     second_exam: Exam | None = None
     second_opinion: SecondOpinion | None = None
+    dispute: str = ""
+    """Why the witnesses could not settle an answer."""
+    agreements: list[Agreement] = []
     ending: Ending | None = None
 
     @property

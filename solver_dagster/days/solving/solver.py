@@ -1,6 +1,7 @@
 """One attempt and at most two repairs, each verified afresh."""
 
 import logging
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.models.messages import MalformedReply
 from solver_dagster.core.work.attempts import Ruling, attempt
-from solver_dagster.days.solving import disputes, explanations
+from solver_dagster.days.solving import explanations
 from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.exams import Examiner
 from solver_dagster.days.solving.results import (
@@ -22,14 +23,12 @@ from solver_dagster.days.solving.results import (
     Verification,
 )
 from solver_dagster.days.solving.verify import Verifier
+from solver_dagster.days.solving.witnesses import Witnesses, exam_failure, is_wrong_answer
 from solver_dagster.judge.results import Counterexample
 
 ATTEMPTS = 3
 _LONGEST_INPUT_SHOWN = 2000
-_SET_ASIDE = (
-    "The solution failed on an answer of `fast`, or on an input that may not be legal, and a "
-    "second exam did not confirm that. All such answers and inputs were left out."
-)
+_EXPECTED = re.compile(r"^Expected: .*\n?", re.MULTILINE)
 
 logger = logging.getLogger(__name__)
 
@@ -54,20 +53,22 @@ class Solver:
         exam: Exam | None,
         on_change: Callable[[Solution], None] = lambda _: None,
         *,
-        may_dispute: bool = True,
+        is_confirmed: bool = False,
     ) -> None:
-        self._may_dispute = may_dispute
+        """An exam that `is_confirmed` has had its second witness before, and needs no other."""
+        self._witnesses = Witnesses(asker, examiner, exam) if exam else None
+        self._is_confirmed = is_confirmed
         self._asker = asker
-        self._examiner = examiner
         self._verifier = verifier
         self._on_change = on_change
         self._solution = Solution(exam=exam)
         self._counterexamples: list[Counterexample] = []
-        self._only_certain = False
 
     def solve(self) -> Solution:
         attempt(lambda _: self._propose(), self._check, limit=ATTEMPTS)
         self._explain()
+        if self._ending() == "accepted" and self._witnesses and self._solution.accepted:
+            self._update(agreements=self._witnesses.agreements(self._solution.accepted))
         self._update(ending=self._ending() or "out_of_attempts")
         return self._solution
 
@@ -81,6 +82,7 @@ class Solver:
             SolutionReply,
             instructions=self._verifier.gates.instructions,
             rejected=attempts[-1].verification if attempts else None,
+            diagnostics=_settled_diagnostics(attempts[-1]) if attempts else "",
             counterexamples=list(filter(_is_worth_showing, self._counterexamples)),
         )
         try:
@@ -101,7 +103,7 @@ class Solver:
     def _explain(self) -> None:
         """Ask for an explanation if the accepted repair spoke only of what it changed."""
         made = self._solution.accepted
-        if made is None or made.number == 1 or made.candidate.explanation:
+        if made is None or made.number == 1 or made.candidate.explanation or self._solution.dispute:
             return
         logger.info("Asking for the final solution's explanation")
         try:
@@ -120,67 +122,44 @@ class Solver:
 
     def _check(self, number: int, candidate: Candidate) -> tuple[Ruling, None]:
         self._update(attempts=[*self._solution.attempts, self._verify(number, candidate)])
-        in_doubt = disputes.is_in_doubt(self._solution.attempts, is_last=number == ATTEMPTS)
-        if in_doubt and self._may_dispute and self._solution.exam:
-            if not self._solution.second_exam:
-                self._seek_second_opinion(self._solution.exam)
-            self._set_aside_what_stays_uncertain()
+        if self._witnesses and not self._is_confirmed:
+            self._settle(self._witnesses, is_last=number == ATTEMPTS)
         ending = self._ending()
         return "repair" if ending is None else "accept" if ending == "accepted" else "stop", None
 
     def _verify(self, number: int, candidate: Candidate) -> CheckedCandidate:
         logger.info("Attempt %d: judging and checking", number)
-        exam = self._solution.exam
         if candidate.malformed:
             verification = Verification.malformed(candidate.malformed)
         else:
-            suite = self._examiner.suite(exam, number) if exam else None
-            if suite and self._only_certain:
-                suite = suite.without_doubt(_SET_ASIDE)
+            suite = self._witnesses.suite(number) if self._witnesses else None
             verification = self._verifier.verify(
                 self._asker.problem, candidate.source, suite=suite, earlier=self._counterexamples
             )
         made = CheckedCandidate(number=number, candidate=candidate, verification=verification)
-        case = disputes.exam_failure(made)
+        case = exam_failure(made)
         if case and all(case.args != known.args for known in self._counterexamples):
             self._counterexamples.append(case)
         return made
 
-    def _seek_second_opinion(self, first: Exam) -> None:
-        second = self._examiner.ask_for_second_exam(self._asker, first.seed)
-        opinion = disputes.weigh(self._examiner, second, self._solution.attempts)
-        self._update(second_exam=second, second_opinion=opinion)
-        if opinion == "overruled":
-            self._update(exam=second)
-            self._counterexamples = self._examiner.judge.recompute(
-                self._asker.problem, second.source, self._counterexamples
+    def _settle(self, witnesses: Witnesses, *, is_last: bool) -> None:
+        """Judging the attempts again, by another exam or on fewer inputs, spends none of them."""
+        while True:
+            is_outdated = witnesses.weigh(self._solution.attempts, is_last=is_last)
+            self._update(
+                exam=witnesses.exam,
+                second_exam=witnesses.second,
+                second_opinion=witnesses.opinion,
+                dispute=witnesses.dispute,
             )
-            self._verify_again()
-
-    def _set_aside_what_stays_uncertain(self) -> None:
-        """Neither `fast` nor a lax `valid` can fail a solution with no other exam behind it."""
-        solution, second = self._solution, self._solution.second_exam
-        if self._ending() or self._only_certain or second is None:
-            return
-        was_replaced = solution.second_opinion == "overruled"
-        if was_replaced and len(solution.attempts) < ATTEMPTS:
-            return
-        uncertain = disputes.uncertain_failures(solution.attempts)
-        if any(
-            was_replaced or not disputes.upholds(self._examiner, second, case) for case in uncertain
-        ):
-            self._only_certain = True
-            self._counterexamples = [case for case in self._counterexamples if case.is_certain]
-            self._verify_again()
-
-    def _verify_again(self) -> None:
-        attempts = self._solution.attempts
-        self._update(attempts=[self._verify(made.number, made.candidate) for made in attempts])
+            if witnesses.dispute or not is_outdated:
+                return
+            self._counterexamples = []
+            made = self._solution.attempts
+            self._update(attempts=[self._verify(each.number, each.candidate) for each in made])
 
     def _ending(self) -> Ending | None:
-        if self._solution.second_opinion == "neither":
-            return "disputed"
-        return ending_of(self._solution)
+        return "disputed" if self._solution.dispute else ending_of(self._solution)
 
     def _update(self, **changes: Any) -> None:
         self._solution = self._solution.model_copy(update=changes)
@@ -203,6 +182,12 @@ def _was_too_costly(verification: Verification) -> bool:
     """What such an attempt's explanation says of complexity is not true of its repair."""
     judgement = verification.judgement
     return judgement is not None and judgement.verdict in ("time_limit", "memory_limit")
+
+
+def _settled_diagnostics(made: CheckedCandidate) -> str:
+    """Nothing has confirmed the exam's answer to an input on which the attempt gave none."""
+    case, diagnostics = exam_failure(made), made.verification.diagnostics
+    return _EXPECTED.sub("", diagnostics) if case and not is_wrong_answer(case) else diagnostics
 
 
 def _is_worth_showing(case: Counterexample) -> bool:

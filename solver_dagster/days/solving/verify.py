@@ -212,7 +212,7 @@ class Verifier:
             "the solution on its inputs, or rules them out."
             for name in failing
         ]
-        is_wrong = verification.judgement and verification.judgement.verdict != "accepted"
+        is_wrong = verification.judgement and not verification.judgement.passed
         return verification if is_wrong else verification.model_copy(update={"notes": notes})
 
 
@@ -222,8 +222,8 @@ def _broken_contract(source: str, faults: list[str], forbidden: bool = False) ->
 
 
 def _judge_gate(judgement: Judgement) -> Gate:
-    if judgement.verdict != "accepted":
+    if not judgement.passed:
         return Gate.failed("judge", f"{judgement.verdict}\n{judgement.diagnostics}")
     if judgement.undecided:
         return Gate.failed("judge", "\n".join(["undecided", *judgement.not_checked]))
-    return Gate.passed("judge", f"accepted on {judgement.cases_run} cases")
+    return Gate.passed("judge", f"{judgement.verdict} on {judgement.cases_run} cases")

@@ -1,7 +1,9 @@
 """Runs an exam inside the sandbox, with the standard library alone. The product never imports it.
 
-It reads `exam.py` and `request.json`, and writes `loaded.json` and, for each batch of jobs,
-`<batch>.jsonl` with one line a job. A forked worker does the jobs. The kernel ends a worker that
+It reads `exam.py`, `second.py` and `request.json`, and writes `loaded.json` and, for each batch of
+jobs, `<batch>.jsonl` with one line a job.
+
+A forked worker does the jobs. The kernel ends a worker that
 overruns, wherever it is stuck and whatever it catches, and a new one goes on with the next job.
 """
 
@@ -30,6 +32,7 @@ MEMORY_BYTES = 1 << 30  # Below the sandbox's limit, so that one greedy job fail
 
 Record = dict[str, Any]
 exam = sys.modules["exam"] = ModuleType("exam")
+second = sys.modules["second"] = ModuleType("second")  # Empty unless there are two exams.
 generated: set[str] = set()
 allowed: Record = {}  # The batch that a worker does. It counts down what the batch may use.
 
@@ -88,6 +91,9 @@ def describe(error: BaseException) -> str:
 
 def is_valid(line: str, record: Record) -> None:
     record["valid"] = bool(exam.valid(*json.loads(line)))
+    if record["valid"] and hasattr(second, "valid"):
+        with suppress(Exception):  # A `valid` that breaks has ruled nothing out.
+            record["valid"] = bool(second.valid(*json.loads(line)))
 
 
 def answer(line: str, record: Record) -> None:
@@ -265,7 +271,9 @@ def load() -> Record:
     random.seed(0)
     try:
         with limited(LOAD_CPU_SECONDS), limited(LOAD_WALL_SECONDS, signal.ITIMER_REAL):
-            exec(compile(Path("exam.py").read_text("utf-8"), "exam.py", "exec"), vars(exam))
+            for module in (exam, second):
+                name = f"{module.__name__}.py"
+                exec(compile(Path(name).read_text("utf-8"), name, "exec"), vars(module))
     except BaseException as error:
         return {"error": describe(error)}
     return {"functions": [name for name in FUNCTIONS if callable(getattr(exam, name, None))]}

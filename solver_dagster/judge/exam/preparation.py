@@ -24,6 +24,7 @@ _MAX_FAULTS = 8
 _KNOWN_INPUTS, _KNOWN_CHARACTERS = 100, 1000
 _EFFORT_IF_SHORT = 4
 _LONG_ENOUGH = 20
+_CONTRADICTIONS_KEPT = 20
 
 
 def prepare(exam: ExamRunner, problem: Problem, seed: int) -> Suite:
@@ -63,6 +64,7 @@ class _Preparation:
     examples: list[Case]
     output: ExamOutput
     warnings: list[str] = field(default_factory=list)
+    contradictions: list[tuple[str, JobResult]] = field(default_factory=list)
 
     def suite(self) -> Suite:
         problem, records = self.problem, self.output.records
@@ -108,6 +110,11 @@ class _Preparation:
             reach=reach_of(space),
             space=space,
             doubt=doubt,
+            also_valid=self.exam.also_valid,
+            contradiction=printable(trust.fast_fault(problem, self.contradictions) or ""),
+            contradicted=tuple(
+                Case("tiny", line, record.expected) for line, record in self.contradictions
+            ),
         )
 
     def _reference_faults(self, batch: str) -> list[str]:
@@ -183,6 +190,10 @@ class _Preparation:
             differing = [
                 each for each, is_right in zip(differing, accepted, strict=True) if not is_right
             ]
+        answers = sorted(
+            (it for it in differing if not it[1].fast_error), key=lambda it: len(it[0])
+        )
+        self.contradictions = answers[:_CONTRADICTIONS_KEPT]
         if fault := trust.fast_fault(self.problem, differing):
             self.warnings.append(f"The exam's `fast` is not used: {fault}.")
         return not differing

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from solver_dagster.core.sandbox import MIB
 from solver_dagster.judge.exam.inputs import Unfit, expected_answer
 from solver_dagster.judge.exam.runner import Batch, ExamRunner, JobResult
 from solver_dagster.judge.exam.variations import spoiled
@@ -142,18 +143,20 @@ def as_cases(
     return cases
 
 
-def recompute(exam: ExamRunner, problem: Problem, earlier: Counterexample) -> Counterexample | None:
-    """The counterexample with this exam's answer, if it has one. None if the exam overrules it."""
-    if earlier.kind == "example":
-        return earlier
-    if earlier.kind == "max":
-        batch = Batch("valid", [{"line": compact(earlier.args)}])
-        (record,) = exam.run({"validity": batch}).records["validity"]
-        unanswered = earlier.model_copy(update={"expected": None, "source": "reference"})
-        return None if record.valid is False else unanswered
-    opinion = consult(exam, problem, earlier.args, [earlier.got])
-    if opinion.valid is False:
-        return None
-    if opinion.valid is None or opinion.expected is None:
-        return earlier
-    return None if opinion.accepts[0] else earlier.model_copy(update={"expected": opinion.expected})
+def answered_too(
+    exam: ExamRunner, problem: Problem, cases: Sequence[Case], *, trust_fast: bool
+) -> list[Case | None]:
+    """Another exam's cases with this exam's answers. None where it has none, or rules one out."""
+    batch = Batch(
+        "large",
+        [{"line": case.line} for case in cases],
+        with_check=False,
+        reference_seconds=6,
+        fast_bytes=4 * MIB * trust_fast,
+    )
+    records, interface = exam.run({"all": batch}).records["all"], interface_of(problem)
+    found = (
+        answered(case.unanswered(), record, interface, trust_fast=trust_fast)
+        for case, record in zip(cases, records, strict=True)
+    )
+    return [case if case and case.expected is not None else None for case in found]

@@ -91,6 +91,8 @@ NOT_REACHED = JobResult(error="the exam had used up its time", hung=True)
 class ExamRunner:
     sandbox: Sandbox
     python_source: str
+    also_valid: str = ""
+    """The source of a second exam, whose `valid` has to allow an input too."""
 
     def run(self, batches: Mapping[str, Batch]) -> ExamOutput:
         interpreter, libraries = python()
@@ -98,6 +100,7 @@ class ExamRunner:
         with temporary_scratch() as scratch:
             shutil.copyfile(_HARNESS, scratch / _HARNESS.name)
             (scratch / "exam.py").write_text(plain(self.python_source), encoding="utf-8")
+            (scratch / "second.py").write_text(plain(self.also_valid), encoding="utf-8")
             (scratch / "request.json").write_bytes(to_json(request))
             finished = self.sandbox.run(
                 [interpreter, "-BPSs", _HARNESS.name],
