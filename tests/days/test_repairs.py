@@ -1,10 +1,12 @@
 """The exam, repairs and disputes, through whole days."""
 
 import json
+import re
 
+from solver_dagster.days.publishing import layout
 from solver_dagster.problems import samples
 from tests.servers.gemini import CUT_SHORT, PER_DAY
-from tests.world import EXAM, NOT_JSON, RIGHT, WRONG, lamps_id, lamps_solution
+from tests.world import EXAM, NOT_JSON, RIGHT, lamps_id, lamps_solution
 
 BROKEN_EXAM = EXAM.replace("lamps.count(1)", "-1")
 SHORT_SIGHTED = lamps_solution("lamps.iter().take(7).sum()")
@@ -41,6 +43,7 @@ def test_the_exam_catches_what_passes_the_examples_and_the_module_keeps_the_case
     judgement = first["verification"]["judgement"]
     [row] = judgement["counterexample"]["args"]
     assert (judgement["failed_on"], len(row)) == ("exam", 8), "the smallest that can fail"
+    assert world.requests == ["exam", "solution", "exam", "solution"]
     assert json.dumps([row]) in world.gemini.asked[-1].text
     assert judgement["seed"] != second["verification"]["judgement"]["seed"]
     module = world.remote.read("src/problems/001_lamps_1.rs")
@@ -67,28 +70,19 @@ def test_with_no_usable_exam_the_day_fails_unless_examples_alone_are_allowed(wor
 def test_a_second_exam_that_sides_with_the_candidate_replaces_the_first(world):
     world.exams.append(exam_wrong_on_long_rows(by=1))
     status, record = world.run()
-    assert (status, record["attempts"]) == (0, 2)
-    assert world.requests == ["exam", "solution", "solution", "exam"]
+    assert (status, record["attempts"]) == (0, 1)
+    assert world.requests == ["exam", "solution", "exam"]
+    assert world.gemini.asked[0].model != world.gemini.asked[2].model
     second_request = world.gemini.asked[-1].text
     assert "iter().sum()" not in second_request
     assert "len(lamps) > 7" not in second_request
     assert evidence(world)["second_opinion"] == "overruled"
+    page = world.remote.read(layout.page_path(lamps_id(1)))
+    assert re.search(r"The second exam .+ and attempt 1 .+ agreed on \d+ inputs", page)
+    assert re.search(r"and the first exam .+ agreed on \d+ inputs, and differed on \d+", page)
+    assert "Mistakes" not in page
     [published_exam] = [path for path in world.remote.paths() if path.endswith(".py")]
     assert world.remote.read(published_exam).endswith(EXAM)
-
-
-def test_a_second_exam_that_upholds_the_first_is_the_only_one(world):
-    world.solutions += [SHORT_SIGHTED] * 3
-    status, record = world.run()
-    assert (status, record["reason"]) == (1, "out_of_attempts")
-    assert world.requests == ["exam", "solution", "solution", "exam", "solution"]
-
-
-def test_the_last_attempt_gets_a_second_exam_when_it_fails_on_the_exam_alone(world):
-    world.exams.append(exam_wrong_on_long_rows(by=1))
-    world.solutions += [WRONG, WRONG]
-    status, record = world.run()
-    assert (status, record["attempts"], world.requests[-1]) == (0, 3, "exam")
 
 
 def test_a_second_exam_that_agrees_with_neither_fails_the_day_as_disputed(world):
@@ -97,13 +91,11 @@ def test_a_second_exam_that_agrees_with_neither_fails_the_day_as_disputed(world)
     assert (status, record["reason"], world.published()) == (1, "disputed", [])
 
 
-def test_a_second_exam_that_breaks_on_the_input_overrules_nothing(world):
-    longer = EXAM.replace('"medium": 100', '"medium": 5000')
-    brittle = EXAM.replace("return 1 <=", "return 1 / (not 200 < len(lamps) < 9000) <=")
-    world.exams += [longer, brittle]
-    world.solutions += [lamps_solution("lamps.iter().take(300).sum()")] * 3
-    assert (world.run()[1]["reason"], world.published()) == ("out_of_attempts", [])
-    assert world.show()["evidence"]["solution"]["second_opinion"] == "unusable"
+def test_with_no_second_exam_to_be_had_the_day_waits_and_then_goes_on(world):
+    world.exams += [exam_wrong_on_long_rows(by=1), *[PER_DAY] * 3]
+    status, record = world.run()
+    assert (status, record["reason"], world.requests.count("solution")) == (3, "quota_spent", 1)
+    assert (world.run()[1]["attempts"], world.requests.count("solution")) == (1, 1)
 
 
 def test_an_answer_that_cannot_be_checked_is_never_published(world):
@@ -121,7 +113,7 @@ def test_the_model_that_really_answered_is_recorded(world):
 
 
 def test_past_days_leave_the_reserve_to_today(world):
-    world.configure(model={"daily_requests": 7, "fallbacks": []}, schedule={"cron": "59 23 * * *"})
+    world.configure(model={"daily_requests": 8, "fallbacks": []}, schedule={"cron": "59 23 * * *"})
     status, record = world.run(1)
     assert (status, record["reason"], world.requests) == (3, "quota_spent", ["exam"])
     assert world.run(0)[0] == 0

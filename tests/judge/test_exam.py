@@ -140,29 +140,6 @@ def test_consulting_an_exam_about_a_disputed_input(judge):
     )
 
 
-def test_recomputing_keeps_what_still_fails_under_another_exam(judge):
-    still_wrong = Counterexample(args=[[1, 1]], expected=7, got=0, kind="tiny")
-    was_right = Counterexample(args=[[1]], expected=7, got=1, kind="tiny")
-    invalid = Counterexample(args=[[5]], expected=7, got=1, kind="wide")
-    too_slow = Counterexample(args=[[1] * 10_000], expected=None, got=None, kind="max")
-    too_large = too_slow.model_copy(update={"args": [[1] * 10_001]})
-    earlier = [still_wrong, was_right, invalid, too_slow, too_large]
-    assert judge.recompute(LAMPS, LAMPS_EXAM, earlier) == [
-        still_wrong.model_copy(update={"expected": 2}),
-        too_slow,
-    ]
-
-
-@pytest.mark.parametrize("broken", ["valid", "reference"])
-def test_an_exam_that_fails_on_a_counterexample_leaves_it_as_it_was(judge, broken):
-    earlier = [
-        Counterexample(args=[[1]], expected=7, got=1, kind="tiny"),
-        Counterexample(args=[[1] * 10_000], expected=None, got=None, kind="max"),
-    ]
-    exam = f"{LAMPS_EXAM}\ndef {broken}(lamps): raise ValueError"
-    assert judge.recompute(LAMPS, exam, earlier) == earlier
-
-
 def test_a_solution_too_slow_for_every_input_still_meets_the_larger_ones(suite):
     source = count_lit(
         """if lamps.len() < 1000 { for step in 0..8_000_000 { std::hint::black_box(step); } }

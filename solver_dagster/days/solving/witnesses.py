@@ -23,8 +23,6 @@ from solver_dagster.judge.suite import Case, Suite
 _MOST_DIFFERENCES_TRIED = 200
 _LEFT_OUT = "Inputs that may break the statement's promises were left out: no `valid` checks those."
 
-Failure = tuple[CheckedCandidate, Counterexample]
-
 
 def exam_failure(made: CheckedCandidate) -> Counterexample | None:
     """The input that failed this attempt, if it came from the exam and not from the statement."""
@@ -58,6 +56,7 @@ class Witnesses:
     _agreed: int = 0
     _differences: list[dict[str, Case]] = field(default_factory=list)
     """For each input that the exams answer differently, the case by the source of each."""
+    _settled: list[Counterexample] = field(default_factory=list)
     _heard: set[int] = field(default_factory=set)
 
     @property
@@ -75,7 +74,7 @@ class Witnesses:
         """Settles what the attempts failed on. Returns whether they have to be judged again."""
         failures = [(made, case) for made in attempts if (case := exam_failure(made))]
         accepted = next((made for made in attempts if made.verification.passed), None)
-        answers = [failure for failure in failures if self._rests_on_the_exam(*failure)]
+        answers = [case for made, case in failures if self._is_unsettled(made, case)]
         contradicted = self.suite(accepted.number).contradicted if accepted else ()
         has_doubt = any(case.doubt for _, case in failures)
         is_new = self.second is None
@@ -87,12 +86,12 @@ class Witnesses:
                 return False
             self._ask_for_second_exam()
         if self._other is None:
-            if contradicted or any(not case.doubt for _, case in answers):
+            if contradicted or any(not case.doubt for case in answers):
                 self.dispute = "an answer is in doubt, and the second exam cannot be trusted"
             return has_doubt
         is_lax = is_new and any(self._is_ruled_out(case) for _, case in failures)
         if not (is_lax or has_doubt):
-            for _, case in answers:
+            for case in answers:
                 self._settle(case)
             self._settle_contradictions(contradicted)
         for made in attempts:
@@ -114,13 +113,15 @@ class Witnesses:
         name = "the second exam" if exam is self.second else "the first exam"
         return _named(name if self._other else "the exam", exam.author)
 
-    def _rests_on_the_exam(self, made: CheckedCandidate, case: Counterexample) -> bool:
-        """An overflow does not, if the attempt itself gives the expected answer in 64 bits."""
-        if not is_wrong_answer(case) or case.source == "widened":
+    def _is_unsettled(self, made: CheckedCandidate, case: Counterexample) -> bool:
+        """An overflow is settled if the attempt itself gives the expected answer in 64 bits."""
+        if not is_wrong_answer(case) or case.source == "widened" or case in self._settled:
             return False
         judge, problem, asked = self.examiner.judge, self.examiner.problem, [Case.of(case)]
         widened = judge.ask_solution(problem, made.verification.module, asked, widened=True)
-        return widened == [None] or self._accepts(self.exam, asked, widened) != [True]
+        if widened != [None] and self._accepts(self.exam, asked, widened) == [True]:
+            self._settled.append(case)
+        return case not in self._settled
 
     def _ask_for_second_exam(self) -> None:
         """Also has each exam answer all the inputs of the other."""
@@ -164,7 +165,9 @@ class Witnesses:
         for_attempt, for_exam = opinion.accepts
         if for_attempt:
             self._outvoted.append(self.exam)
-        elif not for_exam:
+        elif for_exam:
+            self._settled.append(case)
+        else:
             said = "no answer" if opinion.expected is None else "a third answer"
             self.dispute = (
                 f"an attempt and an exam differ on the input {preview(case.args, 200)}, and the "

@@ -128,6 +128,11 @@ def gates_of_attempt(solve: SolveRecord | None, check: str) -> dg.AssetCheckResu
     statuses = {gate.status for gate in gates}
     summary = ", ".join(f"{gate.name} {gate.status}" for gate in gates)
     description = f"Attempt {made.number} of {len(solution.attempts)}: {summary}."
+    if check == "judge_accepted" and solution.dispute:
+        disputed = inline(f"No two witnesses agree: {solution.dispute}.")
+        return dg.AssetCheckResult(
+            passed=False, check_name=check, description=disputed, metadata=views.attempt(made)
+        )
     if "skipped" in statuses and "failed" not in statuses:
         return not_run(description, check)
     passed = statuses == {"passed"}

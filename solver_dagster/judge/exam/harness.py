@@ -3,8 +3,8 @@
 It reads `exam.py`, `second.py` and `request.json`, and writes `loaded.json` and, for each batch of
 jobs, `<batch>.jsonl` with one line a job.
 
-A forked worker does the jobs. The kernel ends a worker that
-overruns, wherever it is stuck and whatever it catches, and a new one goes on with the next job.
+A forked worker does the jobs. The kernel ends a worker that overruns, wherever it is stuck and
+whatever it catches, and a new one goes on with the next job.
 """
 
 import json

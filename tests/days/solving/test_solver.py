@@ -12,9 +12,10 @@ from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.exams import Examiner
 from solver_dagster.days.solving.solver import Solver
 from solver_dagster.days.solving.verify import Verifier
+from solver_dagster.days.solving.witnesses import rests_on_one_exam
 from solver_dagster.problems import samples
 from tests.judge.judges import RUST, judge_with
-from tests.world import EXAM, LAMPS, RIGHT, lamps_solution
+from tests.world import EXAM, LAMPS, RIGHT, WRONG, lamps_solution
 
 # Past 5,000 lamps only `fast` answers.
 SLOW = EXAM.replace("return lamps.count(1)", "assert len(lamps) < 5000; return lamps.count(1)")
@@ -111,20 +112,64 @@ def test_a_rewritten_solution_that_speaks_only_of_the_repair_is_asked_to_explain
     assert solution.accepted.candidate.explanation == "One pass."
 
 
-@pytest.mark.parametrize(
-    ("exams", "solutions", "ending", "set_aside"),
-    [
-        ([WRONG_FAST, RIGHT_FAST], [], "accepted", False),
-        ([WRONG_FAST, SLOW], [RIGHT, "fn", "fn"], "accepted", True),
-        ([RIGHT_FAST, RIGHT_FAST], [SKIPS] * 3, "out_of_attempts", False),
-    ],
-    ids=["overruled", "not confirmed", "upheld"],
-)
-def test_a_disagreement_with_fast_alone_is_a_dispute(solve, exams, solutions, ending, set_aside):
+def answering(expression, function="reference"):
+    return f"{EXAM}\ndef {function}(lamps): return {expression}\n"
+
+
+WRONG_ON_LONG = answering("sum(lamps) + (len(lamps) > 7)")
+OBEDIENT = lamps_solution("lamps.iter().sum::<i32>() + i32::from(lamps.len() > 7)")
+SHORT_SIGHTED = lamps_solution("lamps.iter().take(7).sum()")
+CRASHES = lamps_solution("lamps.iter().sum::<i32>() + [0; 8][lamps.len().min(8)]")
+CONTRADICTORY = f"{WRONG_ON_LONG}\ndef fast(lamps): return sum(lamps)\n"
+# An exam that rules out the row [0], on which this solution is wrong.
+NO_DARK_LAMP = f"{EXAM}\nlax = valid\ndef valid(lamps): return lamps != [0] and lax(lamps)\n"
+NEEDS_LIGHT = lamps_solution("lamps.iter().sum::<i32>() + i32::from(lamps == [0])")
+
+DAYS = {
+    "they agree": ([EXAM], [RIGHT], "accepted", None, "es"),
+    "wrong exam": ([WRONG_ON_LONG, EXAM], [RIGHT, OBEDIENT], "accepted", "overruled", "ese"),
+    "wrong attempts": ([], [SHORT_SIGHTED] * 3, "out_of_attempts", "upheld", "esess"),
+    "wrong exam, late": ([WRONG_ON_LONG], [WRONG, WRONG], "accepted", "overruled", "essse"),
+    "no usable second": ([WRONG_ON_LONG, "pass"], [RIGHT, OBEDIENT], "disputed", "unusable", "ese"),
+    "each wrong somewhere": (
+        [WRONG_ON_LONG, answering("sum(lamps) + (len(lamps) == 6)")],
+        [RIGHT, OBEDIENT],
+        "disputed",
+        "neither",
+        "ese",
+    ),
+    "a crash": ([], [CRASHES], "accepted", None, "ess"),
+    "illegal input": ([EXAM, NO_DARK_LAMP], [NEEDS_LIGHT], "accepted", "overruled", "ese"),
+    "wrong fast": ([WRONG_FAST, RIGHT_FAST], [], "accepted", "overruled", "ese"),
+    "fast alone": ([WRONG_FAST, SLOW], [RIGHT, SKIPS], "disputed", "neither", "ese"),
+    "two fasts": ([RIGHT_FAST] * 2, [SKIPS], "accepted", "upheld", "eses"),
+    "shared mistake": ([CONTRADICTORY] * 2, [OBEDIENT], "disputed", "neither", "eese"),
+    "wrong small fast": ([answering("0", "fast")] * 2, [], "accepted", "upheld", "eese"),
+}
+
+
+@pytest.mark.parametrize("day", DAYS)
+def test_no_answer_rests_on_one_witness(solve, world, day):
+    """The requests are `e` for an exam and `s` for a solution."""
+    exams, solutions, *expected = DAYS[day]
     solution = solve(exams, solutions)
-    assert solution.attempts[0].verification.passed == (ending == "accepted")
-    assert solution.ending == ending
-    assert any("did not confirm" in each for each in solution.attempts[0].warnings) == set_aside
+    requests = "".join(kind[0] for kind in world.requests)
+    assert [solution.ending, solution.second_opinion, requests] == expected
+    assert bool(solution.agreements) == (solution.ending == "accepted")
+
+
+def test_a_repair_is_not_shown_the_answer_to_an_input_that_it_crashed_on(solve, world):
+    crashed, repaired = solve([], [CRASHES]).attempts
+    [row] = crashed.verification.judgement.counterexample.args
+    prompt = world.gemini.asked[-1].texts[-1].partition("<diagnostics>")[2]
+    assert (json.dumps([row]) in prompt, "Expected" in prompt, "answer:" in prompt) == (1, 0, 0)
+    assert "counterexample_1" in repaired.verification.module
+
+
+def test_a_released_repair_that_no_second_exam_confirmed_is_not_trusted(solve):
+    solution = solve([], [SHORT_SIGHTED])
+    released = solution.model_copy(update={"agreements": [], "second_opinion": None})
+    assert (rests_on_one_exam(solution), rests_on_one_exam(released)) == (False, True)
 
 
 @pytest.mark.parametrize(("repair", "is_short"), [(EXAM, False), ("", True)], ids=["mended", "not"])
