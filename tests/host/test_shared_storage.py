@@ -21,6 +21,7 @@ from solver_dagster.defs.markdown import LOCATION
 from solver_dagster.defs.orphans import fail_orphans
 from solver_dagster.defs.ownership import PROCESS_TAG, WORKSPACE_TAG, Ours, home, workspace_tags
 from solver_dagster.defs.pages.definitions import write_pages
+from solver_dagster.host.guest import DaemonContext
 from solver_dagster.host.instance import open_instance, origin_of, our_instigators
 from solver_dagster.host.removed_days import show_removed_days
 from tests.agents.routines.office import Office
@@ -157,6 +158,17 @@ def test_their_pages_and_their_published_days_stay(world, neighbour, instance, n
     assert instance.get_materialized_partitions(PUBLISHED) == {str(day)}
     assert (instance.get_dynamic_partitions("duties"), instance.get_runs()) == (["theirs"], [])
     assert write_pages(neighbours, neighbour) == 0
+
+
+def test_the_daemon_sees_only_the_backfills_that_were_launched_here(
+    world, instance, neighbours, strangers
+):
+    requested = BulkActionStatus.REQUESTED
+    for name, it in {"ours": instance, "neighbour's": neighbours, "stranger's": strangers}.items():
+        assets = {"asset_selection": [PUBLISHED], "serialized_asset_backfill_data": ""}
+        it.add_backfill(PartitionBackfill(name, requested, False, {}, 0.0, **assets))
+    seen = DaemonContext(None, Ours(instance, world.workspace)).instance.get_backfills()
+    assert [backfill.backfill_id for backfill in seen] == ["ours"]
 
 
 def test_a_copy_is_another_workspace_and_a_lost_ledger_is_not(world, instance, tmp_path):
