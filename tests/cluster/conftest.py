@@ -1,3 +1,4 @@
+import shutil
 import tomllib
 
 import pytest
@@ -21,6 +22,7 @@ def database(postgres):
 @pytest.fixture
 def shared_world(world, postgres, database, monkeypatch):
     """`world`, set up as the docs say, on an empty database. No Redis is at its address."""
+    shutil.rmtree(world.workspace.state)  # A `world` comes with a history in SQLite.
     world.configure(**tomllib.loads(example("cluster", "[ledger]")))
     (world.root / "dagster.yaml").write_text(example("cluster", "run_launcher:"))
     monkeypatch.setenv("SOLVER_DATABASE_URL", postgres.url(database))

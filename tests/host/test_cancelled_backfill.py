@@ -3,7 +3,6 @@
 `test_lifecycle.py` cancels one under a real daemon.
 """
 
-import shutil
 from contextlib import suppress
 from uuid import uuid4
 
@@ -64,8 +63,7 @@ class Backfill:
 
 
 @pytest.fixture
-def backfill(world, empty_state, monkeypatch):
-    shutil.copytree(empty_state, world.workspace.state, dirs_exist_ok=True)
+def backfill(world, monkeypatch):
     for name, value in world.env.items():
         monkeypatch.setenv(name, value)
     with open_instance(world.workspace) as instance:
