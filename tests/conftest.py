@@ -2,7 +2,7 @@ import os
 import shutil
 import signal
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -29,7 +29,7 @@ settings.load_profile("seeded")
 
 OUTSIDE_SETTINGS = ("GEMINI_", "GOOGLE_", "TYPESAFE_", "SONAR_", "GITHUB_", "JIRA_", "OPENAI_")
 TESTS = Path(__file__).parent
-ABOUT_THE_GATES = (TESTS / "judge", TESTS / "languages")
+ABOUT_THE_GATES = (TESTS / "judge", TESTS / "languages", TESTS / "days/solving/test_verify.py")
 # What a test costs, by the fixtures that it takes and the names that its file imports.
 ROUGH_SECONDS = {
     **dict.fromkeys(("daemon", "solver_up", "shared_problems"), 10),
@@ -51,13 +51,14 @@ def pytest_configure(config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """Marks the slow tests. Workers take the costliest files first, so that they end together."""
-    costs = Counter()
+    costs = defaultdict(list)
     for item in items:
-        costs[item.path] += (seconds := _rough_seconds(item))
+        costs[item.path].append(seconds := _rough_seconds(item))
         if seconds >= 1:
             item.add_marker("slow")
     if hasattr(config, "workerinput"):
-        items.sort(key=lambda item: (-costs[item.path], item.path))
+        ranks = {path: (-max(each), -sum(each), path) for path, each in costs.items()}
+        items.sort(key=lambda item: ranks[item.path])
 
 
 def _rough_seconds(item):
