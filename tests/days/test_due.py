@@ -75,7 +75,9 @@ def test_catching_up_waits_for_the_reset_unless_the_work_is_paid_for(world):
     world.remote.hook("pre-receive", "exit 1")
     assert world.run(1)[1]["reason"] == "push_refused"
     assert "the request budget is renewed" in choice()
-    Days(world.ledger).update(days_ago(1), not_before=clock.now())
+    world.ledger.work.record(
+        key_of(days_ago(1)), "deferred", reason="push_refused", not_before=clock.now()
+    )
     assert choice() == days_ago(1)
 
 

@@ -6,7 +6,9 @@ from solver_dagster.days.publishing import layout
 from solver_dagster.days.recovery import read_remote
 from solver_dagster.days.services import Services
 from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.ownership import Ours
 from solver_dagster.host.instance import open_instance
+from solver_dagster.host.removed_days import show_removed_days
 from tests.world import days_ago, lamps_id
 
 GREEN, RED, GREY = "MATERIALIZED", "FAILED", None
@@ -22,6 +24,7 @@ def colours_after_a_tick(world):
         ) as context,
     ):
         definitions.resolve_sensor_def("catch_up").evaluate_tick(context)
+        show_removed_days(Ours(instance, world.workspace))
         asset = definitions.resolve_assets_def("published_commit")
         days = [str(days_ago(ago)) for ago in (2, 1)]
         status = instance.get_status_by_partition(asset.key, days, asset.partitions_def)
