@@ -37,7 +37,6 @@ class Day(WorkItem):
 
     def __init__(self, services: Services, day: datetime.date) -> None:
         self.services, self.date, self._settings = services, day, services.settings
-        self.day = day
         causes = (self._settings.model_dump(include=_SERVICES), self._settings.schedule.flexible)
         hint = f"`solver show {day}` has more."
         super().__init__(services.ledger, key_of(day), POLICY, causes, hint=hint)
@@ -118,6 +117,3 @@ class Day(WorkItem):
     def asker(self, solve: SolveRecord) -> Asker:
         reserve = self.services.may_use_reserve(self.date)
         return Asker(self.services.gateway, solve.work, solve.problem, may_use_reserve=reserve)
-
-
-DayWork = Day

@@ -9,7 +9,7 @@ import pytest
 from solver_dagster.core import clock
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.days import claims
-from solver_dagster.days.day import DayWork
+from solver_dagster.days.day import Day
 from solver_dagster.days.services import Services
 from solver_dagster.problems import samples
 from solver_dagster.problems.challenge import challenge_files
@@ -98,7 +98,7 @@ def test_three_bad_days_in_a_row_reach_the_inbox_once(world):
         return [item for item in world.inbox() if "in a row" in item["question"]]
 
     for ago in (9, 7, 5):
-        DayWork(Services(world.workspace), days_ago(ago)).stop(Unavailable("down"))
+        Day(Services(world.workspace), days_ago(ago)).stop(Unavailable("down"))
     assert reports() == []
     for ago in (8, 6):
         fail(world, ago)

@@ -6,7 +6,7 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.settings import ScheduleSettings
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.days.catch_up import next_day
-from solver_dagster.days.day import DayWork
+from solver_dagster.days.day import Day
 from solver_dagster.days.due import candidates, may_use_reserve
 from solver_dagster.days.records import DayRecord, Days, key_of
 from solver_dagster.days.services import Services
@@ -59,7 +59,7 @@ def test_the_reserve_is_kept_for_the_schedules_next_run(day, reset, allowed):
 def test_each_pause_is_twice_the_last_up_to_six_hours(world):
     pauses = []
     for _ in range(9):
-        DayWork(Services(world.workspace), days_ago(1)).stop(Unavailable("down"))
+        Day(Services(world.workspace), days_ago(1)).stop(Unavailable("down"))
         pause = Days(world.ledger).get(days_ago(1)).not_before - clock.now()
         pauses.append(round(pause / timedelta(minutes=5)))
     assert pauses == [1, 2, 4, 8, 16, 32, 64, 72, 72]

@@ -6,7 +6,7 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.cron import portable
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.days.catch_up import next_day
-from solver_dagster.days.day import DayWork
+from solver_dagster.days.day import Day
 from solver_dagster.days.due import turn_on
 from solver_dagster.days.services import Services
 from solver_dagster.defs.days import views
@@ -42,7 +42,7 @@ def build_schedule(workspace: Workspace) -> dg.ScheduleDefinition:
     ) -> dg.RunRequest | dg.SkipReason:
         """Runs today, unless it is running or has ended."""
         services, day = Services(workspace.open()), context.scheduled_execution_time.date()
-        item, record = DayWork(services, day), services.days.get(day)
+        item, record = Day(services, day), services.days.get(day)
         if day < services.settings.schedule.start:
             return dg.SkipReason(f"The first day is {services.settings.schedule.start}.")
         if turn_on(services.settings.schedule, day) is None:
@@ -70,7 +70,7 @@ def build_catch_up(workspace: Workspace) -> dg.SensorDefinition:
             return "A day is being caught up."
         if isinstance(day := next_day(services, lambda day: str(day) in busy), str):
             return day
-        return [Due(item := DayWork(services, day), _request(item))]
+        return [Due(item := Day(services, day), _request(item))]
 
     return catch_up
 
@@ -82,9 +82,9 @@ def is_switched_off(ours: Ours, location: str = LOCATION) -> bool:
     return any((it.origin.location_name, it.name) == (location, SCHEDULE) for it in stopped)
 
 
-def _request(item: DayWork) -> dg.RunRequest:
+def _request(item: Day) -> dg.RunRequest:
     config = day_config(dry_run=item.state.dry_run, if_due=True)
-    return dg.RunRequest(partition_key=str(item.day), run_config=config)
+    return dg.RunRequest(partition_key=str(item.date), run_config=config)
 
 
 def days_in_flight(ours: Ours) -> list[dg.DagsterRun]:
