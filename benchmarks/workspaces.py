@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from solver_dagster.days.publishing import layout
+from solver_dagster.languages.rust.repository import MODULE_INDEX, module_stem
 from solver_dagster.problems import samples
 from tests.servers.leetcode import variant
 from tests.world import World, days_ago, make_world
@@ -36,20 +37,18 @@ def _copy_first_day(world: World, total: int) -> None:
     """Running thousands of days would take hours, so the first one's files stand for the rest."""
     remote, progress = world.remote, world.progress()
     [first] = progress["completed"]
-    first_day, stem = world.workspace.settings.schedule.start, layout.module_stem(first["id"])
+    first_day, stem = world.workspace.settings.schedule.start, module_stem(first["id"])
     own = {
         path: remote.read(path) for path in remote.paths() if first["id"] in path or stem in path
     }
-    declarations = remote.read(layout.MODULE_INDEX)
+    declarations = remote.read(MODULE_INDEX)
     files = {}
     for number in range(2, total + 1):
         name, day = f"{number:03}-earlier-problem", str(first_day + timedelta(days=number - 1))
-        new_stem = layout.module_stem(name)
+        new_stem = module_stem(name)
         for path, text in own.items():
             new_path = path.replace(first["id"], name).replace(stem, new_stem)
             files[new_path] = text.replace(first["id"], name).replace(first["day"], day)
         declarations += f'\n#[path = "{new_stem}.rs"]\npub mod _{new_stem};\n'
         progress["completed"].append(first | {"id": name, "day": day})
-    remote.commit(
-        files | {layout.MODULE_INDEX: declarations, layout.PROGRESS: json.dumps(progress)}
-    )
+    remote.commit(files | {MODULE_INDEX: declarations, layout.PROGRESS: json.dumps(progress)})

@@ -28,7 +28,7 @@ def judge_solution(
     seed: int | None = None,
     workspace: str | Path | None = None,
 ) -> Judgement:
-    """Judge Rust source on a problem's examples and an exam, which is Python source."""
+    """Judge a solution on a problem's examples and an exam, which is Python source."""
     opened = Workspace.open_or_default(workspace)
     found = find_problem(opened, str(problem))
     require_supported(found)

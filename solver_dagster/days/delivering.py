@@ -51,7 +51,7 @@ def missing_in(snapshot: Snapshot, services: Services, record: DayRecord) -> str
     found = snapshot.published_days().get(record.day)
     if found is None or found.problem_id != record.problem:
         return f"the main branch does not list {record.problem or 'a problem'} for {record.day}"
-    module = snapshot.read(layout.module_path(found.problem_id))
+    module = snapshot.read(snapshot.language.repository.module_path(found.problem_id))
     if module is None:
         return f"the main branch has no module for {found.problem_id}"
     name = record.solve_name

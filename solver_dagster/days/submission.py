@@ -138,7 +138,9 @@ def _verify(
     verification = services.verifier.verify(
         solve.problem, candidate.source, suite=suite, by_person=True
     )
-    made = CheckedCandidate(number=1, candidate=candidate, verification=verification)
+    made = CheckedCandidate(
+        language=services.language.name, number=1, candidate=candidate, verification=verification
+    )
     solution = Solution(attempts=[made], exam=exam)
     solve.put("solution", solution.model_copy(update={"ending": ending_of(solution)}))
     solve.put("standard", services.standard)

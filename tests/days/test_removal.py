@@ -2,13 +2,13 @@
 
 import dagster as dg
 
-from solver_dagster.days.publishing import layout
 from solver_dagster.days.recovery import read_remote
 from solver_dagster.days.services import Services
 from solver_dagster.definitions import build_definitions
 from solver_dagster.defs.ownership import Ours
 from solver_dagster.host.instance import open_instance
 from solver_dagster.host.removed_days import show_removed_days
+from solver_dagster.languages.rust.repository import CrateFiles
 from tests.world import days_ago, lamps_id
 
 GREEN, RED, GREY = "MATERIALIZED", "FAILED", None
@@ -64,7 +64,7 @@ def test_a_removed_day_is_told_of_and_comes_back_only_when_asked(world):
     assert world.run(1, "--retry")[1]["outcome"] == "published"
     assert (len(world.requests), len(world.published()), world.inbox()) == (asked, 3, [])
 
-    edited, deleted = (layout.module_path(lamps_id(number)) for number in (1, 2))
+    edited, deleted = (CrateFiles().module_path(lamps_id(number)) for number in (1, 2))
     world.remote.commit({edited: f"{world.remote.read(edited)}// Neat.\n", deleted: None})
     assert reasons_after_a_fetch(world) == ["on_main", "removed_from_remote"]
     assert reasons_after_a_fetch(world) == ["on_main", "removed_from_remote"]

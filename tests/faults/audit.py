@@ -6,6 +6,7 @@ from collections import Counter
 
 from solver_dagster.days.publishing import failures, layout
 from solver_dagster.days.records import Days
+from solver_dagster.languages.rust.repository import MODULE_INDEX, MODULES, CrateFiles
 from tests.faults.arena import NEEDS_A_REPAIR, UNSOLVABLE
 
 
@@ -71,13 +72,18 @@ def _the_remote_agrees(arena, records):
 
 def _progress_matches_the_files(arena):
     remote, listed = arena.world.remote, sorted(arena.world.published())
-    paths, modules = remote.paths(), [layout.module_path(name) for name in listed]
-    found = {path for path in paths if path.startswith(f"{layout.MODULES}/")}
-    assert sorted(found - {layout.MODULE_INDEX}) == modules
-    declared = re.findall(r'#\[path = "(.+)"\]', remote.read(layout.MODULE_INDEX))
-    assert sorted(f"{layout.MODULES}/{name}" for name in declared) == modules
+    paths, modules = remote.paths(), [CrateFiles().module_path(name) for name in listed]
+    found = {path for path in paths if path.startswith(f"{MODULES}/")}
+    assert sorted(found - {MODULE_INDEX}) == modules
+    declared = re.findall(r'#\[path = "(.+)"\]', remote.read(MODULE_INDEX))
+    assert sorted(f"{MODULES}/{name}" for name in declared) == modules
     for name in set(listed) - arena.rival.solved:
-        own = layout.manifest_path, layout.evidence_path, layout.exam_path, layout.snippet_path
+        own = (
+            layout.manifest_path,
+            layout.evidence_path,
+            layout.exam_path,
+            CrateFiles().snippet_path,
+        )
         assert {path_of(name) for path_of in own} <= paths
         assert remote.read("README.md").count(f"[{name}]") == 1
 

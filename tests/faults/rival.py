@@ -3,6 +3,7 @@
 import json
 
 from solver_dagster.days.publishing import layout
+from solver_dagster.languages.rust.repository import MODULE_INDEX, CrateFiles, module_stem
 from tests.world import RIGHT
 
 
@@ -21,12 +22,12 @@ class Rival:
         if any(entry["id"] == problem_id for entry in progress["completed"]):
             return
         progress["completed"].append({"id": problem_id})
-        stem = layout.module_stem(problem_id)
+        stem = module_stem(problem_id)
         declaration = f'\n#[path = "{stem}.rs"]\npub mod _{stem};\n'
         self._push(
             {
-                layout.module_path(problem_id): RIGHT,
-                layout.MODULE_INDEX: self._read(layout.MODULE_INDEX) + declaration,
+                CrateFiles().module_path(problem_id): RIGHT,
+                MODULE_INDEX: self._read(MODULE_INDEX) + declaration,
                 layout.PROGRESS: json.dumps(progress),
             }
         )

@@ -13,9 +13,9 @@ import dagster as dg
 import psutil
 
 from solver_dagster.core import clock
+from solver_dagster.defs.ownership import home
 from solver_dagster.host import storage
 from solver_dagster.host.instance import open_instance
-from solver_dagster.host.storage import home
 from tests.daemon import solver_up
 from tests.faults import machine
 from tests.faults.company import DUTY_ID, TASK_ID, kind_of, open_company

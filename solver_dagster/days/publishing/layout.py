@@ -75,20 +75,3 @@ def broken(path: str, fault: str) -> BadInput:
         f"{path} in the solutions repository {fault}; mend it there and run again",
         reason="bad_repository",
     )
-
-
-# Rust's paths, for the callers that do not ask `Language.repository` yet.
-MODULES = "src/problems"
-MODULE_INDEX = f"{MODULES}/mod.rs"
-
-
-def module_stem(problem_id: str) -> str:
-    return "mod_" if problem_id == "mod" else problem_id.replace("-", "_")
-
-
-def module_path(problem_id: str) -> str:
-    return f"{MODULES}/{module_stem(problem_id)}.rs"
-
-
-def snippet_path(problem_id: str) -> str:
-    return f"snippets/{problem_id}.rs"

@@ -107,6 +107,8 @@ class CheckedCandidate(BaseModel, frozen=True):
     number: int
     candidate: Candidate
     verification: Verification
+    language: str = "rust"
+    """Its name on a code fence. The records of version 0.1.0 have none."""
 
     @property
     def warnings(self) -> list[str]:

@@ -140,7 +140,12 @@ class Solver:
             verification = self._verifier.verify(
                 self._asker.problem, candidate.source, suite=suite, earlier=self._counterexamples
             )
-        made = CheckedCandidate(number=number, candidate=candidate, verification=verification)
+        made = CheckedCandidate(
+            number=number,
+            candidate=candidate,
+            verification=verification,
+            language=self._verifier.judge.language.name,
+        )
         case = disputes.exam_failure(made)
         if case and all(case.args != known.args for known in self._counterexamples):
             self._counterexamples.append(case)

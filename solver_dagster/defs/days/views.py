@@ -77,15 +77,16 @@ def account(solve: SolveRecord) -> Metadata:
     """Each attempt with the input that it failed on, then the solution and its explanation."""
     found = solve.solution()
     page: Metadata = {}
-    for made in map(view_attempt, found.attempts if found else ()):
+    for tried in found.attempts if found else ():
+        made = view_attempt(tried)
         page |= entries(f"attempt {made.number}", _story(made))
         if made.failed_gate:
-            page[f"attempt {made.number} code"] = code(made.source, "rust")
+            page[f"attempt {made.number} code"] = code(made.source, tried.language)
     if found and found.accepted:
         candidate, checked = found.accepted.candidate, found.accepted.verification
         page |= paragraphs("explanation", candidate.explanation)
-        page["code"] = code(checked.module, "rust")
-        page["leetcode_snippet"] = code(checked.snippet, "rust")
+        page["code"] = code(checked.module, found.accepted.language)
+        page["leetcode_snippet"] = code(checked.snippet, found.accepted.language)
         unchecked = view_attempt(found.accepted).not_checked
         page |= entries("not_checked", (f"- {inline(line)}" for line in unchecked), "\n")
     return page
@@ -115,7 +116,7 @@ def attempt(candidate: CheckedCandidate) -> Metadata:
         "attempt_tokens": made.tokens,
         **counterexample(made.counterexample),
         **({"diagnostics": code(made.diagnostics)} if made.diagnostics else {}),
-        "attempt_code": code(made.source, "rust"),
+        "attempt_code": code(made.source, candidate.language),
     }
 
 
