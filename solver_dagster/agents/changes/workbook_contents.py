@@ -36,6 +36,7 @@ _BOOKKEEPING = re.compile(
 )
 # These come and go with the cells, so one of each kind is enough.
 _WITH_THE_CELLS = re.compile(r"worksheet/sheetData|text|styles")
+_OF_PLAIN_CELLS = {"worksheet/sheetData/row/c", "worksheet/sheetData/row/c/v", "text", "text/t"}
 _TEXT = re.compile(r"^(sharedStrings/si|worksheet/sheetData/row/c/is)\b")
 # Elsewhere, an element with nothing in it and no setting says nothing.
 _SAYS_SOMETHING_BARE = re.compile(r"/(font|rPr)/|^(chart|drawing|vmlDrawing)/")
@@ -112,6 +113,8 @@ class Contents:
 
     def _note(self, element: Element, path: str, sheet: str) -> bool:
         """Returns whether it holds anything."""
+        if path in _OF_PLAIN_CELLS and element.attrib.keys() <= {"r", "s", "t"}:
+            return False  # For speed: these are most of any workbook.
         text = (element.text or "").strip()
         if text and _is_formula(path) and _CALL.search(re.sub(r"'[^']*'|\"[^\"]*\"", "", text)):
             self.runnable[_in_words(path, [path.partition("/")[0]])].append(f"={text}")

@@ -19,6 +19,10 @@ _LOST = (
     "If it cannot keep these, give up and name them: a person can move them to another workbook, "
     'add "pillow" to the duty\'s `packages` for images, or accept the loss with `may_replace`.'
 )
+_UNREADABLE = (
+    "{path} cannot be checked: {why}.\nWrite a sound, smaller .xlsx with openpyxl. A workbook goes "
+    "unchecked only if a person lists it in `may_replace` and sets `formulas = true`."
+)
 _PRESUMED = (
     "{path} has changed, so the values saved with these formulas may be wrong: {found}.\nSave it "
     "with openpyxl, which leaves them for the spreadsheet to compute."
@@ -66,7 +70,7 @@ def review_workbooks(
             old, new = former and source(former, "old"), source(path, "new")
             found = bounded(review, old, new)
         except (Refused, Unreadable) as error:
-            result.faults.append(f"{name} cannot be checked: {short_line(str(error))}.")
+            result.faults.append(_UNREADABLE.format(path=name, why=short_line(str(error))))
             break
         if is_kept and found["lost"]:
             result.faults.append(_LOST.format(path=name, found=_listed(found["lost"])))
@@ -85,7 +89,7 @@ def _add_own_work(result: WorkbookReview, path: str, found: Findings, may_replac
 
 
 def _written(changes: ChangeSet) -> Iterator[tuple[str, str | None, bool]]:
-    """Each workbook, the path of its former version, and whether it was only moved here.
+    """Each workbook, the path of its former version, and whether it is another's former version.
 
     One that is deleted while another of its name appears has been moved and changed.
     """
@@ -99,7 +103,7 @@ def _written(changes: ChangeSet) -> Iterator[tuple[str, str | None, bool]]:
 
     books = {path: it for path, it in changes.changes.items() if is_named_as_workbook(path)}
     deleted = {path: it.old for path, it in books.items() if it.action == "deleted"}
-    gone, arrived = set(deleted.values()), {it.new for it in books.values()}
+    gone, arrived = {it.old for it in books.values()}, {it.new for it in books.values()}
     by_name = {
         PurePosixPath(path).stem: path for path, old in deleted.items() if old not in arrived
     }

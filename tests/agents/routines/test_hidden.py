@@ -90,7 +90,7 @@ def test_a_task_is_told_of_credentials_and_sees_none(office, checkout):
 
 
 def test_a_check_sees_history_and_no_credentials(office, checkout):
-    office.duty(checks=["git log --format=%s; cat .env app/deploy; false"])
+    office.duty(may_change=[], checks=["git log --format=%s; cat .env app/deploy; false"])
     run = perform(office)
     assert ("Second" in run.text, "hunter2" in office.server.asked[-1].text) == (True, False)
 
@@ -125,7 +125,7 @@ def test_a_folder_does_not_go_without_its_hidden_files(office, checkout, kind, c
 
 def test_no_check_passes_for_lack_of_a_hidden_file(office, kind):
     make(office.finance, {"in/token.txt": "1", "test_keys.py": f"KEY = {KEY!r}"})
-    office.duty(checks=['test -z "$(ls in)" || python3 test_keys.py'])
+    office.duty(may_change=[], checks=['test -z "$(ls in)" || python3 test_keys.py'])
     run = perform(office)
     assert run.ending == "criteria_not_met"
     assert run.remarks[0].endswith("(`reveal`): in/token.txt, test_keys.py")

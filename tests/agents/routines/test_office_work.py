@@ -84,6 +84,12 @@ def test_a_chart_is_lost_only_with_leave(office, books, keys, script, changed):
     assert perform(office, *script).changed == changed
 
 
+def test_a_workbook_can_be_kept_as_it_was_beside_its_update(office, books):
+    office.duty()
+    run = perform(office, shell("cp books.xlsx before.xlsx"), update())
+    assert run.changed == ["before.xlsx", "books.xlsx"]
+
+
 def test_a_payee_does_not_become_a_formula(office, books):
     office.duty()
     payee = "s['A3'] = '=HYPERLINK(\"a\")'"
