@@ -49,5 +49,6 @@ def _install(workspace: Workspace) -> None:
     copies |= dict.fromkeys((_BUNDLED / "finance").iterdir(), finance)
     copies |= dict.fromkeys((_BUNDLED / "replies").iterdir(), replies)
     for source, folder in copies.items():
-        if not (folder / source.name).exists():
+        # pip leaves a `__pycache__` beside the check's script.
+        if source.is_file() and not (folder / source.name).exists():
             replace_file(folder / source.name, read_text(source))

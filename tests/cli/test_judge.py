@@ -31,6 +31,7 @@ def test_with_no_workspace_and_no_key_only_the_examples_run(snippet, tmp_path):
     assert list(tmp_path.iterdir()) == [file]
 
 
+@pytest.mark.fresh_gates
 def test_each_file_gets_a_verdict_and_a_seed_replays_it(snippet):
     files = (
         snippet("right.rs", "lamps.iter().sum()"),

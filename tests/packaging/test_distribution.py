@@ -112,6 +112,7 @@ def test_the_demo_runs_from_the_installed_wheel(site, tmp_path):
     where = outside(sys.executable, "-c", "import solver_dagster; print(solver_dagster.__file__)")
     assert where.startswith(str(site))
 
+    outside(sys.executable, "-m", "compileall", "-q", site / "solver_dagster" / "demo")  # As pip.
     said = solver("demo")
     assert "replayed" in said
     assert f"--workspace {tmp_path / 'demo'} up" in said

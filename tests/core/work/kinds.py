@@ -1,6 +1,5 @@
 """The five kinds of work behind one interface: their own sensors, and runs in real processes."""
 
-import multiprocessing
 import os
 import signal
 from contextlib import suppress
@@ -20,17 +19,13 @@ from solver_dagster.problems import samples
 from tests.agents.routines.office import Office
 from tests.agents.tickets.desk import FILES, KEY, MEND, Desk
 from tests.cli_runner import configure
+from tests.forks import Fork
 from tests.servers import gemini, github, jira
 from tests.servers.loopback import HANG
 from tests.world import FORBIDDEN, LAMPS, days_ago, make_world
 
-PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload([__name__, "solver_dagster.core.models.gemini"])
 
-
-def execute(root, environment, job, config, tags, parent):
-    os.environ.clear()
-    os.environ.update(environment)
+def execute(root, job, config, tags, parent):
     workspace = Workspace.open(root)
     create = dg.DagsterInstance.create_run_for_job
 
@@ -103,10 +98,9 @@ class Kind:
     def run(self, config, tags, fault=None, parent=None):
         """`fault` is what the model answers, or a function that strikes while it is asked."""
         self.fault = fault if callable(fault) or fault is None else lambda _: fault
-        arguments = (self.root, self.environment, self.job, config, dict(tags), parent)
-        self.process = PROCESSES.Process(target=execute, args=arguments)
-        self.process.start()
-        self.process.join()
+        arguments = (self.root, self.job, config, dict(tags), parent)
+        self.process = Fork(execute, *arguments, env=self.environment)
+        self.process.wait()
         fail_orphans(self.instance, self.workspace)
         return self.instance.get_runs(limit=1)[0]
 
