@@ -1,10 +1,12 @@
+from openpyxl import load_workbook
+
 from solver_dagster.cli.context import launcher
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.demo.reconciliation import ANSWER, reconcile
 from tests.cli_runner import configure, solver
 
 
-def test_the_duty_goes_through_question_answer_and_the_next_run(tmp_path):
+def test_the_duty_goes_through_question_answer_approval_and_undo(tmp_path):
     configure(tmp_path, model={"provider": "replay"})
     workspace, told, told_again = Workspace.open(tmp_path), [], []
     with launcher(workspace) as dagster:
@@ -14,9 +16,8 @@ def test_the_duty_goes_through_question_answer_and_the_next_run(tmp_path):
     assert told == told_again
     runs = solver("duty", "show", "reconcile", "--json", workspace=tmp_path).lines
     assert [run["ending"] for run in runs] == ["escalated", "finished"]
-    assert (runs[1]["verified"], runs[1]["changed"]) == (True, ["compare.py", "differences.csv"])
+    assert (runs[1]["verified"], runs[1]["changed"]) == (True, ["books.xlsx"])
     assert ANSWER in solver("duty", "show", "reconcile", "--run", 2, workspace=tmp_path).stdout
-    assert (tmp_path / "departments/finance/differences.csv").read_text().splitlines()[1:] == [
-        "INV-104,135.00,180.00,45.00",
-        "TRF-900,0,12500.00,12500.00",
-    ]
+    assert (runs[1]["decided_at"] is None, runs[1]["changes"]["state"]) == (False, "undone")
+    assert "+C6: 12,500.00" in "\n".join(told)
+    assert load_workbook(tmp_path / "departments/finance/books.xlsx")["Payments"].max_row == 3

@@ -257,5 +257,9 @@ def test_summaries_reach_the_webhook_once_asked_for(office):
         office.solver("duty", "run", "reconcile")
     assert [(sent["event"], sent["verified"], sent["message"]) for sent in webhook.received] == [
         ("finished", None, "The automation brief finished: Two notes changed."),
-        ("finished", True, "The duty reconcile finished (verified): All agree."),
+        (
+            "finished",
+            True,
+            "The duty reconcile finished (verified: no file was changed; 1 check passed): All agree.",
+        ),
     ]
