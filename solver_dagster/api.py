@@ -12,7 +12,7 @@ from solver_dagster.days.queue import require_supported
 from solver_dagster.days.records import DayRecord
 from solver_dagster.host.day_runner import DayRunner
 from solver_dagster.judge.results import Judgement
-from solver_dagster.practice.session import PracticeSession
+from solver_dagster.practice.session import PracticeJudgement, PracticeSession
 from solver_dagster.views.overview import open_overview
 
 __all__ = ["DayRecord", "Judgement", "SolverError", "judge_solution", "read_status", "run_day"]
@@ -25,14 +25,15 @@ def judge_solution(
     source: str,
     *,
     exam: str | None = None,
+    new_exam: bool = False,
     seed: int | None = None,
     workspace: str | Path | None = None,
-) -> Judgement:
+) -> PracticeJudgement:
     """Judge a solution on a problem's examples and an exam, which is Python source."""
     opened = Workspace.open_or_default(workspace)
     found = find_problem(opened, str(problem))
     require_supported(found)
-    session = PracticeSession(opened, found, exam, seed)
+    session = PracticeSession(opened, found, exam, seed, new_exam=new_exam)
     judgement = session.judge(source.removeprefix("\ufeff"))
     if session.exam_error:
         raise session.exam_error

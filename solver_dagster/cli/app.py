@@ -23,6 +23,7 @@ COMMANDS = {
     "show": ("show",),
     "queue": ("add", "submit"),
     "pages": ("pages",),
+    "verify": ("verify",),
     "start": ("start",),
     "judge": ("judge",),
     "problem": ("problem",),

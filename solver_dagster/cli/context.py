@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Verify, and leave the remote untouched.")]
+NewExam = Annotated[
+    bool, typer.Option("--new-exam", help="Ask for a fresh exam in place of the stored one.")
+]
 ExamFile = Annotated[Path | None, typer.Option(metavar="FILE.py", help="An exam of your own.")]
 
 

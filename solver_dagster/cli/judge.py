@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -11,17 +10,17 @@ from textwrap import indent
 from typing import Annotated, Any
 
 import typer
+from pydantic_core import to_jsonable_python
 
-from solver_dagster.cli.context import AsJson, ExamFile, optional_workspace
+from solver_dagster.cli.context import AsJson, ExamFile, NewExam, optional_workspace
 from solver_dagster.cli.output import finish, print_error, print_json, say
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.cli.start import problem_and_files
 from solver_dagster.core.config.files import MAX_FILE_BYTES, read_text
 from solver_dagster.core.errors import BadInput
 from solver_dagster.judge.preview import preview
-from solver_dagster.judge.results import Judgement
 from solver_dagster.languages.language import Code
-from solver_dagster.practice.session import InputResult, PracticeSession
+from solver_dagster.practice.session import InputResult, PracticeJudgement, PracticeSession
 from solver_dagster.practice.sources import saves
 from solver_dagster.problems.examples import read_input
 from solver_dagster.problems.notation import Unreadable
@@ -55,12 +54,16 @@ def judge(
         ),
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Judge again at each save.")] = False,
+    new_exam: NewExam = False,
 ) -> None:
     """Judge solutions, also plain LeetCode snippets, on the examples and an exam."""
     workspace, problem, files = problem_and_files(
         context, reference, files or [], optional_workspace
     )
-    session = PracticeSession(workspace, problem, read_text(exam) if exam else None, seed)
+    if new_exam and own_input is not None:
+        raise BadInput("--input never asks the model; run --new-exam without it first")
+    supplied = read_text(exam) if exam else None
+    session = PracticeSession(workspace, problem, supplied, seed, new_exam=new_exam)
     step: Step = partial(_judge_source, session, as_json, watch)
     if own_input is not None:
         step = partial(_run_input, session, as_json, _arguments(problem, own_input))
@@ -116,7 +119,7 @@ def _run_input(
 ) -> int:
     result = session.run_input(source, args)
     if as_json:
-        print_json({"file": str(file), **asdict(result)})
+        print_json({"file": str(file), **to_jsonable_python(result)})
     else:
         _print_result(file, result, session)
     return 0 if result.verdict in (None, "accepted") else 1
@@ -135,14 +138,16 @@ def _arguments(problem: Problem, text: str) -> list[Any]:
         ) from None
 
 
-def _print_judgement(file: Path, judgement: Judgement, code: Code) -> None:
+def _print_judgement(file: Path, judgement: PracticeJudgement, code: Code) -> None:
     seed = "" if judgement.seed is None else f", seed {judgement.seed}"
-    is_sure = judgement.seed is not None and not judgement.undecided
+    is_sure = judgement.verdict == "accepted" and not judgement.undecided
     style = "red" if not judgement.passed else "green" if is_sure else "yellow"
     cases = f"{judgement.cases_run} case{'s' * (judgement.cases_run != 1)}"
     say(f"{file}: {judgement.verdict} ({cases}{seed})", style=style)
     if judgement.diagnostics:
         say(indent(code.located(judgement.diagnostics, file), "  "))
+    if judgement.expected_from:
+        say(f"  The expected answer is from {judgement.expected_from}", style="dim")
     if judgement.measured:
         say(f"  Measured: {judgement.measured.summary}")
     if judgement.reach and judgement.passed:
@@ -165,6 +170,7 @@ def _print_result(file: Path, result: InputResult, session: PracticeSession) -> 
         say(f"  Answer:    {preview(result.got)}")
     if result.expected is not None:
         say(f"  Reference: {preview(result.expected)}")
+        say(f"  The reference is from {result.expected_from}", style="dim")
     if not session.has_exam:
         say("  Not checked: there is no exam yet, so no reference to compare with.", style="dim")
     elif result.valid is False:

@@ -6,6 +6,7 @@ import typer
 
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import finish, print_error, print_json, say
+from solver_dagster.days.publishing.publication import Revision
 from solver_dagster.days.publishing.repository import SolutionsRepository
 
 app = typer.Typer()
@@ -29,8 +30,7 @@ def pages(
     if as_json:
         print_json(revision.model_dump())
     elif changed := revision.changed:
-        files = f"{len(changed):,} file{'s' * (len(changed) != 1)}"
-        say(f"{_OUTCOMES[revision.outcome]} {files}  {revision.url or revision.commit or ''}")
+        say(describe_revision(revision))
         for path in changed[:_PATHS_SHOWN]:
             say(f"  {path}")
         if len(changed) > _PATHS_SHOWN:
@@ -38,3 +38,8 @@ def pages(
     else:
         say("There is nothing to write." if faults else "Every page is up to date.")
     finish(fault.exit_status for fault in faults)
+
+
+def describe_revision(revision: Revision) -> str:
+    files = f"{len(revision.changed):,} file{'s' * (len(revision.changed) != 1)}"
+    return f"{_OUTCOMES[revision.outcome]} {files}  {revision.url or revision.commit or ''}"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster.cli.context import AsJson, DryRun, ExamFile, launcher, open_workspace
+from solver_dagster.cli.context import AsJson, DryRun, ExamFile, NewExam, launcher, open_workspace
 from solver_dagster.cli.output import print_json, say, warn
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.cli.start import problem_and_files
@@ -56,6 +56,7 @@ def submit(
     explanation: Annotated[
         str, typer.Option(metavar="TEXT", help="The idea and the complexity, for its page.")
     ] = "",
+    new_exam: NewExam = False,
 ) -> None:
     """Take your own solution through the same gates, to publication."""
     workspace, problem, files = problem_and_files(
@@ -69,7 +70,13 @@ def submit(
     if why := why_not_code(language, source):
         raise WorkFailed(f"{files[0]}: {why}", reason=f"not_{language.name}")
     name = hand_in(
-        services, problem, source, exam_source, explanation=visible(explanation), replace=replace
+        services,
+        problem,
+        source,
+        exam_source,
+        explanation=visible(explanation),
+        replace=replace,
+        new_exam=new_exam,
     )
     config = {"ops": {"submission": {"config": {"name": name, "dry_run": dry_run}}}}
     with showing_progress(), launcher(services.workspace) as dagster:

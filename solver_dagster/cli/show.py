@@ -18,7 +18,7 @@ from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.days.solving.results import Exam
 from solver_dagster.languages.gate import Gate
 from solver_dagster.problems.echoes import Echoes
-from solver_dagster.views.day import AttemptView, solve_of, view_attempt
+from solver_dagster.views.day import AttemptView, solve_of, view_attempt, witnesses_of
 from solver_dagster.views.overview import open_overview, state_of
 
 app = typer.Typer()
@@ -91,6 +91,10 @@ def _print_solve(solve: SolveRecord, with_code: bool) -> None:
         _print_exam(f"Second exam ({solution.second_opinion})", solution.second_exam)
     for made in solution.attempts if solution else ():
         _print_attempt(view_attempt(made), with_code)
+    if solution and (witnesses := witnesses_of(solution)):
+        say("\nWitnesses", style="bold")
+        for line in witnesses:
+            say(f"  {line}")
     if report:
         say(f"\nReport on digest {report.digest[:12]}", style="bold")
         _print_gate(report.gate("sonar"))

@@ -17,7 +17,39 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]")
 _BARE_LINK = re.compile(r":(?=//)|www(?=\.)|@(?=[-.])", re.IGNORECASE)
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)])|(?=[-+#=:]))")
 _CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
-_LIST_ITEM = re.compile(r"\n(?=[ \t]*(?:[-*]|\d{1,2}[.)]) )")
+_LIST_ITEM = re.compile(r"\n(?=[ \t]*(?:[-*•]|\d{1,2}[.)]) )")
+_LIST_MARK = re.compile(r"(?:[-*•]|(\d{1,2})[.)]) ")
+_FORMATTING = re.compile(
+    r"(?<!`)`(?P<code>[^`]+)`(?!`)"
+    r"|(?<![\w$])(?P<dollars>\$\$?)(?! )(?P<formula>[^$`]{1,300})(?<! )(?P=dollars)(?![\d$])"
+    r"|\\\((?P<bracketed>[^$`]{1,300}?)\\\)"
+    r"|(?<![\w*])\*\*(?![ *])(?P<bold>.{1,300}?)(?<![ *])\*\*(?![\w*])"
+)
+_TEX_COMMAND = re.compile(r"\\([A-Za-z]+|.?)")
+# These only draw. Other commands can make a link, load a file or redefine the rest.
+_TEX_AS_TEXT = {
+    **{name: name for name in ("log", "ln", "lg", "min", "max", "gcd", "sqrt", "sum", "frac")},
+    **dict.fromkeys(("mathcal", "mathrm", "text", "left", "right"), ""),
+    "cdot": "·",
+    "times": "*",
+    "le": "≤",
+    "leq": "≤",
+    "ge": "≥",
+    "geq": "≥",
+    "neq": "≠",
+    "Theta": "Θ",
+    "Omega": "Ω",
+    "Sigma": "Σ",
+    "alpha": "alpha",
+    "bmod": "mod",
+    "dots": "…",
+    "ldots": "…",
+    "lfloor": "⌊",
+    "rfloor": "⌋",
+    "lceil": "⌈",
+    "rceil": "⌉",
+}
+_PLAIN_FORMULA = re.compile(r"[A-Za-z0-9 \\(){}+\-=/^_,.!]+")
 
 
 def title(text: str) -> str:
@@ -32,8 +64,21 @@ def inline(text: str) -> str:
 
 def prose(text: str) -> str:
     """Paragraphs that wrap. Of Markdown, only `code spans` keep their meaning."""
-    paragraphs = re.split(r"\n\s*\n", _LIST_ITEM.sub("\n\n", visible(redact(text))))
-    return "\n\n".join(_paragraph(line) for line in map(_flatten, paragraphs) if line)
+    return "\n\n".join(map(_paragraph, _paragraphs(text)))
+
+
+def formatted(text: str, *, has_math: bool = True) -> str:
+    """As `prose`, but bold text, lists and `$formulas$` keep their meaning too.
+
+    For a viewer that has no math, a formula becomes a code span.
+    """
+    blocks = []
+    for line in _paragraphs(text):
+        item = _LIST_MARK.match(line)
+        mark = "" if item is None else f"{item[1]}. " if item[1] else "- "
+        rest = line[item.end() :] if item else line
+        blocks.append(mark + _OPENS_A_BLOCK.sub(r"\1\\", _formatted_line(rest, has_math)))
+    return "\n\n".join(blocks)
 
 
 def link(label: str, url: str | None) -> str:
@@ -60,6 +105,38 @@ def block(text: str, language: str = "text", *, limit: int = 20_000) -> str:
         shown = f"{shown[:limit]}\n... cut at {limit:,} of {len(shown):,} characters"
     shown = re.sub("```(?=`)", "```" + _BREAK, _defuse(shown))
     return f"````{language}\n{shown}\n````"
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Each on one line. An item of a list is a paragraph."""
+    paragraphs = re.split(r"\n\s*\n", _LIST_ITEM.sub("\n\n", visible(redact(text))))
+    return list(filter(None, map(_flatten, paragraphs)))
+
+
+def _formatted_line(line: str, has_math: bool) -> str:
+    pieces, copied_to = [], 0
+    for found in _FORMATTING.finditer(line):
+        if found["code"]:
+            shown = f"`{_defuse(found['code'])}`"
+        elif found["bold"]:
+            shown = f"**{_formatted_line(found['bold'], has_math)}**"
+        else:
+            shown = _formula((found["formula"] or found["bracketed"]).strip(), has_math)
+        pieces += [_escape(line[copied_to : found.start()]), shown]
+        copied_to = found.end()
+    return "".join([*pieces, _escape(line[copied_to:])])
+
+
+def _formula(tex: str, has_math: bool) -> str:
+    """It stays a formula only if it is harmless both as TeX and as Markdown."""
+    is_plain = _PLAIN_FORMULA.fullmatch(tex) and not (
+        _TRIGGERS.search(tex) or _BARE_LINK.search(tex)
+    )
+    if has_math and is_plain and set(_TEX_COMMAND.findall(tex)) <= _TEX_AS_TEXT.keys():
+        return f"${tex}$"
+    text = _TEX_COMMAND.sub(lambda command: _TEX_AS_TEXT.get(command[1], command[0]), tex)
+    text = re.sub(r"(?<!\w)\{(\w+)\}", r"\1", text)
+    return f"`{_defuse(text)}`" if text else ""
 
 
 def _paragraph(line: str) -> str:

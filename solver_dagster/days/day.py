@@ -107,9 +107,21 @@ class Day(WorkItem):
     def missing_on_remote(self) -> str | None:
         return confirm(self.services, self.date)
 
+    @property
+    def has_lost_its_problem(self) -> bool:
+        """Whether its claim ended because the problem was published, as by `solver submit`."""
+        record = self.record
+        entry = self.ledger.backlog.get(record.problem) if record.problem else None
+        if not (entry and entry.published_at and record.claimed_at) or entry.claimed_by:
+            return False
+        return entry.published_at >= record.claimed_at
+
     def claimed(self) -> SolveRecord:
         has_failed = self.record.outcome == "failed"
-        if not has_failed and (solve := claims.held_by(self.services, self.date)):
+        solve = (
+            self.stored if self.has_lost_its_problem else claims.held_by(self.services, self.date)
+        )
+        if solve and not has_failed:
             return solve
         state = "has failed" if has_failed else "has no problem yet"
         raise NotReady(f"{self.date} {state}; materialise all its assets, from `problem` on")

@@ -13,8 +13,9 @@ from solver_dagster.days.records import KIND, DayRecord, Days
 
 DAYS_PER_PROBLEM = 2
 BAD_DAYS_IN_A_ROW = 3
-SET_ASIDE, PIPELINE = "problem", "pipeline"
+SET_ASIDE, PIPELINE, FOUND_WRONG = "problem", "pipeline", "verify"
 REMOVED = "removed_from_remote"
+PROBLEM_TAKEN = "problem_taken"
 VERIFIED = Conclusion(
     "verified",
     "dry_run",

@@ -1,10 +1,39 @@
 """The problems and trusted exams that a workspace has seen, which need no network again."""
 
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.days.solving.results import Exam
+from solver_dagster.judge.results import Agreement
 from solver_dagster.problems.leetcode import LeetCode
 from solver_dagster.problems.problem import Problem
 from solver_dagster.problems.reference import resolve
+
+Witness = Literal["solution", "second_exam"]
+
+
+class StoredExam(BaseModel, frozen=True):
+    """An exam's source, with what is known of who wrote it and what has agreed with it."""
+
+    source: str
+    model: str | None = None
+    agreements: Sequence[Agreement] = ()
+    in_place_of: str | None = None
+    """For one that was asked for afresh: the published exam, which it goes before."""
+
+    @classmethod
+    def of(cls, exam: Exam, agreements: Sequence[Agreement] = ()) -> Self:
+        model = exam.author.model if exam.author else None
+        return cls(source=exam.source, model=model, agreements=agreements)
+
+    @property
+    def confirmed_by(self) -> list[Witness]:
+        others = (each.witnesses[1] for each in self.agreements if not each.differed_on)
+        return ["second_exam" if " exam" in name else "solution" for name in others]
 
 
 class ProblemCache:
@@ -24,13 +53,15 @@ class ProblemCache:
             document=problem.model_dump(mode="json"),
         )
 
-    def exam(self, problem: Problem) -> str | None:
-        source: str | None = self._ledger.records.get(_key(problem), "exam")
-        return source
+    def exam(self, problem: Problem) -> StoredExam | None:
+        stored = self._ledger.records.get(_key(problem), "exam")
+        if isinstance(stored, str):  # Releases stored the source alone.
+            return StoredExam(source=stored)
+        return StoredExam.model_validate(stored) if stored else None
 
-    def keep_exam(self, problem: Problem, source: str | None) -> None:
+    def keep_exam(self, problem: Problem, exam: StoredExam | None) -> None:
         """None forgets an exam that is in dispute."""
-        self._ledger.records.put(_key(problem), "exam", source)
+        self._ledger.records.put(_key(problem), "exam", exam)
 
     def exam_requests(self, problem: Problem) -> int:
         """How often an exam was asked for, to the end, outside a day."""

@@ -48,6 +48,23 @@ def named(services: Services, name: str, day: date, *, forgive: bool = False) ->
             logger.warning("Passing over %s: %s", name, error)
 
 
+def published(services: Services, name: str) -> Problem:
+    """The problem of a published solution, under the id that the repository has for it."""
+    stored, path = services.problems.problem(name), layout.manifest_path(name)
+    if (
+        stored
+        and stored.id == name
+        and (stored.from_leetcode or path not in services.snapshot.tree)
+    ):
+        return stored
+    if path in services.snapshot.tree:
+        problem = _challenge(services, path)
+    else:
+        problem = services.leetcode.question(split_id(name)[1]).model_copy(update={"id": name})
+    services.problems.keep_problem(problem)
+    return problem
+
+
 def is_free(services: Services, name: str, day: date, *, forgive: bool = False) -> bool:
     """A problem that failed gets one later day. `forgive` is for a person's own retry."""
     snapshot = services.snapshot

@@ -12,6 +12,7 @@ from solver_dagster.core.work.status import Conclusion
 from solver_dagster.days import claims, endings, proof, recovery
 from solver_dagster.days.day import Day
 from solver_dagster.days.delivering import deliver, require_room
+from solver_dagster.days.problem_cache import StoredExam
 from solver_dagster.days.publishing.publication import Proposal
 from solver_dagster.days.solve_record import SolveRecord, WrittenExams
 from solver_dagster.days.solving.difficulty import assess
@@ -53,7 +54,13 @@ def _on_the_claim(stage: Callable[[Day, SolveRecord], Conclusion | None]) -> Cal
 
     def perform(day: Day, solve: SolveRecord) -> Conclusion | None:
         day.services.stop_if_cancelled()
-        return stage(day, solve)
+        try:
+            if not day.has_lost_its_problem:
+                return stage(day, solve)
+        except WorkFailed:
+            if not day.has_lost_its_problem:
+                raise
+        raise _taken(solve.problem.id)
 
     @wraps(stage)
     def run(day: Day) -> None:
@@ -85,7 +92,7 @@ def set_exam(day: Day, solve: SolveRecord) -> None:
         exams = services.examiner(problem).ask_for_exam(day.asker(solve), new_seed())
         solve.put("exam", written := WrittenExams(exams=exams))
     if written.trusted:
-        services.problems.keep_exam(problem, written.trusted.source)
+        services.problems.keep_exam(problem, StoredExam.of(written.trusted))
     elif not services.settings.judge.allow_examples_only:
         raise proof.no_usable_exam(written.exams[-1])
 
@@ -115,8 +122,8 @@ def find_solution(day: Day, solve: SolveRecord) -> None:
         solver = Solver(day.asker(solve), examiner, services.verifier, written.trusted, keep)
         solution = solver.solve()
     if solution.exam:
-        undisputed = solution.ending != "disputed"
-        services.problems.keep_exam(problem, solution.exam.source if undisputed else None)
+        standing = StoredExam.of(solution.exam, solution.agreements)
+        services.problems.keep_exam(problem, None if solution.ending == "disputed" else standing)
     if solution.ending != "accepted":
         raise proof.failure_of(solution)
 
@@ -133,11 +140,7 @@ def publish(day: Day, solve: SolveRecord) -> Conclusion:
     result = None if day.dry_run else deliver(day.services, publication)
     if result and result.day != day.date:
         ledger.backlog.release(day.date)
-        raise Unavailable(
-            f"someone else delivered {result.problem_id} first; the next run takes another problem",
-            reason="problem_taken",
-            not_before=clock.now(),
-        )
+        raise _taken(result.problem_id)
     endings.report_recovery(ledger)
     if result is None:
         return endings.VERIFIED
@@ -147,6 +150,14 @@ def publish(day: Day, solve: SolveRecord) -> Conclusion:
 
 
 IN_ORDER = (claim_problem, assess_difficulty, set_exam, find_solution, report, publish)
+
+
+def _taken(problem_id: str) -> Unavailable:
+    return Unavailable(
+        f"someone else delivered {problem_id} first; the next run takes another problem",
+        reason=endings.PROBLEM_TAKEN,
+        not_before=clock.now(),
+    )
 
 
 def _get_ready_to_pay(day: Day, solve: SolveRecord) -> None:

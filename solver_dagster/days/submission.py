@@ -1,5 +1,6 @@
 """A person's solution, through the same gates as a model's."""
 
+import dataclasses
 import logging
 from typing import Literal
 from uuid import uuid4
@@ -9,8 +10,10 @@ from pydantic import BaseModel
 from solver_dagster.core.errors import BadInput, BadKey, WorkFailed
 from solver_dagster.days import endings, proof
 from solver_dagster.days.delivering import deliver
-from solver_dagster.days.exam_choice import choose_exam
+from solver_dagster.days.exam_choice import ExamChoice, check_new_exam
+from solver_dagster.days.publishing.header import without_headers
 from solver_dagster.days.publishing.publication import Proposal, Publication
+from solver_dagster.days.recheck.lessons import Lessons
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.days.solving.results import Candidate, CheckedCandidate, Exam, Solution
@@ -35,15 +38,19 @@ def hand_in(
     *,
     explanation: str = "",
     replace: bool = False,
+    new_exam: bool = False,
 ) -> str:
     """Stores a submission, and returns the name under which a run finds it."""
+    if new_exam:
+        check_new_exam(services.workspace, is_supplied=exam_source is not None)
     if replace and (name := services.snapshot.id_of(problem)):
         problem = problem.model_copy(update={"id": name})  # LeetCode may have renamed it since.
     submitted = {
-        "source": source,
+        "source": without_headers(services.language, source),
         "exam": exam_source,
         "explanation": explanation,
         "replace": replace,
+        "new_exam": new_exam,
     }
     solve = SolveRecord(services.ledger, f"{problem.id}/submitted-{uuid4().hex[:8]}")
     with services.ledger.atomic():
@@ -74,13 +81,14 @@ def _process(services: Services, solve: SolveRecord, dry_run: bool) -> Receipt:
         raise _already_there(problem)
     services.check_tools()
     candidate = Candidate(source=submitted["source"], explanation=submitted.get("explanation", ""))
-    _verify(services, solve, candidate, _exam(services, problem, submitted["exam"]))
+    exam = _exam(services, problem, submitted["exam"], afresh=bool(submitted.get("new_exam")))
+    _verify(services, solve, candidate, exam)
     proof.require_report(services, solve, None)
     publication = proof.proven(services, solve, None)
     if dry_run or services.settings.repository.delivery == "dry_run":
         return Receipt(problem=problem.id, outcome="verified")
     if is_published:
-        return _replace(services, publication)
+        return _replace(services, publication, exam)
     result = deliver(services, publication)
     if isinstance(result, Proposal):
         proposed = services.repository.fetch().proposed_evidence(problem.id) or {}
@@ -96,17 +104,23 @@ def _process(services: Services, solve: SolveRecord, dry_run: bool) -> Receipt:
     return Receipt(problem=problem.id, outcome="published", commit=result.commit, url=result.url)
 
 
-def _replace(services: Services, publication: Publication) -> Receipt:
+def _replace(services: Services, publication: Publication, exam: Exam | None) -> Receipt:
     logger.info("Replacing the published solution")
+    name = publication.problem.id
+    if exam:  # It may be a new one, and the page keeps the mistakes that the old one found.
+        [old] = services.snapshot.published([name])
+        lessons = Lessons(services.examiner(publication.problem), old, services.snapshot.gates)
+        evidence = publication.evidence | {"withdrawn": lessons.unconfirmed(lessons.mistakes, exam)}
+        publication = dataclasses.replace(publication, evidence=evidence)
     revision = services.repository.replace(publication)
+    if revision.outcome == "published":
+        services.ledger.inbox.close(endings.FOUND_WRONG, name)
     if revision.outcome == "unchanged":
         logger.warning("this very solution is the published one, so nothing was changed")
     outcome: Literal["proposed", "published"] = (
         "proposed" if revision.outcome == "proposed" else "published"
     )
-    return Receipt(
-        problem=publication.problem.id, outcome=outcome, commit=revision.commit, url=revision.url
-    )
+    return Receipt(problem=name, outcome=outcome, commit=revision.commit, url=revision.url)
 
 
 def _already_there(problem: Problem) -> BadInput:
@@ -116,8 +130,11 @@ def _already_there(problem: Problem) -> BadInput:
     )
 
 
-def _exam(services: Services, problem: Problem, supplied: str | None) -> Exam | None:
-    exam = choose_exam(services.workspace, services.examiner(problem), supplied)
+def _exam(
+    services: Services, problem: Problem, supplied: str | None, *, afresh: bool
+) -> Exam | None:
+    choice = ExamChoice(services.workspace, services.examiner(problem), snapshot=services.snapshot)
+    exam = choice.choose(supplied, afresh=afresh)
     if exam and exam.trusted:
         return exam
     if services.settings.judge.allow_examples_only:

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from solver_dagster.core.text import split_mark
 
 _FENCED = re.compile(
-    r"(```|~~~)[`~]* ?(\S*)(?: \w+=\S+)?[ \t\r]*\n(.*?)(?:\1[`~]*[ \t\r]*$|\Z)", re.M | re.S
+    r"(?<![`~])(```|~~~)[`~]*+ ?(\S{0,40}+)(?: \w{1,40}=\S{1,200}+)?[ \t\r]*+\n"
+    r"(.*?)(?:(?<![`~])\1[`~]*+[ \t\r]*+$|\Z)",
+    re.M | re.S,
 )
 _ESCAPES = {"n": "\n", "r": "", "t": "\t", '"': '"', "'": "'", "\\": "\\", "/": "/"}
 STRING = r'"(?:[^"\\\n]|\\.)*"'

@@ -80,6 +80,8 @@ class Code(Protocol):
 
     def has_function(self, source: str) -> bool: ...
 
+    def has_tests(self, source: str) -> bool: ...
+
     def has_syntax_error(self, source: str) -> bool: ...
 
     def may_print(self, source: str) -> bool: ...
@@ -102,6 +104,9 @@ class Code(Protocol):
 
     def counterexample_tests(self, module: str) -> str:
         """The source of the product's tests on inputs that earlier attempts failed on."""
+
+    def counterexample_test_names(self, module: str) -> list[str]:
+        """The names of those tests, as `Gates.inputs_of_tests` takes them."""
 
 
 class Instructions(NamedTuple):
@@ -152,8 +157,8 @@ class Gates(Protocol):
     def unlisted(self, source: str) -> list[str]:
         """A line for each construct that is not forbidden, and yet not known to be harmless."""
 
-    def broken_terms(self, problem: Problem, source: str, *, needs_own_tests: bool) -> list[str]:
-        """A line for each way in which the source departs from the stub, or lacks tests."""
+    def broken_terms(self, problem: Problem, source: str) -> list[str]:
+        """A line for each way in which the source departs from the stub."""
 
     def written_tests(self, problem: Problem, tests: PublishedTests) -> str:
         """The source of the product's tests."""
@@ -167,9 +172,7 @@ class Gates(Protocol):
     def build_tests(self, module: str, folder: Path) -> str | None:
         """Build the tests in an empty folder. Returns the compiler's complaint, if it has one."""
 
-    def run_tests(
-        self, problem: Problem, module: str, folder: Path, *, needs_own_tests: bool
-    ) -> Tested:
+    def run_tests(self, problem: Problem, module: str, folder: Path) -> Tested:
         """Run the tests that were built in `folder`, and measure their coverage if they pass."""
 
     def inputs_of_tests(

@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import BaseModel
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.text import short_line
-from solver_dagster.days.exam_choice import can_ask, known_exam, new_exam
+from solver_dagster.days.exam_choice import ExamChoice, can_ask, check_new_exam
+from solver_dagster.days.problem_cache import Witness
 from solver_dagster.days.solving.exams import Examiner, new_seed
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.results import Counterexample, Judgement, Verdict
@@ -22,10 +25,37 @@ from solver_dagster.practice.sources import why_not_code
 from solver_dagster.problems.problem import Problem
 
 _KEPT_COUNTEREXAMPLES = 20
+_SOURCES = {
+    "statement": "the statement.",
+    "your_exam": "your own exam.",
+    "widened": "your own solution, built with 64-bit integers.",
+}
 
 Notice = Callable[[], None]
 
 logger = logging.getLogger(__name__)
+
+
+class ExpectedFrom(BaseModel, frozen=True):
+    """Whose an expected answer is. `widened` is the solution's own, with 64-bit integers."""
+
+    source: Literal["statement", "your_exam", "exam", "widened"]
+    model: str | None = None
+    confirmed_by: list[Witness] = []
+
+    def __str__(self) -> str:
+        if self.source != "exam":
+            return _SOURCES[self.source]
+        exam = f"an exam that {self.model} wrote" if self.model else "an exam of unknown author"
+        if "second_exam" in self.confirmed_by:
+            return f"{exam}, confirmed by a second exam."
+        agreed = " A published solution agreed with it." if self.confirmed_by else ""
+        return f"{exam}, not confirmed by a second exam.{agreed} `--new-exam` asks for another."
+
+
+class PracticeJudgement(Judgement, frozen=True):
+    expected_from: ExpectedFrom | None = None
+    """Whose the counterexample's expected answer is, if it has one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +66,7 @@ class InputResult:
     verdict: Verdict | None
     got: Any = None
     expected: Any = None
+    expected_from: ExpectedFrom | None = None
     valid: bool | None = None
     diagnostics: str = ""
     prints: str = ""
@@ -45,29 +76,38 @@ class PracticeSession:
     """`exam_error` is why the model gave no exam, if it was asked in vain. It is asked once."""
 
     def __init__(
-        self, workspace: Workspace, problem: Problem, exam: str | None, seed: int | None
+        self,
+        workspace: Workspace,
+        problem: Problem,
+        exam: str | None,
+        seed: int | None,
+        *,
+        new_exam: bool = False,
     ) -> None:
+        if new_exam:
+            check_new_exam(workspace, is_supplied=exam is not None)
         self.problem = problem
         self.language = language_of(workspace.settings)
         self.exam_error: SolverError | None = None
         self._workspace = workspace
         self._examiner = Examiner(Judge(self.language, workspace.settings.judge), problem)
-        self._supplied = exam
+        self._supplied, self._wants_new_exam = exam, new_exam
         self._seed = new_seed() if seed is None else seed
+        self._choice = ExamChoice(workspace, self._examiner, self._seed)
         self._has_asked = False
         self._counterexamples: list[Counterexample] = []
 
-    def judge(self, source: str, before_asking: Notice = lambda: None) -> Judgement:
+    def judge(self, source: str, before_asking: Notice = lambda: None) -> PracticeJudgement:
         """An exam is paid for only once the examples pass, which `before_asking` may announce."""
-        return self._judge(source, before_asking)
+        return self._with_origin(self._judge(source, before_asking))
 
-    def judge_again(self, source: str, before_asking: Notice = lambda: None) -> Judgement:
+    def judge_again(self, source: str, before_asking: Notice = lambda: None) -> PracticeJudgement:
         """As `judge`, with the inputs that failed before coming first, the latest at their head."""
         judgement = self._judge(source, before_asking, earlier=self._counterexamples, brief=True)
         if case := judgement.counterexample:
             others = [each for each in self._counterexamples if each.args != case.args]
             self._counterexamples = [case, *others][:_KEPT_COUNTEREXAMPLES]
-        return judgement
+        return self._with_origin(judgement)
 
     def prints(self, source: str, judgement: Judgement) -> str:
         """What the solution prints on its counterexample."""
@@ -90,7 +130,10 @@ class PracticeSession:
         opinion = judge.consult(
             self.problem, self._suite.python_source, args, [run.answer], self._suite
         )
-        result = replace(result, expected=opinion.expected, valid=opinion.valid)
+        origin = None if opinion.expected is None else self._exam_origin
+        result = replace(
+            result, expected=opinion.expected, expected_from=origin, valid=opinion.valid
+        )
         if run.stop or opinion.valid is False or opinion.expected is None:
             return result
         if opinion.accepts[0]:
@@ -101,6 +144,24 @@ class PracticeSession:
     @property
     def has_exam(self) -> bool:
         return self._suite is not None
+
+    @property
+    def _exam_origin(self) -> ExpectedFrom:
+        if (exam := self._choice.chosen) is None:
+            return ExpectedFrom(source="your_exam")
+        return ExpectedFrom(source="exam", model=exam.model, confirmed_by=exam.confirmed_by)
+
+    def _with_origin(self, judgement: Judgement) -> PracticeJudgement:
+        case = judgement.counterexample
+        if case is None or case.expected is None:
+            origin = None
+        elif case.kind == "example":
+            origin = ExpectedFrom(source="statement")
+        else:
+            origin = (
+                ExpectedFrom(source="widened") if case.source == "widened" else self._exam_origin
+            )
+        return PracticeJudgement.model_construct(**dict(judgement), expected_from=origin)
 
     def _judge(self, source: str, before_asking: Notice, **options: Any) -> Judgement:
         if why := why_not_code(self.language, source):
@@ -121,16 +182,18 @@ class PracticeSession:
 
     @cached_property
     def _suite(self) -> Suite | None:
-        exam = known_exam(self._workspace, self._examiner, self._supplied, self._seed)
+        exam = None if self._wants_new_exam else self._choice.known(self._supplied)
         return self._examiner.suite(exam) if exam else None
 
     def _ask_for_exam(self) -> None:
         self._has_asked = True
         try:
             with _with_state(self._workspace) as workspace:
-                exam = new_exam(workspace, self._examiner, self._seed)
+                if workspace is not self._workspace:
+                    self._choice = ExamChoice(workspace, self._examiner, self._seed)
+                exam = self._choice.ask()
         except SolverError as error:
-            if error.reason != "no_replayed_reply":
+            if self._wants_new_exam or error.reason != "no_replayed_reply":
                 self.exam_error = error
             return
         if exam.trusted:

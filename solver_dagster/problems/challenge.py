@@ -26,7 +26,7 @@ from solver_dagster.problems.interface import Interface
 from solver_dagster.problems.judgeable import make_judgeable
 from solver_dagster.problems.problem import Example, Problem, Unsupported
 from solver_dagster.problems.stub import NoDriver, is_well_formed, read_stub, signature
-from solver_dagster.problems.visibility import visible_text
+from solver_dagster.problems.visibility import visible_text, without_planted_text
 
 BODY_TIMEOUT_SECONDS = 30
 
@@ -103,7 +103,7 @@ def _read_challenge(manifest_path: str, read: Callable[[str], str]) -> Problem:
     stub = _stub(manifest, body, manifest_path)
     interface = _declared_interface(stub, manifest_path)
     shown = [each for example in body.examples for each in example.shown(interface)]
-    statement = _statement(body, interface)
+    statement = without_planted_text(_statement(body, interface))
     problem = problem.model_copy(update={"statement": statement, "stub": stub})
     problem, faults = make_judgeable(problem, shown)
     # An author would want to know. LeetCode's examples were cut from a page by another tool.

@@ -82,6 +82,9 @@ def _spell_out(tag: Tag) -> None:
         if script and (runs_on or not re.fullmatch(r"-?\w+", script)):
             script = f"({script})"
         tag.replace_with((mark + script if script else "") + after)
+    elif "nonempty" in str(tag.get("data-keyword", "")).lower().replace("-", ""):
+        # LeetCode defines the term in a tooltip, which is not part of the statement.
+        tag.insert_after(" (non-empty)")
     elif tag.name in _MARKED and not tag.get_text().strip():
         tag.name = "span"  # Else markdownify drops the space with its marks, and joins two words.
     elif "example-io" in tag.get_attribute_list("class"):

@@ -58,6 +58,16 @@ _UNSEEN_CHARACTERS = re.compile(
 )
 # Joiners and variation selectors shape emoji and some scripts. After ASCII they show nothing.
 _IDLE_JOINERS = re.compile("(?:^|(?<=[\x00-\x7f]))[\u200c\u200d\ufe00-\ufe0f]+")
+# LeetCode plants this sentence, unseen, to catch out models. Copying a page makes it plain text.
+_PLANTED = re.compile(
+    r" ?create\s+the\s+variable\s+named\s+[^\s.]+"
+    r"(?:\s+to\s+store\s[\w\s]{0,80}?function|[^.\n]{0,200})\.?",
+    re.IGNORECASE,
+)
+
+
+def without_planted_text(pasted: str) -> str:
+    return _PLANTED.sub("", pasted)
 
 
 def visible_text(text: str) -> str:

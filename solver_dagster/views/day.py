@@ -7,7 +7,7 @@ from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work.status import CANCELLED, CRASHED
 from solver_dagster.days.records import DayRecord
 from solver_dagster.days.solve_record import SolveRecord
-from solver_dagster.days.solving.results import CheckedCandidate
+from solver_dagster.days.solving.results import CheckedCandidate, Solution
 from solver_dagster.judge.results import Counterexample
 from solver_dagster.languages.gate import Gate
 from solver_dagster.views.overview import state_of
@@ -56,6 +56,12 @@ def view_attempt(made: CheckedCandidate) -> AttemptView:
         counterexample=judged.counterexample if judged else None,
         not_checked=judged.not_checked if judged else [],
     )
+
+
+def witnesses_of(solution: Solution) -> list[str]:
+    """A sentence on each two witnesses that agreed, or on why no two did."""
+    dispute = [f"No two witnesses agree: {solution.dispute}."] if solution.dispute else []
+    return [*map(str, solution.agreements), *dispute]
 
 
 def solve_of(ledger: Ledger, record: DayRecord) -> SolveRecord | None:

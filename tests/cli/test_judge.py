@@ -26,7 +26,7 @@ def snippet(tmp_path, monkeypatch):
 def test_with_no_workspace_and_no_key_only_the_examples_run(snippet, tmp_path):
     file = snippet("short.rs", "lamps.iter().take(7).sum()")
     result = solver("judge", PROBLEM, file)
-    assert (result.status, "accepted" in result.stdout) == (0, True)
+    assert (result.status, ": passed_examples (" in result.stdout) == (0, True)
     assert "only the" in result.stdout.lower()
     assert list(tmp_path.iterdir()) == [file]
 
@@ -44,6 +44,7 @@ def test_each_file_gets_a_verdict_and_a_seed_replays_it(snippet):
     assert (right["reach"]["lines_not_run"], short["measured"]) == ([], None)
     assert set(right["measured"]) == {"seconds", "memory_mb", "growth"}
     assert set(short["counterexample"]) == {"args", "expected", "got"}
+    assert (right["expected_from"], short["expected_from"]["source"]) == (None, "your_exam")
 
     options = "--exam", EXAM, "--json", "--seed", short["seed"]
     again = solver("judge", PROBLEM, "absent.rs", files[1], *options)
@@ -57,6 +58,33 @@ def test_an_exam_is_asked_for_once_and_then_no_network_is_needed(world, snippet)
     asked = len(world.leetcode.requests)
     assert world.solver("judge", "lamps-3", file).status == 1
     assert (world.requests, len(world.leetcode.requests)) == (["exam"], asked)
+
+
+def test_a_new_exam_goes_before_the_published_one_from_then_on(world, snippet):
+    wrong_exam = EXAM.read_text().replace("lamps.count(1)", "lamps.count(1) + (len(lamps) > 7)")
+    world.remote.commit({f"exams/{lamps_id(3)}.py": wrong_exam})
+    right = snippet("right.rs", "lamps.iter().sum()")
+    assert "unknown author, not confirmed" in world.solver("judge", "3", right).stdout
+    assert world.solver("judge", "3", right, "--new-exam").status == 0
+
+    short, dark = snippet("short.rs", "lamps.iter().take(7).sum()"), snippet("dark.rs", "0")
+    lines = world.solver("judge", "3", short, dark, "--json").lines
+    assert [line["expected_from"] for line in lines] == [
+        {"source": "exam", "model": world.gemini.asked[0].model, "confirmed_by": []},
+        {"source": "statement", "model": None, "confirmed_by": []},
+    ]
+    assert world.solver("submit", "3", right, "--new-exam", "--dry-run").status == 0
+    assert world.requests == ["exam", "exam"]
+
+
+@pytest.mark.parametrize("command", ["judge", "submit"])
+def test_a_new_exam_needs_a_key_and_no_exam_of_ones_own(world, snippet, command):
+    words = command, PROBLEM, snippet("right.rs", "lamps.iter().sum()"), "--new-exam"
+    both = world.solver(*words, "--exam", EXAM)
+    world.env.clear()
+    keyless = world.solver(*words)
+    assert (both.status, "not both" in both.stderr) == (2, True)
+    assert (keyless.status, "GEMINI_API_KEY" in keyless.stderr) == (2, True)
 
 
 def test_bad_input_is_not_blamed_on_the_solution(snippet, tmp_path):

@@ -8,11 +8,27 @@ from markdown_it import MarkdownIt
 from solver_dagster.core import markdown
 
 ACTIVE = re.compile(r"@\w|#\d|GH-\d|/(issues|pull)/\d|\[skip ci\]|co-authored-by:", re.IGNORECASE)
-PIECES = ["@", "#", "gh-", "1", "team", "`", "```", "\n", "\r", "\x00", "\u200b", "/issues/", " "]
+PIECES = [
+    "@",
+    "#",
+    "gh-",
+    "1",
+    "team",
+    "`",
+    "```",
+    "\n",
+    "\r",
+    "\x00",
+    "\u200b",
+    "/issues/",
+    " ",
+    "$",
+    "**",
+]
 
 
 @pytest.mark.parametrize(
-    "render", [markdown.title, markdown.inline, markdown.block, markdown.prose]
+    "render", [markdown.title, markdown.inline, markdown.block, markdown.prose, markdown.formatted]
 )
 @given(st.lists(st.sampled_from([*PIECES, "[skip ci]", "Co-authored-by:"])).map("".join))
 def test_no_text_mentions_or_closes_anything(render, words):
@@ -55,6 +71,31 @@ def test_prose_is_paragraphs_that_show_every_character(words):
     )
     assert "://" not in "".join(piece.content for piece in pieces if piece.type == "text")
     assert "".join(seen.replace("\u200b", "").split()) == "".join(words.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "without_math"),
+    [
+        ("**Time:** $O(n)$.", "**Time:** $O(n)$.", "**Time:** `O(n)`."),
+        (r"\(\mathcal{O}(n \log n)\)", r"$\mathcal{O}(n \log n)$", "`O(n log n)`"),
+        ("So:\n* one\n2) **`a*b`**", "So:\n\n- one\n\n2. **`a*b`**", None),
+        ("2**n**2 costs $5 or $6", r"2\*\*n\*\*2 costs \$5 or \$6", None),
+        (r"$\href{a}{b}$ $i<j$", r"`\href{a}b` `i<j`", None),
+    ],
+)
+def test_an_explanation_keeps_bold_text_lists_and_formulas(text, shown, without_math):
+    assert markdown.formatted(text) == shown
+    assert markdown.formatted(text, has_math=False) == (without_math or shown)
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from([*MARKUP, "**", "$", "- ", "![a](b)"]), max_size=12).map("".join))
+def test_formatted_text_has_no_link_image_html_or_heading(words):
+    blocks = MarkdownIt().enable(["table", "strikethrough"]).parse(markdown.formatted(words))
+    assert {block.tag for block in blocks} <= {"", "p", "ul", "ol", "li"}
+    assert "html_block" not in {block.type for block in blocks}
+    kinds = {piece.type.split("_")[0] for block in blocks for piece in block.children or ()}
+    assert kinds <= {"text", "code", "strong", "em"}
 
 
 @given(st.lists(st.sampled_from([*MARKUP, "@a", "#1"]), max_size=12).map("".join))

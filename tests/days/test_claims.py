@@ -8,7 +8,7 @@ import pytest
 
 from solver_dagster.core import clock
 from solver_dagster.core.errors import Unavailable
-from solver_dagster.days import claims
+from solver_dagster.days import claims, endings, stages
 from solver_dagster.days.day import Day
 from solver_dagster.days.services import Services
 from solver_dagster.problems import samples
@@ -186,3 +186,18 @@ def test_a_day_whose_problem_someone_else_published_takes_another(world):
     world.remote.commit({"src/problems/001_lamps_1.rs": "pub struct Solution;\n"})
     status, record = world.run()
     assert (status, record["problem"]) == (0, lamps_id(2))
+
+
+def test_a_running_day_whose_problem_was_submitted_is_due_at_once_for_the_next(world):
+    with Day.open(world.workspace, days_ago(0)) as day:
+        stages.claim_problem(day)
+        world.remote.commit({"src/problems/001_lamps_1.rs": "pub struct Solution;\n"})
+        endings.solved(world.ledger, lamps_id(1))  # As `submit` does after its push.
+        with pytest.raises(Unavailable):
+            stages.set_exam(day)
+    assert (day.record.reason, day.is_due(clock.now()), world.requests) == (
+        "problem_taken",
+        True,
+        [],
+    )
+    assert claim(world, 0) == lamps_id(2)

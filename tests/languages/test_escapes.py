@@ -48,3 +48,9 @@ def test_fences_and_escapes_are_undone(read, source, tag, send):
 def test_a_fence_that_is_part_of_the_code_stays():
     source = f"/*\n```\nan example\n```\n*/\n{RUST_SOURCE}"
     assert RUST.code.as_meant(source) == source
+
+
+@pytest.mark.parametrize("piece", ["`", "```a", "~`"])
+def test_a_reply_that_is_stuck_on_a_fence_does_not_hang(piece):
+    assert python_source(f"```python\nx = 1\n{piece * 200_000} y").startswith("x = 1")
+    assert python_source(f"x = 1 {piece * 200_000} y").startswith("x = 1")

@@ -78,7 +78,7 @@ def test_with_the_model_out_of_reach_the_examples_still_give_a_verdict(world, pr
         world.configure(model={"base_url": f"http://127.0.0.1:{silent.getsockname()[1]}"})
         result = solver("judge", "--json", env=world.env)
     [verdict] = result.lines
-    assert (result.status, verdict["verdict"], verdict["seed"]) == (3, "accepted", None)
+    assert (result.status, verdict["verdict"], verdict["seed"]) == (3, "passed_examples", None)
     assert "No exam could be had" in verdict["not_checked"][-1]
     assert "examples pass" in result.stderr.splitlines()[0]
 

@@ -36,16 +36,21 @@ def test_a_days_mistake_is_on_its_page_and_outlives_a_replacement(world, tmp_pat
     wrong = solver("submit", "--replace")
     assert (wrong.status, "wrong_answer" in wrong.stderr, world.remote.heads()) == (1, True, heads)
 
-    source.write_text(stub.replace("todo!()", COUNTING))
+    [verdict] = solver("judge", "--json").lines
+    assert verdict["expected_from"]["confirmed_by"] == ["solution", "second_exam"]
+    assert "Witnesses\n  The first exam (" in world.solver("show", "today").stdout
+
+    module = RUST.repository.module_path(NAME)
+    source.write_text(world.remote.read(module).replace("lamps.iter().sum()", COUNTING))
     [receipt] = solver("submit", "--replace", "--explanation", "Count, in O(n).", "--json").lines
     assert (receipt["outcome"], receipt["commit"]) == ("published", world.remote.heads()["main"])
     page = world.remote.read(layout.page_path(NAME))
     assert all(part in page for part in (COUNTING, "**Claimed:** Count, in O(n).", case["input"]))
+    assert world.remote.read(module).count("BEGIN GENERATED") == 1
 
     services = Services(world.workspace)
     day = services.days.get(days_ago(0))
     assert missing_on_remote(services, day) is None
-    module = RUST.repository.module_path(NAME)
     world.remote.commit({module: world.remote.read(module).replace("== 1", "== 0")})
     assert "not the verified one" in missing_on_remote(services, day)
 

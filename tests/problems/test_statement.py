@@ -18,6 +18,8 @@ IMAGE = "https://example.invalid/map.png"
         ("[a<sub>i, </sub>b<sub>i+1</sub>]", "[a_i, b_(i+1)]"),
         ("<pre>10<sup>9</sup> + 7</pre>", "```\n10^9 + 7\n```"),
         ("one<em> </em>two<strong>&nbsp;</strong>three", "one two three"),
+        ('<span data-keyword="subarray-nonempty"><b>run</b></span>.', "**run** (non-empty)."),
+        ('<span data-keyword="subarray">run</span>.', "run."),
         ("<b>bold&nbsp;</b>word", "**bold** word"),
         ("a * b, a*b and &lt;script&gt;", r"a * b, a\*b and \<script>"),
         ("<pre>``` **x**</pre>", "````\n``` **x**\n````"),

@@ -1,8 +1,11 @@
 """What is said to a model and what it says back, the same for every provider."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Literal, Self, TypeVar
 from urllib.parse import quote
 
@@ -14,7 +17,8 @@ from solver_dagster.core.errors import WorkFailed
 Finish = Literal["complete", "cut_short", "blocked", "empty"]
 Schema = TypeVar("Schema", bound=BaseModel)
 
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_OPENING_FENCE = re.compile(r"(?:```|~~~) ?(?:json)?\s*(?=\{)", re.IGNORECASE)
+_MOST_FENCES = 20
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _AT_THE_LIMIT = ("length", "model_length", "max_tokens", "max_output_tokens")
 
@@ -101,20 +105,32 @@ class Reply(BaseModel, frozen=True):
         return f"{cut}. It has to fit in the server's context and `max_output_tokens`."
 
     def parse(self, schema: type[Schema]) -> Schema:
+        """The reply as JSON, or else the last fenced object in it that fits the schema."""
         if self.fault:
             raise MalformedReply(self.fault)
-        fenced = _FENCED.fullmatch(self.text.strip())
-        try:
-            return schema.model_validate_json(fenced[1] if fenced else self.text)
-        except ValidationError as error:
-            faults = "; ".join(
-                ": ".join([*map(str, fault["loc"][:1]), fault["msg"]])[:200]
-                for fault in error.errors()[:5]
-            )
-            fields = ", ".join(schema.model_fields)
-            raise MalformedReply(
-                f"The reply must be one JSON object with the fields {fields}. {faults}"
-            ) from None
+        faults = ""
+        for text in (self.text, *reversed(list(_fenced_objects(self.text)))):
+            try:
+                return schema.model_validate_json(text)
+            except ValidationError as error:
+                faults = "; ".join(
+                    ": ".join([*map(str, fault["loc"][:1]), fault["msg"]])[:200]
+                    for fault in error.errors()[:5]
+                )
+        fields = ", ".join(schema.model_fields)
+        raise MalformedReply(
+            f"The reply must be one JSON object with the fields {fields}. {faults}"
+        )
+
+
+def _fenced_objects(text: str) -> Iterator[str]:
+    """The decoder finds where each ends, since its strings may hold fences too."""
+    end = 0
+    for fence in islice(_OPENING_FENCE.finditer(text), _MOST_FENCES):
+        if fence.start() >= end:
+            with suppress(ValueError, RecursionError):
+                end = json.JSONDecoder().raw_decode(text, fence.end())[1]
+                yield text[fence.end() : end]
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """The comment block that opens a published module."""
 
+import re
 from textwrap import wrap
 
-from solver_dagster.core.text import short_line
+from solver_dagster.core.text import plain, short_line
 from solver_dagster.days.publishing import layout
 from solver_dagster.days.publishing.publication import Publication
 from solver_dagster.languages.language import Language
@@ -41,6 +42,13 @@ def split_header(language: Language, source: str) -> tuple[dict[str, str], str]:
     header, _, module = source.partition(end)
     pairs = (line.removeprefix(f"{comment} ").partition(": ") for line in header.splitlines())
     return {key: value.strip() for key, _, value in pairs if value}, module
+
+
+def without_headers(language: Language, source: str) -> str:
+    """For a published module that is handed in again, and will get a new header."""
+    begin, end = map(re.escape, _marks(language))
+    comments = rf"(?:{re.escape(language.repository.line_comment)}.*\n)*?.*"
+    return re.sub(begin + comments + end, "", plain(source))
 
 
 def _marks(language: Language) -> tuple[str, str]:

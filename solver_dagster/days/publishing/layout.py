@@ -19,6 +19,7 @@ INDEX_BRANCH = f"{BRANCH_PREFIX}index"
 PROPOSAL_PREFIX = f"{BRANCH_PREFIX}solution/"
 REPLACEMENT_PREFIX = f"{BRANCH_PREFIX}replacement/"
 PAGES_BRANCH = f"{BRANCH_PREFIX}pages"
+RECHECK_BRANCH = f"{BRANCH_PREFIX}verify"
 
 _ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _NUMBER = re.compile(r"([0-9]{3,9})(-|$)")

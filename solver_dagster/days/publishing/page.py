@@ -1,17 +1,20 @@
 """A problem's page, written from its published files alone."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from textwrap import fill
 
 from solver_dagster.core import syntax
-from solver_dagster.core.markdown import code, inline, link, prose
+from solver_dagster.core.markdown import code, formatted, inline, link, prose
 from solver_dagster.days.publishing import layout
 from solver_dagster.days.publishing.editing import Block, edit
 from solver_dagster.days.publishing.published import (
+    Checks,
     PublishedEvidence,
     PublishedProblem,
+    Recheck,
     RecordedAttempt,
+    RecordedGate,
 )
 from solver_dagster.days.publishing.snapshot import Snapshot
 from solver_dagster.days.publishing.table import grid
@@ -22,7 +25,7 @@ _BLOCK = Block(
     "<!-- BEGIN GENERATED PAGE: `solver pages` rewrites this block and keeps the rest -->",
     "<!-- END GENERATED PAGE -->",
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_SENTENCE_END = re.compile(r"(?:^|\n)[ \t]*(?:[-*•]|\d{1,2}[.)]) |(?<=[.!?])[ \t]+|\n")
 _COMPLEXITY = re.compile(
     r"\b[OΘ]\}?\s?\(|\b(?i:complexity is|(constant|logarithmic|linear|quadratic|cubic|exponential)"
     r"[ -](extra )?(time|space|memory))"
@@ -73,22 +76,24 @@ def _page(language: Language, problem: PublishedProblem, files: dict[str, str]) 
     yield f"# {f'{number}. ' if number else ''}{inline(problem.title or problem.id)}"
     if summary := " · ".join(_summary(problem)):
         yield summary
+    if problem.recheck:
+        yield from _alert(problem.recheck)
     if problem.statement and not problem.url:  # There is nowhere else to read it.
         lines = (fill(line, 100, break_long_words=False) for line in problem.statement.splitlines())
         yield _folded("The statement", code("\n".join(lines), "markdown"))
     if evidence:
         yield "## The idea"
-        yield prose(evidence.explanation) or "No explanation came with this solution."
-        yield from _cost(evidence)
+        yield formatted(evidence.explanation) or "No explanation came with this solution."
+        if evidence.explained_by:
+            yield f"This explanation was added later, by {inline(evidence.explained_by)}."
+        yield from _cost(evidence, problem.recheck)
     yield "## Solution"
     yield code(problem.snippet or language.code.without_tests(problem.module), language.name)
     if evidence:
         yield from _mistakes(language, evidence, problem.module)
     yield "## What was checked"
-    if problem.is_edited:
-        yield "**The code was edited after these checks.**"
     if evidence:
-        yield from _checks(evidence)
+        yield from _all_checks(problem, evidence)
     elif "evidence" in files:
         yield "Its evidence cannot be read; `solver pages` says why."
     else:
@@ -108,17 +113,26 @@ def _summary(problem: PublishedProblem) -> Iterator[str]:
         count = problem.attempts
         took = f" in {count} attempt{'s' * (count != 1)}" if count else ""
         yield f"Written by {inline(problem.model)}{took}"
-    elif evidence:
+    elif evidence and evidence.digest:
         yield "A person's solution" + ", in place of an earlier one" * bool(evidence.replaced)
     if evidence and evidence.day:
         yield f"{'First solved' if evidence.replaced else 'Solved'} on {inline(evidence.day)}"
 
 
-def _cost(evidence: PublishedEvidence) -> Iterator[str]:
+def _alert(recheck: Recheck) -> Iterator[str]:
+    if recheck.is_wrong:
+        what = _MISTAKES.get(recheck.verdict) or inline(recheck.verdict)
+        yield f"> **This solution is wrong:** {what}, found on {inline(recheck.date)}."
+        yield code(recheck.failure)
+    elif recheck.verdict == "disputed":
+        yield f"> **This solution is disputed:** {inline(recheck.diagnostics)}."
+
+
+def _cost(evidence: PublishedEvidence, recheck: Recheck | None) -> Iterator[str]:
     claims = filter(_COMPLEXITY.search, _SENTENCE_END.split(evidence.explanation))
     yield "## Cost"
-    yield f"**Claimed:** {prose(' '.join(claims)) or 'the explanation states no complexity.'}"
-    if measured := evidence.judge.measured:
+    yield f"**Claimed:** {formatted(' '.join(claims)) or 'the explanation states no complexity.'}"
+    if measured := (recheck and recheck.judge.measured) or evidence.judge.measured:
         yield (
             f"**Measured:** {measured.time} of CPU time on the slowest input, "
             f"and {measured.memory_mb:,.1f} MB. Growth with size: {inline(measured.growth)}."
@@ -128,18 +142,22 @@ def _cost(evidence: PublishedEvidence) -> Iterator[str]:
 
 
 def _mistakes(language: Language, evidence: PublishedEvidence, module: str) -> Iterator[str]:
-    solutions = (*evidence.replaced, evidence)
-    failed = [made for each in solutions for made in each.attempts if made.failed_gate]
-    if not failed:
+    if not (failed := evidence.mistakes):
         return
     yield "## Mistakes of earlier attempts"
     if evidence.replaced:
         yield "These led to the solution that this one replaced."
+    withdrawn = {name for each in (*evidence.replaced, evidence) for name in each.withdrawn}
     for made in failed:
-        yield from _mistake(made)
+        if made.counterexample and made.counterexample.input in withdrawn:
+            yield f"### Attempt {made.number}: withdrawn"
+            yield "A later exam does not confirm the case on which this attempt was rejected."
+        else:
+            yield from _mistake(made)
     # Older evidence has no inputs, but the module keeps them as tests.
     has_inputs = any(made.counterexample for made in failed)
-    if not has_inputs and (tests := language.code.counterexample_tests(module)):
+    is_in_doubt = evidence.recheck and evidence.recheck.unconfirmed_tests
+    if not (has_inputs or is_in_doubt) and (tests := language.code.counterexample_tests(module)):
         yield "The inputs that they failed on, as the module tests them:"
         yield code(tests, language.name)
 
@@ -150,9 +168,7 @@ def _mistake(made: RecordedAttempt) -> Iterator[str]:
     if case := made.counterexample:
         if made.verdict != "wrong_answer":
             yield prose(made.diagnostics.partition("\n")[0])
-        shown = {"Input:": case.input, "Expected:": case.expected, "Got:": case.got}
-        lines = (f"{label:10}{value}" for label, value in shown.items() if value is not None)
-        yield code("\n".join(line.replace("\n", "\n" + " " * 10) for line in lines))
+        yield code(str(case))
     elif made.diagnostics:
         yield code(made.diagnostics)
     else:
@@ -161,7 +177,26 @@ def _mistake(made: RecordedAttempt) -> Iterator[str]:
         yield _folded("From this attempt to the accepted one", code(made.correction, "diff"))
 
 
-def _checks(evidence: PublishedEvidence) -> Iterator[str]:
+def _all_checks(problem: PublishedProblem, evidence: PublishedEvidence) -> Iterator[str]:
+    """The latest judgement takes the place of the first. The gates ran only at publication."""
+    recheck = problem.recheck
+    if recheck:
+        day, verdict = inline(recheck.date), inline(recheck.verdict)
+        yield f"`solver verify` judged this module on {day}: **{verdict}**."
+        for name in recheck.unconfirmed_tests:
+            yield f"**The exam does not confirm the test {inline(name)}.**"
+        if problem.is_edited:
+            yield "**The code was edited after the gates ran.**"
+    elif problem.is_edited or evidence.recheck:
+        yield "**The code was edited after these checks.**"
+    latest = evidence.recheck or evidence
+    if latest.judged_on == "examples only" and evidence.judged_on == "exam":
+        latest = evidence
+    gates = [gate for gate in evidence.gates if gate.name != "judge" or latest is evidence]
+    yield from _checks(latest, gates)
+
+
+def _checks(evidence: Checks, gates: Sequence[RecordedGate]) -> Iterator[str]:
     if evidence.judged_on == "exam":
         author = f" that {inline(evidence.exam_model)} wrote" if evidence.exam_model else ""
         yield (
@@ -174,7 +209,7 @@ def _checks(evidence: PublishedEvidence) -> Iterator[str]:
         yield _bullets([str(agreement) for agreement in evidence.witnesses])
     if reach := evidence.judge.reach:
         yield from _reach(reach)
-    rows = [[inline(cell) for cell in (g.name, g.status, g.detail)] for g in evidence.gates]
+    rows = [[inline(cell) for cell in (g.name, g.status, g.detail)] for g in gates]
     if rows:
         yield grid(["Gate", "Result", "Detail"], rows)
     if evidence.warnings:

@@ -36,6 +36,11 @@ class FailingInput(BaseModel, frozen=True):
     expected: str | None = None
     got: str | None = None
 
+    def __str__(self) -> str:
+        shown = {"Input:": self.input, "Expected:": self.expected, "Got:": self.got}
+        lines = (f"{label:10}{value}" for label, value in shown.items() if value is not None)
+        return "\n".join(line.replace("\n", "\n" + " " * 10) for line in lines)
+
 
 class RecordedAttempt(BaseModel, frozen=True):
     """`correction` is a diff from this attempt to the accepted one."""
@@ -50,11 +55,49 @@ class RecordedAttempt(BaseModel, frozen=True):
 
 class RecordedJudgement(BaseModel, frozen=True):
     cases_run: int = 0
+    seed: int | None = None
     measured: Measured | None = None
     reach: Reach | None = None
 
 
-class PublishedEvidence(BaseModel, frozen=True):
+class Checks(BaseModel, frozen=True):
+    """What the judge did. `exam_model` and `witnesses` are about the exam that is published."""
+
+    judge: RecordedJudgement = RecordedJudgement()
+    judged_on: str | None = None
+    exam_model: str | None = None
+    witnesses: list[Agreement] = []
+    warnings: list[str] = []
+    not_checked: list[str] = []
+
+
+class Recheck(Checks, frozen=True):
+    """What `solver verify` last found. `verdict` is the judge's, or `disputed`."""
+
+    verdict: str
+    date: str
+    code_sha256: str
+    diagnostics: str = ""
+    counterexample: FailingInput | None = None
+    unconfirmed_tests: list[str] = []
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.verdict not in ("accepted", "passed_examples", "disputed")
+
+    @property
+    def failure(self) -> str:
+        """What went wrong, and on which input. Empty if the solution passed."""
+        if self.counterexample is None:
+            return self.diagnostics
+        return "\n".join([*self.diagnostics.splitlines()[:1], str(self.counterexample)])
+
+    def says_the_same(self, other: "Recheck") -> bool:
+        fields = {"verdict", "judged_on", "unconfirmed_tests"}
+        return self.model_dump(include=fields) == other.model_dump(include=fields)
+
+
+class PublishedEvidence(Checks, frozen=True):
     """`replaced` is the evidence of each solution that stood here before, oldest first."""
 
     title: str = ""
@@ -62,16 +105,20 @@ class PublishedEvidence(BaseModel, frozen=True):
     digest: str = ""
     code_sha256: str | None = None
     explanation: str = ""
+    explained_by: str | None = None
+    """The model that added the explanation later, if the solution came with none."""
     provenance: Provenance = Provenance()
     gates: list[RecordedGate] = []
-    judge: RecordedJudgement = RecordedJudgement()
-    judged_on: str | None = None
-    exam_model: str | None = None
-    witnesses: list[Agreement] = []
-    warnings: list[str] = []
-    not_checked: list[str] = []
     attempts: list[RecordedAttempt] = []
     replaced: list["PublishedEvidence"] = []
+    recheck: Recheck | None = None
+    withdrawn: list[str] = []
+    """The inputs of those `mistakes` that a later exam did not confirm."""
+
+    @property
+    def mistakes(self) -> list[RecordedAttempt]:
+        solutions = (*self.replaced, self)
+        return [made for each in solutions for made in each.attempts if made.failed_gate]
 
     @property
     def first(self) -> "PublishedEvidence":
@@ -118,7 +165,17 @@ class PublishedProblem:
     def is_edited(self) -> bool:
         """Whether the module or the snippet is known to differ from what passed the gates."""
         checked = self.evidence.code_sha256 if self.evidence else None
-        return checked not in (None, code_sha256(self.module, self.snippet or ""))
+        return checked not in (None, self.code_sha256)
+
+    @property
+    def code_sha256(self) -> str:
+        return code_sha256(self.module, self.snippet or "")
+
+    @property
+    def recheck(self) -> Recheck | None:
+        """None also if the code has changed since it was verified."""
+        last = self.evidence.recheck if self.evidence else None
+        return last if last and last.code_sha256 == self.code_sha256 else None
 
     @property
     def facts(self) -> Entry:

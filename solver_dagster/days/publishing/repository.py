@@ -1,6 +1,6 @@
 """Publishing to the solutions repository. The remote decides what is published."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from solver_dagster.days.publishing.publication import (
     Revision,
     Skipped,
 )
+from solver_dagster.days.publishing.rechecks import Finding, describe_findings, recheck_changes
 from solver_dagster.days.publishing.snapshot import Snapshot
 from solver_dagster.languages.language import Language
 from solver_dagster.languages.registry import language_of
@@ -155,6 +156,15 @@ class SolutionsRepository:
             dry_run=dry_run,
         )
         return revision, faults
+
+    def record_rechecks(self, findings: Sequence[Finding], *, dry_run: bool = False) -> Revision:
+        return self._revise(
+            lambda snapshot: recheck_changes(snapshot, findings),
+            subject="docs: record the verification of published solutions",
+            branch=layout.RECHECK_BRANCH,
+            body=describe_findings(findings),
+            dry_run=dry_run,
+        )
 
     def record_failure(self, failure: FailedDay) -> None:
         problem = self._find_problem(failure.problem_id)

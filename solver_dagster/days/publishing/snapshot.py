@@ -147,8 +147,9 @@ class Snapshot:
 
     @cached_property
     def with_evidence(self) -> set[str]:
-        """The problems that this product solved."""
-        return self.tree.names_in(layout.EVIDENCE, ".json") & self.modules
+        """The problems that this product solved. One that it only verified has no snippet."""
+        names, files = self.tree.names_in(layout.EVIDENCE, ".json"), self.language.repository
+        return {name for name in names & self.modules if files.snippet_path(name) in self.tree}
 
     @cached_property
     def unindexed(self) -> list[Entry]:

@@ -1,5 +1,6 @@
 """What a rejected attempt can teach, in the bounded form in which it is published."""
 
+import re
 from difflib import unified_diff
 from typing import Any
 
@@ -7,7 +8,7 @@ from solver_dagster.core import syntax
 from solver_dagster.core.text import shorten
 from solver_dagster.days.solving.results import CheckedCandidate
 from solver_dagster.judge.preview import compact
-from solver_dagster.judge.results import Counterexample
+from solver_dagster.judge.results import Counterexample, Judgement
 from solver_dagster.languages.language import Code
 from solver_dagster.problems.examples import write_input
 from solver_dagster.problems.problem import Problem, interface_of
@@ -15,6 +16,7 @@ from solver_dagster.problems.problem import Problem, interface_of
 _LONGEST_INPUT = 1000
 _LONGEST_DIAGNOSTICS = 1500
 _LONGEST_CORRECTION = 4000
+_EXPECTED = re.compile(r"^Expected: .*\n?", re.MULTILINE)
 
 
 def describe_mistake(
@@ -34,6 +36,30 @@ def describe_mistake(
             code, problem, checked.shown_source, accepted.verification.shown_source
         ),
     }
+
+
+def describe_failure(problem: Problem, judgement: Judgement) -> dict[str, Any]:
+    """As `describe_mistake`, for a solution that no accepted one has followed."""
+    case = judgement.counterexample
+    if case and _is_unconfirmed(judgement):
+        case = case.model_copy(update={"expected": None})
+    said = settled_diagnostics(judgement, judgement.diagnostics)
+    return {
+        "diagnostics": shorten(said, _LONGEST_DIAGNOSTICS),
+        "counterexample": _written(problem, case) if case else None,
+    }
+
+
+def settled_diagnostics(judgement: Judgement | None, diagnostics: str) -> str:
+    return (
+        _EXPECTED.sub("", diagnostics) if judgement and _is_unconfirmed(judgement) else diagnostics
+    )
+
+
+def _is_unconfirmed(judgement: Judgement) -> bool:
+    """Nothing has confirmed the exam's answer to an input on which the solution gave none."""
+    case = judgement.counterexample
+    return judgement.failed_on == "exam" and case is not None and case.got is None
 
 
 def _written(problem: Problem, case: Counterexample) -> dict[str, str] | None:

@@ -31,6 +31,11 @@ class Author(BaseModel, frozen=True):
     def of(cls, reply: Reply) -> "Author":
         return cls.model_validate(reply, from_attributes=True)
 
+    @classmethod
+    def named(cls, model: str) -> "Author":
+        """For a reply of which only the model's name was kept."""
+        return cls(model=model, requested_model=model, sent_to=model)
+
 
 class Exam(BaseModel, frozen=True):
     """An exam with `faults` is not trusted. `author` is None for one that a person supplied.

@@ -1,7 +1,6 @@
 """One attempt and at most two repairs, each verified afresh."""
 
 import logging
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ from solver_dagster.core.work.attempts import Ruling, attempt
 from solver_dagster.days.solving import explanations
 from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.exams import Examiner
+from solver_dagster.days.solving.mistakes import settled_diagnostics
 from solver_dagster.days.solving.results import (
     Author,
     Candidate,
@@ -23,12 +23,11 @@ from solver_dagster.days.solving.results import (
     Verification,
 )
 from solver_dagster.days.solving.verify import Verifier
-from solver_dagster.days.solving.witnesses import Witnesses, exam_failure, is_wrong_answer
+from solver_dagster.days.solving.witnesses import Witnesses, exam_failure
 from solver_dagster.judge.results import Counterexample
 
 ATTEMPTS = 3
 _LONGEST_INPUT_SHOWN = 2000
-_EXPECTED = re.compile(r"^Expected: .*\n?", re.MULTILINE)
 
 logger = logging.getLogger(__name__)
 
@@ -76,13 +75,14 @@ class Solver:
         attempts = self._solution.attempts
         number = len(attempts) + 1
         logger.info("Attempt %d: asking for %s", number, "a repair" if attempts else "a solution")
+        last = attempts[-1].verification if attempts else None
         reply = self._asker.ask(
             f"attempt-{number}",
             "solution",
             SolutionReply,
             instructions=self._verifier.gates.instructions,
-            rejected=attempts[-1].verification if attempts else None,
-            diagnostics=_settled_diagnostics(attempts[-1]) if attempts else "",
+            rejected=last,
+            diagnostics=settled_diagnostics(last.judgement, last.diagnostics) if last else "",
             counterexamples=list(filter(_is_worth_showing, self._counterexamples)),
         )
         try:
@@ -187,12 +187,6 @@ def _was_too_costly(verification: Verification) -> bool:
     """What such an attempt's explanation says of complexity is not true of its repair."""
     judgement = verification.judgement
     return judgement is not None and judgement.verdict in ("time_limit", "memory_limit")
-
-
-def _settled_diagnostics(made: CheckedCandidate) -> str:
-    """Nothing has confirmed the exam's answer to an input on which the attempt gave none."""
-    case, diagnostics = exam_failure(made), made.verification.diagnostics
-    return _EXPECTED.sub("", diagnostics) if case and not is_wrong_answer(case) else diagnostics
 
 
 def _is_worth_showing(case: Counterexample) -> bool:

@@ -24,6 +24,8 @@ from solver_dagster.problems.problem import Problem
 MAX_SOURCE_CHARACTERS = 100_000
 
 _MOST_TESTS_DROPPED = 10
+_TESTS_FROM_THE_EXAM = 16
+_LONGEST_TEST_INPUT = 200
 _CONTRACT_KEPT = Gate.passed("contract", "the stub's signatures, and nothing forbidden")
 
 
@@ -33,7 +35,6 @@ class _Task:
     suite: Suite | None
     earlier: Sequence[Counterexample]
     by_person: bool
-    needs_own_tests: bool
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,14 @@ class Verifier:
         earlier: Sequence[Counterexample] = (),
         by_person: bool = False,
     ) -> Verification:
-        """A person's source may be a plain snippet, without LeetCode's types or unit tests."""
+        """A person's source may be a plain snippet, without LeetCode's types."""
         source = plain(source)
         if len(source) > MAX_SOURCE_CHARACTERS:
             return Verification.malformed(
                 f"The source is longer than {MAX_SOURCE_CHARACTERS:,} characters. Shorten it."
             )
         try:
-            return self._verify(_Task(problem, suite, earlier, by_person, not by_person), source)
+            return self._verify(_Task(problem, suite, earlier, by_person), source)
         except TooSlowToParse as error:
             return Verification.malformed(str(error))
 
@@ -97,19 +98,22 @@ class Verifier:
         if refused := self._check_contract(task, source):
             return refused
         verification, failing = self._run_gates(task, gates.completed(problem, source))
-        return self._without_wrong_tests(task, verification, failing) or verification
+        return (
+            self._without_wrong_tests(task, verification, failing)
+            or self._with_tests_from_the_exam(task, verification)
+            or verification
+        )
 
     def _check_contract(self, task: _Task, source: str) -> Verification | None:
         """None if the source keeps the contract."""
         unlisted = self.gates.unlisted(source)
-        if (
-            unlisted
-        ):  # Most often a syntax error or a misspelt name, which a compiler explains best.
+        # Most often it is a syntax error or a misspelt name, which a compiler explains best.
+        if unlisted:
             judgement = self.judge.judge(task.problem, source, compiler=self.gates.compiler)
             if judgement.verdict == "compile_error":
                 gates = [Gate.skipped("contract", "it does not compile"), _judge_gate(judgement)]
                 return Verification(gates=in_order(gates), judgement=judgement, shown_source=source)
-        broken = self.gates.broken_terms(task.problem, source, needs_own_tests=task.needs_own_tests)
+        broken = self.gates.broken_terms(task.problem, source)
         return _broken_contract(source, unlisted + broken) if unlisted or broken else None
 
     def _run_gates(self, task: _Task, source: str) -> tuple[Verification, Sequence[str]]:
@@ -155,9 +159,7 @@ class Verifier:
             detail = f"The tests do not compile.\n{judged.tests_complaint}"
             return Tested(Gate.failed("tests", detail))
         module, folder = judged.tidied.module, judged.tests_folder
-        return self.gates.run_tests(
-            task.problem, module, folder, needs_own_tests=task.needs_own_tests
-        )
+        return self.gates.run_tests(task.problem, module, folder)
 
     def _up_to_the_judge(self, task: _Task, judged: _Judged) -> Verification:
         module, judgement = judged.tidied.module, judged.judgement
@@ -204,7 +206,7 @@ class Verifier:
         )
         if cases is None:
             return None
-        again = replace(task, earlier=[*task.earlier, *cases], needs_own_tests=False)
+        again = replace(task, earlier=[*task.earlier, *cases])
         source = self.gates.without_named_tests(failed.shown_source, failing)
         verification, _ = self._run_gates(again, source)
         notes = [
@@ -214,6 +216,23 @@ class Verifier:
         ]
         is_wrong = verification.judgement and not verification.judgement.passed
         return verification if is_wrong else verification.model_copy(update={"notes": notes})
+
+    def _with_tests_from_the_exam(self, task: _Task, thin: Verification) -> Verification | None:
+        """For a solution with no tests of its own, of which the examples run too little.
+
+        The judge has accepted it on these inputs, so it and the exam agree on their answers.
+        """
+        failed = [gate.name for gate in thin.gates if gate.status == "failed"]
+        if failed != ["coverage"] or not task.suite or self._code.has_tests(thin.shown_source):
+            return None
+        small = [
+            case.counterexample()
+            for case in task.suite.cases
+            if case.kind != "max" and not case.doubt and len(case.line) <= _LONGEST_TEST_INPUT
+        ]
+        spread = small[:: len(small) // _TESTS_FROM_THE_EXAM + 1]
+        again = replace(task, earlier=[*task.earlier, *spread])
+        return self._run_gates(again, thin.shown_source)[0]
 
 
 def _broken_contract(source: str, faults: list[str], forbidden: bool = False) -> Verification:

@@ -2,15 +2,23 @@
 
 import dagster as dg
 
-from solver_dagster.core.markdown import inline
+from solver_dagster.core.markdown import formatted, inline
 from solver_dagster.core.text import shorten
 from solver_dagster.days.records import DayRecord
 from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.days.solving.results import CheckedCandidate
-from solver_dagster.defs.markdown import Metadata, code, entries, paragraphs, wrapped
+from solver_dagster.defs.markdown import (
+    Metadata,
+    breakable,
+    code,
+    entries,
+    is_shown_in_place,
+    paragraphs,
+    wrapped,
+)
 from solver_dagster.judge.preview import preview
 from solver_dagster.judge.results import Counterexample
-from solver_dagster.views.day import AttemptView, view_attempt
+from solver_dagster.views.day import AttemptView, view_attempt, witnesses_of
 
 RECOVERED = "This day was recovered from the remote, which holds its solution and evidence."
 
@@ -82,14 +90,22 @@ def account(solve: SolveRecord) -> Metadata:
         page |= entries(f"attempt {made.number}", _story(made))
         if made.failed_gate:
             page[f"attempt {made.number} code"] = code(made.source, tried.language)
+    if found:
+        page |= entries("witnesses", (f"- {inline(line)}" for line in witnesses_of(found)), "\n")
     if found and found.accepted:
         candidate, checked = found.accepted.candidate, found.accepted.verification
-        page |= paragraphs("explanation", candidate.explanation)
+        page |= _explanation(candidate.explanation)
         page["code"] = code(checked.module, found.accepted.language)
         page["leetcode_snippet"] = code(checked.snippet, found.accepted.language)
         unchecked = view_attempt(found.accepted).not_checked
         page |= entries("not_checked", (f"- {inline(line)}" for line in unchecked), "\n")
     return page
+
+
+def _explanation(text: str) -> Metadata:
+    parts = breakable(formatted(text, has_math=False)).split("\n\n")
+    fits = all(map(is_shown_in_place, parts))
+    return entries("explanation", parts) if fits else paragraphs("explanation", text)
 
 
 def _story(made: AttemptView) -> list[str]:

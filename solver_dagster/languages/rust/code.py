@@ -11,8 +11,8 @@ from solver_dagster.languages.language import Code
 from solver_dagster.languages.rust import grammar
 from solver_dagster.languages.rust.banned import find_banned
 from solver_dagster.languages.rust.gates.module import without_product_tests
-from solver_dagster.languages.rust.gates.tidying import PRODUCT_TESTS
-from solver_dagster.languages.rust.items import items, without_tests
+from solver_dagster.languages.rust.gates.tidying import PRODUCT_TESTS, product_tests
+from solver_dagster.languages.rust.items import Item, without_tests
 from solver_dagster.languages.rust.prelude import provided_items
 from solver_dagster.problems.echoes import Echoes, Span
 from solver_dagster.problems.echoes_in_code import Prose, code_without_echoes
@@ -34,6 +34,9 @@ class RustCode(Code):
 
     def has_function(self, source: str) -> bool:
         return bool(_FUNCTION.search(source))
+
+    def has_tests(self, source: str) -> bool:
+        return "#[test]" in source
 
     def has_syntax_error(self, source: str) -> bool:
         return grammar.parse(source).has_error
@@ -60,12 +63,17 @@ class RustCode(Code):
         return apply_edits(source, [item.removal for item in provided_items(problem, source)])
 
     def counterexample_tests(self, module: str) -> str:
-        judged = (item for item in items(grammar.parse(module)) if item.name == PRODUCT_TESTS)
-        tests = (test for item in judged for test in item.members)
-        found = (
-            syntax.text(each.node) for each in tests if each.name.startswith("counterexample_")
-        )
-        return "\n\n".join(test.replace("\n    ", "\n") for test in found)
+        tests = (syntax.text(test.node) for test in _counterexample_tests(module))
+        return "\n\n".join(test.replace("\n    ", "\n") for test in tests)
+
+    def counterexample_test_names(self, module: str) -> list[str]:
+        return [f"{PRODUCT_TESTS}::{test.name}" for test in _counterexample_tests(module)]
+
+
+def _counterexample_tests(module: str) -> list[Item]:
+    judged = product_tests(module)
+    members = judged.members if judged else []
+    return [test for test in members if test.name.startswith("counterexample_")]
 
 
 def _is_solution(source: str) -> bool:

@@ -147,7 +147,7 @@ def test_no_words_of_a_models_become_markup_or_code(solutions, remote, cargo):
         module = remote.read(RUST.repository.module_path(made.problem.id))
         assert split_header(RUST, module)[1] == MODULE
         page = html(remote.read(layout.page_path(made.problem.id)))
-        return re.findall(r"<(?!/?(?:p|code)\b)/?\w+|<!--", page)
+        return re.findall(r"<(?!/?(?:p|code|strong)\b)/?\w+|<!--", page)
 
     assert publish(1, evil) == publish(2, "Plain words.")
     assert solutions.write_pages()[0].outcome == "unchanged"

@@ -66,6 +66,13 @@ def test_an_untidy_reply_costs_no_request(solve, world):
     ]
 
 
+def test_a_solution_with_no_tests_costs_no_attempt_even_if_the_examples_cover_little(solve):
+    branch = "let lit = lamps.iter().filter(|&&it| it == 1); let count = lit.count(); count as i32"
+    body = f"if lamps.len() > 5 {{ {branch} }} else {{ lamps.iter().sum() }}"
+    made = solve([], [lamps_solution(body).partition("#[cfg(test)]")[0]]).accepted
+    assert (made.number, made.verification.coverage) == (1, 100)
+
+
 def test_a_design_classes_wrong_test_is_dropped_too(solve):
     name = "run-a-cloakroom"
     test = """#[test] fn miscounted() {

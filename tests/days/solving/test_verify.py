@@ -154,12 +154,11 @@ def test_a_forbidden_construct_stops_everything(verify, judge, source):
         ("", "has to contain `pub fn count_downhill"),
         (RIGHT.replace("-> i32", "-> i64"), "has to be the stub's"),
         (RIGHT.replace("pub struct Solution;", ""), "pub struct Solution;"),
-        (RIGHT.partition("#[cfg(test)]")[0], "no unit tests"),
         (RIGHT.replace(START, f"{START} if cfg!(test) {{ downhill += 0; }}"), "`cfg!`"),
         (RIGHT + "//" * 60_000, "longer than"),
         ('r#"' * 33_000, "to parse"),
     ],
-    ids=["empty", "signature", "type", "tests", "test_variant", "length", "parse_time"],
+    ids=["empty", "signature", "type", "test_variant", "length", "parse_time"],
 )
 def test_any_other_broken_contract_can_be_repaired(verify, source, said):
     verification = verify(source)

@@ -14,7 +14,7 @@ LAMPS = samples.problem("count-lit-lamps")
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 def test_a_right_solution_is_accepted_and_a_wrong_one_is_not(judge, shape):
     right = judge.judge(shape.problem, shape.right)
-    assert (right.verdict, right.diagnostics) == ("accepted", "")
+    assert (right.verdict, right.diagnostics) == ("passed_examples", "")
     assert judge.judge(shape.problem, shape.wrong).verdict == "wrong_answer"
 
 
@@ -35,7 +35,7 @@ def test_a_whole_program_with_private_items_and_inner_attributes(judge):
         fn total(lamps: &[i32]) -> i32 { lamps.iter().sum() }
         pub fn main() { panic!("not the judge's business") }
         // No newline follows."""
-    assert judge.judge(LAMPS, source).verdict == "accepted"
+    assert judge.judge(LAMPS, source).verdict == "passed_examples"
 
 
 def test_a_variant_for_tests_is_not_what_gets_judged(judge):
@@ -45,7 +45,7 @@ def test_a_variant_for_tests_is_not_what_gets_judged(judge):
 
 def test_arithmetic_wraps_as_on_leetcode(judge):
     source = count_lit("lamps.iter().fold(i32::MAX, |sum, lamp| sum + lamp) - i32::MAX")
-    assert judge.judge(LAMPS, source).verdict == "accepted"
+    assert judge.judge(LAMPS, source).verdict == "passed_examples"
 
 
 def test_deep_recursion_has_room(judge):
@@ -53,12 +53,12 @@ def test_deep_recursion_has_room(judge):
     source += """fn depth(n: i32) -> i32 {
         if n == 0 { 0 } else { std::hint::black_box(depth(n - 1)) + 1 }
     }"""
-    assert judge.judge(LAMPS, source).verdict == "accepted"
+    assert judge.judge(LAMPS, source).verdict == "passed_examples"
 
 
 def test_a_snippet_may_be_of_an_older_edition_unless_one_is_named(judge):
     source = count_lit("let gen = lamps.iter(); gen.sum()")
-    assert judge.judge(LAMPS, source).verdict == "accepted"
+    assert judge.judge(LAMPS, source).verdict == "passed_examples"
     newest = RustCompiler(judge.language.sandbox, edition="2024")
     assert judge.judge(LAMPS, source, compiler=newest).verdict == "compile_error"
 
@@ -67,12 +67,12 @@ def test_a_snippet_may_implement_traits_for_the_nodes_it_is_given(judge):
     signature = f"empty_list(head: {LIST}) -> {LIST}"
     source = snippet(signature, "Some(Box::default())")
     source += "impl Default for ListNode { fn default() -> Self { Self::new(0) } }"
-    assert judge.judge(problem(snippet(signature), ([5], [0])), source).verdict == "accepted"
+    assert judge.judge(problem(snippet(signature), ([5], [0])), source).verdict == "passed_examples"
 
 
 def test_a_snippet_may_use_a_node_type_that_its_stub_does_not(judge):
     source = count_lit("lamps.iter().map(|&lamp| ListNode::new(lamp).val).sum()")
-    assert judge.judge(LAMPS, source).verdict == "accepted"
+    assert judge.judge(LAMPS, source).verdict == "passed_examples"
 
 
 @pytest.mark.parametrize("name", samples.names())

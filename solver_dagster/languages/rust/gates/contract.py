@@ -1,4 +1,4 @@
-"""The output contract: the stub's signatures, on a type of the module's own, with unit tests."""
+"""The output contract: the stub's signatures, on a type of the module's own."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from solver_dagster.languages.rust.tokens import Tokens
 from solver_dagster.problems.interface import Interface, Method
 
 
-def broken_terms(interface: Interface, source: str, *, needs_own_tests: bool) -> list[str]:
+def broken_terms(interface: Interface, source: str) -> list[str]:
     """A sentence for each thing to change. `rust.banned` looks for forbidden constructs."""
     root = grammar.parse(source)
     name = interface.type_name
@@ -21,10 +21,6 @@ def broken_terms(interface: Interface, source: str, *, needs_own_tests: bool) ->
         declaration = f"struct {name} {{ .. }}" if interface.constructor else f"struct {name};"
         broken.append(f"The module has to define its own `pub {declaration}`.")
     broken.extend(_wrong_signatures(interface, own))
-    if needs_own_tests and not _has_tests(root):
-        broken.append(
-            "The module has no unit tests. Add `#[cfg(test)] mod tests` with a `#[test]`."
-        )
     return broken
 
 
@@ -87,8 +83,3 @@ def _spelling(declared: Node | None, type_name: str) -> str:
         for at, token in enumerate(tokens)
         if "::" not in tokens.texts(at, 2) and tokens.texts(at, 2) != [",", ">"]
     )
-
-
-def _has_tests(root: Node) -> bool:
-    tokens = Tokens(root)
-    return any(tokens.texts(at, 4) == ["#", "[", "test", "]"] for at, _ in enumerate(tokens))

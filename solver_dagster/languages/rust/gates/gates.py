@@ -59,8 +59,8 @@ class RustGates(Gates):
     def unlisted(self, source: str) -> list[str]:
         return find_unlisted(source)
 
-    def broken_terms(self, problem: Problem, source: str, *, needs_own_tests: bool) -> list[str]:
-        return contract.broken_terms(interface_of(problem), source, needs_own_tests=needs_own_tests)
+    def broken_terms(self, problem: Problem, source: str) -> list[str]:
+        return contract.broken_terms(interface_of(problem), source)
 
     def written_tests(self, problem: Problem, tests: PublishedTests) -> str:
         return render_tests(problem, tests)
@@ -75,15 +75,12 @@ class RustGates(Gates):
     def build_tests(self, module: str, folder: Path) -> str | None:
         return unit_tests.build_tests(self._crate, module, folder)
 
-    def run_tests(
-        self, problem: Problem, module: str, folder: Path, *, needs_own_tests: bool
-    ) -> Tested:
+    def run_tests(self, problem: Problem, module: str, folder: Path) -> Tested:
         return unit_tests.run_tests(
             self._crate.toolchain,
             module,
             folder,
             self._test_seconds,
-            needs_own_tests=needs_own_tests,
             uncounted_lines=provided_lines(problem, module),
         )
 
@@ -107,7 +104,7 @@ class RustGates(Gates):
         return not (
             find_banned(source)
             or find_unlisted(source)
-            or self.broken_terms(problem, source, needs_own_tests=False)
+            or self.broken_terms(problem, source)
             or any(doctests(grammar.parse(source)))
         )
 

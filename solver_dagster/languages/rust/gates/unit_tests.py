@@ -39,14 +39,13 @@ def run_tests(
     folder: Path,
     seconds: float,
     *,
-    needs_own_tests: bool,
     uncounted_lines: Set[int] = frozenset(),
 ) -> Tested:
     def run(flag: str) -> Finished:
         return run_test_program(toolchain, folder, [f"./{_PROGRAM}", flag], seconds)
 
     finished = run(_THREADS)
-    gate = _gate(finished, lambda: run("--list").stdout, needs_own_tests)
+    gate = _gate(finished, lambda: run("--list").stdout)
     if gate.status == "failed":
         return Tested(gate, failing=tuple(_FAILED.findall(finished.stdout)))
     counts = line_counts(toolchain, folder, [_PROFILE], _PROGRAM, MODULE_PATH)
@@ -71,7 +70,7 @@ def run_test_program(
     )
 
 
-def _gate(finished: Finished, list_tests: Callable[[], str], needs_own_tests: bool) -> Gate:
+def _gate(finished: Finished, list_tests: Callable[[], str]) -> Gate:
     """Exit status 0 is not enough: every test that the program announces has to report back."""
     output = f"{finished.stdout.strip()}\n{finished.stderr.strip()}"
     if not finished.succeeded:
@@ -86,6 +85,6 @@ def _gate(finished: Finished, list_tests: Callable[[], str], needs_own_tests: bo
             "tests", f"These tests did not run to their end: {', '.join(unfinished)}"
         )
     own = [name for name in passed if name.split("::")[2] != PRODUCT_TESTS]
-    if not (own if needs_own_tests else passed):
+    if not passed:
         return Gate.failed("tests", "No unit test ran. Add a `#[test]` that is not ignored.")
     return Gate.passed("tests", f"{len(passed)} passed, {len(own)} of them the solution's own")

@@ -13,7 +13,7 @@ TESTS = "#[cfg(test)] mod tests { #[test] fn t() {} }"
 
 
 def broken(source, interface=FUNCTION):
-    return "\n".join(broken_terms(interface, source, needs_own_tests=True))
+    return "\n".join(broken_terms(interface, source))
 
 
 def module(signature):
@@ -61,12 +61,6 @@ def test_another_signature_is_told_the_stubs(signature):
 )
 def test_the_type_has_to_be_the_modules_own(instead):
     assert "pub struct Solution;" in broken(module(RIGHT).replace("pub struct Solution;", instead))
-
-
-def test_a_test_in_a_comment_is_no_test():
-    source = module(RIGHT).replace("#[test]", "/* #[test] */")
-    assert "no unit tests" in broken(source)
-    assert broken_terms(FUNCTION, source, needs_own_tests=False) == []
 
 
 def test_a_design_needs_its_struct_and_every_method():

@@ -21,7 +21,7 @@ def module_with(tests):
 def run(crate, tests, seconds=20):
     with temporary_scratch() as folder:
         assert build_tests(crate, module_with(tests), folder) is None
-        return run_tests(crate.toolchain, module_with(tests), folder, seconds, needs_own_tests=True)
+        return run_tests(crate.toolchain, module_with(tests), folder, seconds)
 
 
 def test_coverage_counts_the_solutions_lines_and_not_the_tests(crate):

@@ -1,0 +1,1 @@
+"""`solver verify`: judging solutions that are already published."""
