@@ -2,11 +2,18 @@
 
 Run it from the checkout with `.venv/bin/python -m benchmarks.judge_speed`. It exits with status 1
 if judging on the examples is not at least ten times faster than the baseline.
+
+Given the path of another version's `solver` program, it compares `solver judge --exam` with that
+one instead, and exits with status 1 if the median takes more CPU time, or any run over 300 MB.
 """
 
+import os
 import statistics
+import subprocess
 import sys
 import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from benchmarks.cargo_baseline import time_cargo_sequence
 from solver_dagster.core.config.checks import JudgeSettings
@@ -17,6 +24,7 @@ from solver_dagster.problems import samples
 
 MODULES = 300
 TARGET_RATIO = 10
+MOST_MEGABYTES = 300
 
 
 def seconds_to_accept(judge: Judge, name: str, *, with_exam: bool) -> float:
@@ -29,7 +37,37 @@ def seconds_to_accept(judge: Judge, name: str, *, with_exam: bool) -> float:
     return time.perf_counter() - started
 
 
+def cost(program: Path, problem: Path, solution: Path, exam: Path) -> tuple[float, float]:
+    """The CPU seconds of the command and all that it starts, and the MB of its largest process."""
+    command = [program, "judge", problem, solution, "--exam", exam, "--seed", "7"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise RuntimeError(f"{program} did not accept {solution}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def compare_with(other: Path, tasks: Iterable[Sequence[Path]]) -> int:
+    """The two take turns. The first task only lets each build its driver."""
+    programs = Path(sys.executable).with_name("solver"), other
+    _, *rows = ([cost(program, *task) for program in programs] for task in tasks)
+    found = []
+    for program, costs in zip(programs, zip(*rows, strict=True), strict=True):
+        seconds, megabytes = zip(*costs, strict=True)
+        found.append((statistics.median(seconds), max(megabytes)))
+        print(
+            f"{program}: median {found[-1][0]:.2f} s of CPU time, mean "
+            f"{statistics.mean(seconds):.2f} s, at most {max(megabytes):.0f} MB ({len(rows)} runs)"
+        )
+    (seconds, megabytes), (others_seconds, _) = found
+    return 0 if seconds <= others_seconds and megabytes <= MOST_MEGABYTES else 1
+
+
 def main() -> int:
+    if sys.argv[1:]:
+        problems = [samples.path(name) for name in samples.names()]
+        tasks = [(it, it.with_name("solution.rs"), it.with_name("exam.py")) for it in problems]
+        return compare_with(Path(sys.argv[1]), [tasks[0], *tasks])
     judge = Judge(language_of(Settings()), JudgeSettings())
     tools = judge.language.check_tools()  # It builds the driver, which all solutions share.
     names = samples.names()

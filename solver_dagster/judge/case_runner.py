@@ -44,6 +44,8 @@ class CaseRunner:
     overflow: str | None = None
     overruled: bool = False
     timed: list[tuple[Case, float]] = field(default_factory=list)
+    compared: list[tuple[Case, float, int]] = field(default_factory=list)
+    """Each small input that ran, with its seconds and its path."""
     peak_bytes: int = 0
 
     def compare(self, cases: Sequence[Case]) -> Judgement | None:
@@ -65,6 +67,7 @@ class CaseRunner:
         """The first failure, or else the cases that no time was left for."""
         run, grades = self._answer(cases)
         self._count(self.grader, cases, run.answers, grades)
+        self.compared += zip(cases, run.solving_seconds, run.paths, strict=False)
         failure = self._failure(cases, run, grades)
         left = [] if failure else cases[len(grades) :]
         if run.stop and left and left[0].kind == "example":
@@ -74,7 +77,7 @@ class CaseRunner:
     def stress(self, cases: Sequence[Case]) -> Judgement | None:
         """Runs `max` inputs for crashes, time and memory, and for the answers that are known."""
         cases = sorted(cases, key=lambda case: not case.is_answered)
-        run = self._run(cases, self._max_allowance(cases))
+        run = self._run(cases, self.max_allowance(cases))
         # A `check` that no small answer needed would only spend its time on these.
         needs_check = self.overruled or self.grader.problem.answer_rule.several_answers
         grader = self.grader if needs_check else replace(self.grader, checker=None)
@@ -95,11 +98,14 @@ class CaseRunner:
 
     def try_quickly(self, cases: Sequence[Case]) -> Judgement | None:
         """The first failure in one short run. Running out of time does not count as one."""
+        failure = self._failure(cases, *self.run_quickly(cases))
+        return failure if failure and failure.verdict != "time_limit" else None
+
+    def run_quickly(self, cases: Sequence[Case]) -> tuple[Execution, list[Grade]]:
         seconds = self.settings.max_input_seconds
         allowance = RunLimits(seconds, 2 * seconds, self.settings.memory_mb)
         run = execute(self.program, [case.line for case in cases], "answer", allowance, retry=False)
-        failure = self._failure(cases, run, self.grader.grade(cases, run.answers))
-        return failure if failure and failure.verdict != "time_limit" else None
+        return run, self.grader.grade(cases, run.answers)
 
     def repeat(self, cases: Sequence[Case]) -> Judgement | None:
         """Run each case many times, since an answer can follow a hash table's order."""
@@ -146,7 +152,7 @@ class CaseRunner:
         seconds = self.settings.input_seconds
         return RunLimits(seconds, seconds * _COMPARED_BUDGET, self.settings.memory_mb)
 
-    def _max_allowance(self, cases: Sequence[Case]) -> RunLimits:
+    def max_allowance(self, cases: Sequence[Case]) -> RunLimits:
         """The limits grow with the inputs, since even the best solution has to read them."""
         settings = self.settings
         extra = [len(case.line) / 1e6 * settings.seconds_per_megabyte for case in cases]

@@ -45,6 +45,7 @@ class Execution:
     """An answer and a CPU time for each input before the one that the run stopped at.
 
     `solving_seconds` leave out the reading of a function's arguments and the writing of its answer.
+    `paths` are equal for inputs that took the same branches.
     """
 
     answers: list[Any]
@@ -52,6 +53,7 @@ class Execution:
     stop: EarlyExit | None
     solving_seconds: list[float] = field(default_factory=list)
     peak_bytes: int = 0
+    paths: list[int] = field(default_factory=list)
 
 
 def execute(
@@ -106,17 +108,18 @@ def _attempt(
 
 def _parse(results: bytes, count: int) -> Execution:
     """The solution's process wrote this, so a line that makes no sense ends the results."""
-    answers, seconds, solving_seconds, peak_bytes = [], [], [], 0
+    answers, seconds, solving_seconds, peak_bytes, paths = [], [], [], 0, []
     for line in results.split(b"\n", count)[:-1]:
-        *figures, answer = line.split(b" ", 3)
+        *figures, answer = line.split(b" ", 4)
         try:
-            spent, solving, peak_bytes = map(int, figures)
+            spent, solving, peak_bytes, path = map(int, figures)
             answers.append(from_json(answer, allow_inf_nan=False))
         except ValueError:
             break
         seconds.append(spent / 1e6)
         solving_seconds.append(solving / 1e6)
-    return Execution(answers, seconds, None, solving_seconds, peak_bytes)
+        paths.append(path)
+    return Execution(answers, seconds, None, solving_seconds, peak_bytes, paths)
 
 
 def _explain(program: Program, finished: Finished, allowance: RunLimits) -> EarlyExit:

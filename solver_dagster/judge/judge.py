@@ -74,12 +74,12 @@ class Judge:
         if suite and not suite.trusted:
             faults = " ".join(suite.faults)
             raise BadInput(f"the exam cannot be trusted. {faults}", reason="exam_untrusted")
-        compiler, counting_lines = compiler or self.language.compiler, bool(suite) and not brief
+        compiler = compiler or self.language.compiler
         exam = self._exam(suite.python_source, suite.also_valid) if suite else None
         try:
             if forbidden := self.language.code.forbidden(source):
                 return _refused("forbidden", "\n".join(forbidden))
-            with Builds(compiler, problem, source, counting_lines=counting_lines) as builds:
+            with Builds(compiler, problem, source, counting_lines=bool(suite)) as builds:
                 rounds = Rounds(builds, self.settings, suite, exam, earlier, strict, brief)
                 return rounds.judgement()
         except (CompileError, TooSlowToParse) as error:

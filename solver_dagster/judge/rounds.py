@@ -16,6 +16,7 @@ from solver_dagster.judge.overflow import settle_overflow, with_widened_answers
 from solver_dagster.judge.preview import preview, printable
 from solver_dagster.judge.reach import describe_lines
 from solver_dagster.judge.results import Counterexample, Counts, Judgement
+from solver_dagster.judge.search import Search
 from solver_dagster.judge.shrinking import shrink
 from solver_dagster.judge.suite import Case, Suite, certain, earlier_cases, example_cases
 from solver_dagster.languages.driver import Program
@@ -52,24 +53,25 @@ class Rounds:
     strict: bool
     brief: bool
     _warnings: list[str] = field(default_factory=list)
+    _passed_in_search: int = 0
 
     def judgement(self) -> Judgement:
         suite, examples = self.suite, example_cases(self.builds.problem)
         cases = [*examples, *self._earlier.values(), *(suite.cases if suite else ())]
-        final = self._settled(self._run(cases))
+        final = self._settled(self._searched(self._run(cases)))
         runner = final.runner
         counts = suite.counts if suite else Counts(examples=len(examples))
         dropped = counts.dropped + runner.grades["dropped"]
+        cases_run, own = (each + self._passed_in_search for each in (runner.cases_run, counts.own))
         passed = Judgement(verdict="accepted" if suite else "passed_examples")
         judgement = (final.failure or passed).model_copy(
             update={
-                "cases_run": runner.cases_run,
-                "answers_compared": runner.cases_run
-                - sum(not it.is_answered for it, _ in runner.timed),
+                "cases_run": cases_run,
+                "answers_compared": cases_run - sum(not it.is_answered for it, _ in runner.timed),
                 "not_checked": [*([] if suite else [_ONLY_EXAMPLES]), *runner.not_checked],
                 "undecided": runner.grades["undecided"] > 0,
                 "counts": counts.model_copy(
-                    update={"earlier": len(self._earlier), "dropped": dropped}
+                    update={"earlier": len(self._earlier), "dropped": dropped, "own": own}
                 ),
                 "seed": suite.seed if suite else None,
                 "accepted_answers": runner.accepted_answers,
@@ -121,6 +123,23 @@ class Rounds:
         if checked.runner.overflow:
             return self._after_overflow(checked)
         return replace(plain, checked=checked)
+
+    def _searched(self, first: _Round) -> _Round:
+        """Where nothing failed, look further, as far as `valid` can be relied on."""
+        suite = self.suite
+        if first.failure or not (self.exam and suite and suite.space) or suite.doubt:
+            return first
+        lines = {case.line for case in first.cases}
+        search = Search(first.runner, self.exam, suite.space, suite.seed, lines)
+        found = search.near_rare_inputs()
+        if first.checked and first.checked.runner.overflow and first.checked.failed:
+            found += search.near(first.checked.failed)
+        found += search.near_slow_inputs()
+        self._passed_in_search = search.passed
+        if not found:
+            return first
+        self._warnings.clear()
+        return self._run([*first.cases, *found])
 
     def _after_overflow(self, checked: _Round) -> _Round:
         """LeetCode lets integers wrap, so the question is whether an answer changes."""

@@ -70,6 +70,8 @@ class Suite:
     reach: Reach | None = None
     space: InputSpace | None = field(default=None, compare=False)
     doubt: str = ""
+    rejects_nothing: bool = False
+    """Whether `valid` allows even inputs that break the statement's bounds."""
     also_valid: str = ""
     """The source of a second exam, which allows all the inputs too."""
     contradiction: str = ""

@@ -7,9 +7,12 @@ The judge starts a `Program` in its folder, with one of two lists of arguments:
 
 The program calls the solution on each line of the file `CASES`, a JSON list of arguments. For each
 it adds a line to `RESULTS`: the case's CPU microseconds, those of the solution alone, the peak
-resident bytes so far, and the answer as JSON. Answers after the first ANSWERS are `null`, as are
-all with `time`. What the solution prints goes to `PRINTS`, if that file exists. At a limit the
-program ends with an `Exit` status. With `calibrate`, it prints the microseconds of a fixed task.
+resident bytes so far, the path, and the answer as JSON. The path is a number that is the same for
+cases which take the same branches; a build that cannot tell always gives the same one.
+
+Answers after the first ANSWERS are `null`, as are all with `time`. What the solution prints goes to
+`PRINTS`, if that file exists. At a limit the program ends with an `Exit` status. With `calibrate`,
+it prints the microseconds of a fixed task.
 """
 
 from collections.abc import Sequence

@@ -136,6 +136,11 @@ def test_too_few_inputs_are_a_fault_where_the_judge_finds_no_more_either(judge):
     assert "at least 50 are needed" in judge.prepare(DOUBLE, exam, seed=1).faults[0]
 
 
+def test_an_exam_is_not_asked_for_more_inputs_than_the_problem_has(judge):
+    exam = doubling(49, 4) + "def reference(n): return 2 * [*range(5)][n]"
+    assert "at least 24 are needed" in judge.prepare(DOUBLE, exam, seed=1).faults[0]
+
+
 def test_an_example_may_break_its_own_constraints(judge):
     exam = doubling(100, 100) + "def reference(n): return 2 * [*range(101)][n]"
     odd_one = problem(DOUBLE.stub, (1, 2), (500, 1000))

@@ -138,7 +138,7 @@ def reference(calls, arguments):
         counts[item] += call == "add"
         answers.append(None if call == "add" else counts[item])
     return answers
-def valid(calls, arguments): return True
+def valid(calls, arguments): return all(0 <= item <= 99 for [item] in arguments[1:])
 def generate(rng, kind):
     calls = rng.choices(["add", "count"], k=200)
     return [["Bag", *calls], [[], *([rng.randrange(20)] for _ in calls)]]

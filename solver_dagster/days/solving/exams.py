@@ -89,6 +89,11 @@ class Examiner:
             shortfalls.append(
                 f"`fast` or `reference` is wrong. As for `fast`, {suite.contradiction}."
             )
+        if suite.rejects_nothing:
+            shortfalls.append(
+                "`valid` rejects nothing, not even inputs outside the bounds. It has to check "
+                "every constraint and guarantee, those in the prose too."
+            )
         return Exam(
             source=source,
             seed=seed,

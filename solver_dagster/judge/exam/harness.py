@@ -7,6 +7,7 @@ A forked worker does the jobs. The kernel ends a worker that overruns, wherever 
 whatever it catches, and a new one goes on with the next job.
 """
 
+import gc
 import json
 import os
 import random
@@ -28,6 +29,7 @@ TICK_SECONDS = 0.1
 MAX_TICKS_ASLEEP = 10
 MAX_HANGS = 3
 SMALL_BYTES = 1000
+LONG_SECONDS = 0.3
 MEMORY_BYTES = 1 << 30  # Below the sandbox's limit, so that one greedy job fails alone.
 
 Record = dict[str, Any]
@@ -41,8 +43,7 @@ class TooCostly(BaseException):
     """Not an `Exception`, which an exam may catch."""
 
 
-def encode(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 
 @contextmanager
@@ -55,11 +56,11 @@ def limited(seconds: float, timer: int = signal.ITIMER_PROF) -> Iterator[None]:
 
 
 @contextmanager
-def affordable(function: str, steps: int | None = None) -> Iterator[None]:
+def affordable(function: str, steps: int | None = None, seconds: float = 60) -> Iterator[None]:
     """Raises `TooCostly` after so many lines of Python, which are the same on any machine, or when
     the function has used up its seconds."""
     left, started = steps or 0, time.thread_time()
-    seconds = min(allowed[f"{function}_seconds"], 0.6 * allowed["job_seconds"])
+    seconds = min(seconds, allowed[f"{function}_seconds"], 0.6 * allowed["job_seconds"])
 
     def count(*_: object) -> Any:
         nonlocal left
@@ -111,16 +112,24 @@ def answer_fast(line: str, record: Record) -> None:
     """Its failure is not the input's. After one, this worker asks it no more."""
     if getattr(exam, "fast", exam.reference) is exam.reference and "expected" in record:
         return
-    if not hasattr(exam, "fast") or allowed["fast_bytes"] <= 0:
+    spare = allowed["fast_spare_seconds"]
+    has_time = spare is not None and allowed["fast_seconds"] > spare
+    if not hasattr(exam, "fast") or not (allowed["fast_bytes"] > 0 or has_time):
         return
     try:
         with affordable("fast"):
             record["fast"] = json.loads(encode(exam.fast(*json.loads(line))))
     except TooCostly:
-        record["fast_error"], allowed["fast_bytes"] = "it took too long", 0
+        record["fast_error"] = "it took too long"
     except Exception as error:
-        record["fast_error"], allowed["fast_bytes"] = describe(error), 0
+        record["fast_error"] = describe(error)
     allowed["fast_bytes"] -= len(line)
+    if "fast_error" in record:
+        give_up_on_fast()
+
+
+def give_up_on_fast() -> None:
+    allowed.update(fast_bytes=0, fast_spare_seconds=None)
 
 
 def can_afford_more() -> bool:
@@ -133,6 +142,17 @@ def answer_if_cheap(line: str, record: Record) -> None:
         with suppress(TooCostly, MemoryError), affordable("reference", allowed["job_steps"]):
             answer(line, found)
             record.update(found)
+
+
+def answer_long(line: str, record: Record) -> None:
+    """After an input that was too much for `reference`, it gets only far shorter ones."""
+    if len(line) <= allowed["long_bytes"] and allowed["long_seconds"] > 0:
+        found: Record = {}
+        with suppress(TooCostly, Exception), affordable("long", seconds=LONG_SECONDS):
+            answer(line, found)
+            record.update(found)
+        if "expected" not in record:
+            allowed["long_bytes"] = len(line) // 4
 
 
 def try_small(job: Record, record: Record) -> None:
@@ -153,18 +173,21 @@ def try_large(job: Record, record: Record) -> None:
         is_valid(line, record)
     if not record["valid"]:
         return
-    with suppress(Exception):
-        answer_if_cheap(line, record)
-    if "expected" not in record:
-        if len(line) > SMALL_BYTES:
+    if len(line) > SMALL_BYTES and allowed["long_bytes"] is not None:
+        answer_long(line, record)
+    else:
+        with suppress(Exception):
+            answer_if_cheap(line, record)
+        if "expected" not in record and len(line) > SMALL_BYTES:
             allowed["total_steps"] = 0
+    if "expected" not in record:
         answer_fast(line, record)
     if "fast" in record and hasattr(exam, "check") and allowed["with_check"]:
         record["accepted"] = False
         with suppress(Exception, TooCostly), affordable("fast"):
             record["accepted"] = accepts(line, record["fast"])
         if not record["accepted"]:
-            allowed["fast_bytes"] = 0
+            give_up_on_fast()
 
 
 def check(job: Record, record: Record) -> None:
@@ -191,7 +214,9 @@ def generate(job: Record, record: Record) -> None:
     record["line"] = line
     is_valid(line, record)
     if record["valid"] and job["kind"] != "max":
+        started = time.thread_time()
         answer(line, record)
+        record["seconds"] = time.thread_time() - started
         answer_fast(line, record)
 
 
@@ -282,6 +307,7 @@ def load() -> Record:
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # Kept for `sigtimedwait`.
+    gc.set_threshold(100_000)  # By default, a list of lists is walked many times as it is read.
     sys.setrecursionlimit(250_000)
     sys.set_int_max_str_digits(0)
     for stream in (sys.stdout, sys.stderr):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from statistics import median
 
 from pydantic_core import from_json
 
@@ -17,6 +18,7 @@ from solver_dagster.problems.values import answer_fits, misfit
 # Counts and bytes decide how much is generated, so that a seed gives the same inputs on any
 # machine. The seconds only cut short an exam that is far slower than it was asked to be.
 _DRAWS: dict[InputKind, int] = {"tiny": 300, "wide": 200, "medium": 40, "max": 10}
+_PACES, _WORTH_TRYING_SECONDS = 9, 0.4
 
 
 class Unfit(Exception):
@@ -66,6 +68,19 @@ def collect(
                 found.cases.append(case)
     found.cases.sort(key=lambda case: len(case.line))
     return found
+
+
+def affordable_length(records: Mapping[str, list[JobResult]]) -> int:
+    """The longest input that `reference` may answer in time, if it keeps the pace that it has on
+    the longest ones that it has answered."""
+    timed = [
+        (len(each.line), each.seconds)
+        for kind in _DRAWS
+        for each in records[kind]
+        if each.line and each.seconds is not None
+    ]
+    paces = [length / max(seconds, 1e-6) for length, seconds in sorted(timed)[-_PACES:]]
+    return int(median(paces) * _WORTH_TRYING_SECONDS) if paces else 0
 
 
 def expected_answer(record: JobResult, args: list[object], interface: Interface) -> object:

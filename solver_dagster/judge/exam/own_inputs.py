@@ -10,9 +10,10 @@ from typing import NamedTuple
 from solver_dagster.core.sandbox import MIB
 from solver_dagster.judge.exam.queries import answered
 from solver_dagster.judge.exam.runner import Batch, ExamRunner, JobResult
-from solver_dagster.judge.exam.variations import mutants
+from solver_dagster.judge.exam.variations import far_off, mutants
 from solver_dagster.judge.generation import recipes
 from solver_dagster.judge.generation.builder import build
+from solver_dagster.judge.generation.enumeration import smallest
 from solver_dagster.judge.generation.recipes import Recipe
 from solver_dagster.judge.generation.resizing import fraction
 from solver_dagster.judge.generation.space import InputSpace
@@ -27,13 +28,14 @@ from solver_dagster.problems.values import misfit
 _SMALL_STEPS, _SERIES_STEPS = 40_000, 200_000
 _LARGE_BYTES, _LARGE_COUNT = 2 * MIB, 10
 _LARGE_STEPS = 100_000
-_FAST_BYTES = 1 * MIB
+_FAST_BYTES, _LONG_SECONDS = 1 * MIB, 0.6
 _FEWEST_LARGE, _MOST_LARGE, _MOST_SPARSE = 4, 24, 5
 # Full-sized inputs all lie at the very bounds, so they get more time than an exam's. Beside an
 # exam's that reach the bounds too, only the limit for one input should bind.
 _SHARE_OF_TOTAL = {True: 0.2, False: 1.0}
 _REHEARSAL_SIZE = 40
-_MUTANTS = 400
+_MADE_ILLEGAL = 3
+_MUTANTS, _ENUMERATED = 400, 300
 _MEMORY_BYTES = 250 * MIB
 _SHARES = (1 / 2, 1 / 5, 1 / 20, 1 / 100, 1 / 1000)
 _LONGEST_TRIED, _GREATEST_TRIED = 200_001, 2**31 - 1
@@ -54,15 +56,18 @@ class _Made:
 
 @dataclass
 class OwnInputs:
-    """`lines` are those of the inputs that exist already."""
+    """`lines` are those of the inputs that exist already. `reference` is not asked about a
+    large input that is longer than `affordable_length`."""
 
     exam: ExamRunner
     space: InputSpace
     seed: int
     lines: set[str]
     with_check: bool
+    affordable_length: int
     cases: list[Case] = field(default_factory=list)
     records: list[tuple[str, JobResult]] = field(default_factory=list)
+    _allows_illegal: bool = False
     _sizes: dict[str, float] = field(default_factory=dict)
     _largest_rejected: float = -1
 
@@ -79,9 +84,8 @@ class OwnInputs:
         if effort.large > 1:
             planned = self._add_small(effort.small, rehearsing=planned)
         made = list(self._within_budget(planned, effort.large))
-        # `fast` reaches only the first few, so one of the exam's comes early.
-        cases = [each.case for each in made[:1]] + [*others[:1]]
-        cases += [each.case for each in made[1:]] + [*others[1:]]
+        # Only the first few may get an answer, and the exam's are the likeliest to have a rare one.
+        cases = [*(each.case for each in made[:1]), *others, *(each.case for each in made[1:])]
         with ThreadPoolExecutor() as pool:
             trying = pool.submit(self._run_large, cases, effort.large)
             if effort.large == 1:
@@ -101,11 +105,18 @@ class OwnInputs:
         )
         return [case for case in found if case]
 
+    @property
+    def rejects_nothing(self) -> bool:
+        """Whether `valid` allowed every input, even those made to break the statement's bounds."""
+        return self._allows_illegal and self._largest_rejected < 0
+
     def in_doubt(self) -> set[str]:
         """The lines that `valid` was not seen to hold to the statement's promises.
 
         It may refuse nothing at all, or skip a costly check from some size on.
         """
+        if self.rejects_nothing:
+            return set(self._sizes)
         if not self.space.promises:
             return set()
         largest = max(self._sizes.values(), default=0)
@@ -138,6 +149,8 @@ class OwnInputs:
             if not each.path and self.space.types[each].kind != "f64"
         }
         series["corners"] = self._new(self._built(recipes.corners(self.seed, singles), "wide"))
+        every = smallest(self.space, _ENUMERATED)
+        series["smallest"] = self._new(self._made(named, "tiny") for named in every)
         if effort > 1:
             edited = mutants(self.space, self.seed, _MUTANTS)
             series["mutants"] = self._new(self._made(named, "tiny") for named in edited)
@@ -150,6 +163,8 @@ class OwnInputs:
         careless = self._built(recipes.careless(self.seed) if self.space.promises else [])
         only_validated = [*(made for _, made in rehearsals), *careless]
         batches["rehearsal"] = _validation(only_validated)
+        illegal = [{"line": line} for line in self._illegal_lines()]
+        batches["illegal"] = replace(_validation([]), jobs=illegal, max_hangs=1)
         records = self.exam.run(batches).records
         self._note_rejected(only_validated, records["rehearsal"])
         for name, made in series.items():
@@ -158,8 +173,20 @@ class OwnInputs:
                 if record.expected is not None and record.accepted is not False:
                     self.records.append((each.case.line, record))
                     self._keep(each, record, trust_fast=False)
+        self._allows_illegal = bool(illegal) and all(each.valid for each in records["illegal"])
         tried = zip(rehearsals, records["rehearsal"], strict=False)
         return [recipe for (recipe, _), record in tried if record.valid]
+
+    def _illegal_lines(self) -> list[str]:
+        """Inputs that fit the types, and break a bound."""
+        space, layout = self.space, self.space.layout
+        return [
+            compact(args)
+            for named in space.known[:_MADE_ILLEGAL]
+            for args in far_off(layout.args(named))
+            if not misfit(args, layout.interface)
+            if space.bounds.breach(space.extents(layout.named(args)))
+        ]
 
     def _small_batch(self, made: list[_Made], effort: int) -> Batch:
         return Batch(
@@ -210,8 +237,11 @@ class OwnInputs:
             job_steps=_LARGE_STEPS,
             total_steps=_LARGE_STEPS * 2 * effort,
             reference_seconds=0.1 * effort,
+            long_bytes=self.affordable_length,
+            long_seconds=_LONG_SECONDS,
             fast_bytes=_FAST_BYTES,
             fast_seconds=1.5,
+            fast_spare_seconds=1,
             max_hangs=2,
         )
         records = self.exam.run({"large": batch}).records["large"] if cases else []

@@ -79,7 +79,8 @@ class _Preparation:
         small = [case for case in found.cases if case.kind != "max"]
         large = [case for case in found.cases if case.kind == "max"]
         lines = {case.line for case in [*self.examples, *found.cases]}
-        own = OwnInputs(self.exam, space, self.seed, lines, problem.answer_rule.several_answers)
+        with_check, length = problem.answer_rule.several_answers, inputs.affordable_length(records)
+        own = OwnInputs(self.exam, space, self.seed, lines, with_check, length)
         with ThreadPoolExecutor() as pool:
             trying_check = pool.submit(self._check_faults, small, needs_check)
             trusts_fast = cache(lambda: self._trusts_fast(own.records, needs_check))
@@ -110,6 +111,7 @@ class _Preparation:
             reach=reach_of(space),
             space=space,
             doubt=doubt,
+            rejects_nothing=own.rejects_nothing,
             also_valid=self.exam.also_valid,
             contradiction=printable(trust.fast_fault(problem, self.contradictions) or ""),
             contradicted=tuple(
@@ -200,6 +202,8 @@ class _Preparation:
 
 
 def _doubt(space: InputSpace) -> str:
+    if not space.promises:
+        return "The exam's `valid` rejects nothing, though the statement has constraints"
     promise = short_line(space.promises[0], 150).rstrip(".")
     return f'The exam\'s `valid` does not seem to check that "{promise}"'
 

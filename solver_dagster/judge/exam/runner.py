@@ -37,7 +37,9 @@ class Batch:
     """Jobs of one task. Those left when the CPU seconds or the bytes are used up are not done.
 
     The tasks `small` and `large` try inputs that the exam was not written for, so there
-    `reference` may run only so many lines. `fast` answers until it has had `fast_bytes` of input.
+    `reference` may run only so many lines. With `long_bytes`, it is timed instead on long inputs up
+    to that length, and left alone on longer ones. `fast` answers until it has had `fast_bytes` of
+    input, and after that while more than `fast_spare_seconds` of its seconds are left.
     """
 
     task: Literal["generate", "valid", "answer", "check", "small", "large"]
@@ -49,8 +51,11 @@ class Batch:
     job_steps: int | None = None
     total_steps: int = 1
     reference_seconds: float = 3
+    long_bytes: int | None = None
+    long_seconds: float = 0
     fast_bytes: int = 0
     fast_seconds: float = 4
+    fast_spare_seconds: float | None = None
     memory_bytes: int = GIB
     max_hangs: int | None = None
 
@@ -62,6 +67,8 @@ class JobResult(BaseModel, frozen=True):
     repeated: bool = False
     valid: bool | None = None
     expected: Any = None
+    seconds: float | None = None
+    """The CPU time of `reference`, on a generated input."""
     accepted: bool | None = None
     error: str | None = None
     hung: bool = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from math import ceil
 
 from solver_dagster.core.text import shorten
 from solver_dagster.judge.exam import queries
@@ -110,10 +111,11 @@ def generator_faults(
     answered = [case for case in found.cases if case.kind != "max"]
     if len(answered) == len(found.cases):
         yield f"`generate` gave no usable `max` input.{_why_dropped(found, 'max')}"
-    if len(answered) < MIN_INPUTS and _problem_has_more(exam, problem, examples, found.cases):
+    is_short = len(answered) < MIN_INPUTS
+    if is_short and (needed := _inputs_needed(exam, problem, examples, found.cases)):
         yield (
             f"`generate` gave {len(answered)} distinct usable `tiny`, `wide` and `medium` inputs "
-            f"besides the examples; at least {MIN_INPUTS} are needed."
+            f"besides the examples; at least {needed} are needed."
             f"{_why_dropped(found, 'tiny', 'wide', 'medium')}"
         )
     elif len(answered) > 1 and _answers_differ(examples) and not _answers_differ(answered):
@@ -142,10 +144,11 @@ def _altered(problem: Problem, example: Case, how: str) -> Iterator[dict[str, ob
     return (_job(example, answer) for answer in islice(wrong, _ALTERED_PER_EXAMPLE))
 
 
-def _problem_has_more(
+def _inputs_needed(
     exam: ExamRunner, problem: Problem, examples: Sequence[Case], cases: Sequence[Case]
-) -> bool:
-    """Whether `valid` allows enough inputs, or over twice those generated, near the known ones."""
+) -> int | None:
+    """`MIN_INPUTS` if `valid` allows as many near the known ones, and otherwise half of those that
+    it allows. None if the generated ones will do."""
     interface, shown = interface_of(problem), {example.line for example in examples}
     generated = {case.line for case in cases} - shown
     nearby = {
@@ -158,9 +161,12 @@ def _problem_has_more(
     jobs = [{"line": line} for line in sorted(nearby - shown - generated)]
     records = exam.run({"nearby": Batch("valid", jobs, job_seconds=1, total_seconds=5)}).records
     missed = sum(bool(record.valid) for record in records["nearby"])
-    return not cases or (
-        missed > 0 and (len(generated) + missed >= MIN_INPUTS or missed > len(generated))
-    )
+    legal = len(generated) + missed
+    if not cases and not missed:  # `valid` allows nothing, so it cannot tell.
+        return MIN_INPUTS
+    if missed and legal >= MIN_INPUTS:
+        return MIN_INPUTS
+    return ceil(legal / 2) if missed > len(generated) else None
 
 
 def _answers_differ(cases: Sequence[Case]) -> bool:

@@ -72,6 +72,13 @@ def _wild(value: Any) -> Iterator[Any]:
                 )
 
 
+def far_off(args: list[Any]) -> Iterator[list[Any]]:
+    """The input with one argument that few statements allow: empty, or with a wild value."""
+    for at, value in enumerate(args):
+        for other in [*_wild(value), *_shortened(value)]:
+            yield [*args[:at], other, *args[at + 1 :]]
+
+
 def neighbours(value: Any) -> Iterator[Any]:
     """Enough of them that a problem with many legal inputs shows it."""
     match value:
@@ -91,15 +98,17 @@ def neighbours(value: Any) -> Iterator[Any]:
 
 def mutants(space: InputSpace, seed: int, count: int) -> list[Arguments]:
     """Known inputs with a few edits, shortest first. They keep a grammar that is hard to make."""
-    rng, layout, made = Random(f"{seed} mutants"), space.layout, []
-    for named in rng.choices(space.known, k=count):
-        args = layout.args(named)
-        for _ in range(rng.randint(1, _MOST_EDITS)):
-            [at] = rng.choices(range(len(args)), [len(repr(each)) for each in args])
-            args[at] = _edited(rng, args[at])
-        if not misfit(args, layout.interface):
-            made.append(layout.named(args))
-    return sorted(made, key=lambda named: len(repr(named)))
+    rng = Random(f"{seed} mutants")
+    made = (mutant(space, rng, space.layout.args(it)) for it in rng.choices(space.known, k=count))
+    return sorted(filter(None, made), key=lambda named: len(repr(named)))
+
+
+def mutant(space: InputSpace, rng: Random, args: list[Any]) -> Arguments | None:
+    """The input with a few edits. None if it no longer fits its types."""
+    args, weights = list(args), [3 if _has_elements(each) else 1 for each in args]
+    for at in rng.choices(range(len(args)), weights, k=rng.randint(1, _MOST_EDITS)):
+        args[at] = _edited(rng, args[at])
+    return None if misfit(args, space.layout.interface) else space.layout.named(args)
 
 
 def _edited(rng: Random, value: Any) -> Any:
@@ -110,9 +119,14 @@ def _edited(rng: Random, value: Any) -> Any:
             return rng.choice((value + 1, value - 1, value * 2, value // 2, value * 10))
         case str() | list() if value:
             items, (one, other) = list(value), rng.choices(range(len(value)), k=2)
-            edit = rng.choice(("change", "swap", "repeat", "drop"))
+            edit = rng.choice(("change", "swap", "repeat", "drop") * 2 + ("fill", "reverse"))
+            stretch = slice(min(one, other), max(one, other) + 1)
             if edit == "swap":
                 items[one], items[other] = items[other], items[one]
+            elif edit == "fill":
+                items[stretch] = [items[one]] * len(items[stretch])
+            elif edit == "reverse":
+                items[stretch] = items[stretch][::-1]
             elif edit != "change":
                 items[one : one + 1] = [items[one]] * 2 * (edit == "repeat")
             elif isinstance(value, str):

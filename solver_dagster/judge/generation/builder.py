@@ -6,7 +6,7 @@ from typing import Any
 
 from solver_dagster.judge.generation import patterns
 from solver_dagster.judge.generation.filling import REUSES, DeadEnd, Filler
-from solver_dagster.judge.generation.recipes import MOST_ELEMENTS, Recipe
+from solver_dagster.judge.generation.recipes import MOST_ELEMENTS, NEAR_MISS, Recipe
 from solver_dagster.judge.generation.space import InputSpace
 from solver_dagster.problems.quantities import CALLS, Arguments, Quantity
 from solver_dagster.problems.relations import Operation, Ranges, narrow
@@ -79,6 +79,8 @@ class _Builder(Filler):
             least, most = self._range(place.element())
             high = min(high, most - least + 1)
         high = max(low, min(high, size))
+        if self.recipe.order == NEAR_MISS and not place.path:
+            return max(low, self._length_for_near_misses(place, high))
         if self.follows_base and (known := space.layout.values(length, self.base)):
             longest = max(len(v) for v in self.base.values() if isinstance(v, list | str))
             if not self.recipe.fill:
@@ -87,6 +89,15 @@ class _Builder(Filler):
             return high
         least = max(low, high // 2) if high > 12 else low
         return least + int(share * (high - least + 1))
+
+    def _length_for_near_misses(self, place: Quantity, high: int) -> int:
+        """Rows that share a limit on their total length are few enough to be long."""
+        rows = place.element()
+        if rows.length not in self.space.lengths or rows in self.space.widths:
+            firsts = (each.name for each in self.space.lengths)
+            return high if place.name == next(firsts) else high // 2
+        total = int(self.ranges.get(rows._replace(measure="total length"), (0, MOST_ELEMENTS))[1])
+        return min(high, total // max(min(self._range(rows.length)[1], isqrt(total)), 1))
 
     def _is_open(self, name: str) -> bool:
         """Whether neither side of a grid has been chosen."""
@@ -98,7 +109,9 @@ class _Builder(Filler):
         if self.space.types[place].kind == "f64":
             return self._floats(place, source, 1)[0]
         low, high = self._modest(place)
-        if source in REUSES:
+        if self.recipe.order == NEAR_MISS and self.space.lengths:
+            value = (low + high) // 2
+        elif source in REUSES:
             value = self._transformed(place, [self.base[place.name]])[0]
         elif source in ("pool", "spliced"):
             value = self.rng.choice(self.space.pool(place))

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from solver_dagster.judge.generation import patterns
-from solver_dagster.judge.generation.recipes import MOST_ELEMENTS, Recipe
+from solver_dagster.judge.generation.recipes import MOST_ELEMENTS, NEAR_MISS, Recipe
 from solver_dagster.judge.generation.space import InputSpace
 from solver_dagster.problems.quantities import Arguments, Quantity, element_type
 from solver_dagster.problems.relations import Ranges
@@ -186,10 +186,15 @@ class Filler:
         room = min(int(total), max(6 * self.recipe.size, 4 * count)) // max(count, 1)
         high = max(low, min(high, room, self.recipe.size))
         window = "highest" if self.recipe.fill and self.choose.random() < 0.7 else "any"
-        lengths = patterns.numbers(self.rng, window, low, high, count)
+        is_near_miss = self.recipe.order == NEAR_MISS
+        lengths = patterns.numbers(
+            self.rng, "highest" if is_near_miss else window, low, high, count
+        )
         traits = self._traits(element)
         if traits & {"distinct", "rising", "falling"}:
             rows = [self._elements(element, length) for length in lengths]
+        elif is_near_miss and lengths and not element_type(self.space.types[element]):
+            rows = self._near_misses(element, high, count)
         else:
             flat = self._elements(element, sum(lengths))
             rows = [flat[start:end] for start, end in pairwise([0, *accumulate(lengths)])]
@@ -200,6 +205,15 @@ class Filler:
             shape, searchable = self.choose.choice(patterns.TREE_SHAPES), "search tree" in traits
             return [patterns.tree(self.rng, shape, row, searchable=searchable) for row in rows]
         return list(map("".join, rows)) if kind == "string" else rows
+
+    def _near_misses(self, element: Quantity, length: int, count: int) -> list[list[Any]]:
+        """Rows of the least value, with ends that are just long enough to tell them apart."""
+        end = min(length, 1 if count == 1 else count.bit_length() // 3 + 1)
+        start = self._fresh(element, "lowest", 1) * (length - end)
+        is_last = element.name == self.space.lengths[-1].name
+        source = "any" if count > 1 else "highest" if is_last else self._source(element)
+        ends = self._fresh(element, source, end * count)
+        return [start + ends[at * end : (at + 1) * end] for at in range(count)]
 
     def _records(self, row: Quantity, count: int) -> list[list[Any]]:
         traits, places = self._traits(row), list(map(row.element, range(self.space.widths[row])))

@@ -1,5 +1,6 @@
 """Ways to fill a list: where its values come from, and the order in which they stand."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from itertools import chain, combinations, cycle, islice, repeat
 from math import isqrt
@@ -18,6 +19,7 @@ ORDERS = (
 )
 TREE_SHAPES = ("random", "left chain", "right chain", "zigzag", "complete")
 PAIRINGS = ("chain", "star", "tree", "widest", "disjoint", "dense", "dense")
+_MANY = 1000
 
 
 def numbers(rng: Random, window: str, low: int, high: int, count: int) -> list[int]:
@@ -42,6 +44,8 @@ def numbers(rng: Random, window: str, low: int, high: int, count: int) -> list[i
     width, draw = high - low + 1, rng.random
     if width > 2**52:
         return [rng.randint(low, high) for _ in range(count)]
+    if count > _MANY and width < 2**32:  # One draw for them all is much quicker.
+        return [low + each % width for each in array("Q", rng.randbytes(8 * count))]
     return [low + int(draw() * width) for _ in repeat(None, count)]
 
 

@@ -9,10 +9,14 @@ from solver_dagster.judge.results import InputKind
 from solver_dagster.problems.relations import Ranges
 
 MOST_ELEMENTS = 10**6
+NEAR_MISS = "near miss"
+"""An order in which lists and texts are all alike up to their last elements. Later arguments are
+half as large as they may be, since a pattern or a window then has the most places to be tried in."""
 
 _HARD_CASES: list[tuple[tuple[str, ...], str | None]] = [
     (("any",), "random"),
     (("highest",), "equal"),
+    (("any",), NEAR_MISS),
     (("any",), "rising"),
     (("lowest", "highest"), "equal"),
     (("stretched",), None),
@@ -20,6 +24,7 @@ _HARD_CASES: list[tuple[tuple[str, ...], str | None]] = [
     (("any",), "falling"),
     (("highest", "lowest"), "equal"),
     (("high",), "random"),
+    (("lowest",), NEAR_MISS),
     (("lowest",), "equal"),
     (("tiled",), None),
     (("low",), "random"),

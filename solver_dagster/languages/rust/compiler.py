@@ -22,7 +22,7 @@ from solver_dagster.problems.problem import Problem, interface_of
 
 _EDITIONS = ("2024", "2021")
 _CHECKS = "-Coverflow-checks=on"
-_COUNTERS = "-Cinstrument-coverage"
+_COUNTERS = ("-Cinstrument-coverage", "--cfg=judge_counters")
 _NARROW = re.compile(r"(?:\d\w*)?i32")
 _PANICKED = 101  # The exit status that driver/main.rs gives a panic.
 _OVERFLOW = re.compile(r"attempt to [a-z ]+ with overflow")
@@ -37,7 +37,7 @@ class RustCompiler:
 
     def compile(self, problem: Problem, source: str, folder: Path, build: Build) -> Program:
         driver = Driver.of(Toolchain.find(self.sandbox))
-        flags = {"plain": [], "counting": [_CHECKS, _COUNTERS]}.get(build, [_CHECKS])
+        flags = {"plain": [], "counting": [_CHECKS, *_COUNTERS]}.get(build, [_CHECKS])
         for variant in _variants(source, build):
             built = compile_crate(driver, problem, variant, folder, self.edition, flags)
             if built.succeeded:

@@ -6,7 +6,9 @@ mod calibrate;
 mod meter;
 mod system;
 
+use std::collections::HashMap;
 use std::fs::File;
+use std::hash::{DefaultHasher, Hasher};
 use std::io::{BufRead, BufReader};
 use std::process::exit;
 use std::thread;
@@ -46,14 +48,28 @@ fn main() {
 }
 
 fn run_cases(meter: &Meter, answers_wanted: u64) -> ! {
-    let call = system::load_solution();
+    let (call, counts) = system::load_solution();
     let cases = BufReader::new(File::open("cases").expect("the cases")).lines();
     for (number, case) in (0..).zip(cases) {
         let case = case.expect("a case");
         let mut answer = Writer::new(number < answers_wanted);
+        let before = counts();
         meter.start_case();
         call(&mut Reader::new(&case), &mut answer);
-        meter.finish_case(answer.microseconds, &answer.finish());
+        let path = path(&before, &counts());
+        meter.finish_case(answer.microseconds, path, &answer.finish());
     }
     exit(0)
+}
+
+/// A hash of which counters stood still, and which rose by as much as another. An `else` has no
+/// counter of its own: it ran if its `if` was reached more often than it was taken.
+fn path(before: &[u64], after: &[u64]) -> u64 {
+    let mut ranks = HashMap::from([(0, 0)]);
+    let mut hasher = DefaultHasher::new();
+    for (before, after) in before.iter().zip(after) {
+        let next = ranks.len();
+        hasher.write_usize(*ranks.entry(after.wrapping_sub(*before)).or_insert(next));
+    }
+    hasher.finish()
 }

@@ -51,13 +51,13 @@ impl Meter {
         self.progress.lock().unwrap().case_started = Some(system::usage().microseconds);
     }
 
-    pub fn finish_case(&self, solving: u64, answer: &str) {
+    pub fn finish_case(&self, solving: u64, path: u64, answer: &str) {
         let mut progress = self.progress.lock().unwrap();
         let microseconds = self.enforce(&progress);
         progress.case_started = None;
         progress.spent += microseconds;
         let peak = system::usage().peak_bytes;
-        let line = format!("{microseconds} {solving} {peak} {answer}\n");
+        let line = format!("{microseconds} {solving} {peak} {path} {answer}\n");
         progress
             .results
             .write_all(line.as_bytes())

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_long, c_void};
 use std::fs::{self, File};
 use std::os::fd::AsRawFd;
 
-use judge_support::Call;
+use judge_support::{Call, Counters};
 
 const RTLD_NOW: c_int = 2;
 const RUSAGE_SELF: c_int = 0;
@@ -41,15 +41,24 @@ pub fn usage() -> Usage {
     }
 }
 
-pub fn load_solution() -> Call {
-    // SAFETY: `export_call!` gives the symbol this type, and one compiler builds both sides.
+/// The solution's entry point, and a function that copies its counters, if it has any.
+pub fn load_solution() -> (Call, impl Fn() -> Vec<u64>) {
+    // SAFETY: `export_call!` gives the symbols these types, and one compiler builds both sides.
     unsafe {
         let library = dlopen(c"./libsolution.so".as_ptr(), RTLD_NOW);
         assert!(!library.is_null(), "the compiled solution cannot be loaded");
         let call = dlsym(library, c"JUDGE_CALL".as_ptr()).cast::<Call>();
-        *call
+        let call = call
             .as_ref()
-            .expect("the solution's crate has no entry point")
+            .expect("the solution's crate has no entry point");
+        let counters = dlsym(library, c"JUDGE_COUNTERS".as_ptr()).cast::<Counters>();
+        let counts = move || match counters.as_ref() {
+            Some([begin, end]) => {
+                std::slice::from_raw_parts(begin(), end().offset_from(begin()) as usize).to_vec()
+            }
+            None => Vec::new(),
+        };
+        (*call, counts)
     }
 }
 

@@ -15,11 +15,25 @@ pub use values::{Value, first_k};
 /// Reads one case's arguments, calls the solution and writes its answer.
 pub type Call = fn(&mut Reader, &mut Writer);
 
-/// Exports a `Call` under the name that the driver looks up.
+/// Where the counters of `-Cinstrument-coverage` begin and end.
+pub type Counters = [unsafe extern "C" fn() -> *const u64; 2];
+
+/// Exports a `Call`, and any `Counters`, under the names that the driver looks up.
 #[macro_export]
 macro_rules! export_call {
     ($call:path) => {
         #[unsafe(no_mangle)]
         pub static JUDGE_CALL: $crate::Call = $call;
+
+        #[cfg(judge_counters)]
+        unsafe extern "C" {
+            fn __llvm_profile_begin_counters() -> *const u64;
+            fn __llvm_profile_end_counters() -> *const u64;
+        }
+
+        #[cfg(judge_counters)]
+        #[unsafe(no_mangle)]
+        pub static JUDGE_COUNTERS: $crate::Counters =
+            [__llvm_profile_begin_counters, __llvm_profile_end_counters];
     };
 }
