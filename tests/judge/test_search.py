@@ -65,9 +65,9 @@ def test_an_input_that_took_a_rare_branch_is_varied(judge, lamps):
 
 def test_a_slow_input_is_varied_until_it_is_too_slow(judge, lamps):
     body = """let lit: i32 = lamps.iter().sum();
-        for step in 0..1u64 << (2 * lit).min(40) { std::hint::black_box(step); }
+        for step in 0..1u64 << (lit / 5).min(40) { std::hint::black_box(step); }
         lit"""
-    suite = with_only(lamps, (f"[[{','.join('1' * 12 + '0' * 238)}]]", 12))
+    suite = with_only(lamps, (f"[[{','.join('10' * 125)}]]", 125))
     assert judge.judge(LAMPS, count_lit(body), suite).verdict == "time_limit"
 
 

@@ -11,7 +11,7 @@ from solver_dagster.problems.relations import Ranges
 MOST_ELEMENTS = 10**6
 NEAR_MISS = "near miss"
 """An order in which lists and texts are all alike up to their last elements. Later arguments are
-half as large as they may be, since a pattern or a window then has the most places to be tried in."""
+half as large as they may be, since a pattern or a window then costs the most to slide along."""
 
 _HARD_CASES: list[tuple[tuple[str, ...], str | None]] = [
     (("any",), "random"),
