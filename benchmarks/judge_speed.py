@@ -32,7 +32,7 @@ def seconds_to_accept(judge: Judge, name: str, *, with_exam: bool) -> float:
     started = time.perf_counter()
     suite = judge.prepare(problem, samples.exam(name), seed=1) if with_exam else None
     judgement = judge.judge(problem, samples.solution(name), suite)
-    if judgement.verdict != "accepted":
+    if not judgement.passed:
         raise RuntimeError(f"{name}: {judgement.verdict}\n{judgement.diagnostics}")
     return time.perf_counter() - started
 

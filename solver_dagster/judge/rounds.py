@@ -134,7 +134,7 @@ class Rounds:
         found = search.near_rare_inputs()
         if first.checked and first.checked.runner.overflow and first.checked.failed:
             found += search.near(first.checked.failed)
-        found += search.near_slow_inputs()
+        found += search.near_slow_inputs(self.builds)
         self._passed_in_search = search.passed
         if not found:
             return first

@@ -7,11 +7,12 @@ from functools import cached_property
 from random import Random
 
 from solver_dagster.core.sandbox import MIB
+from solver_dagster.judge.builds import Builds
 from solver_dagster.judge.case_runner import CaseRunner
 from solver_dagster.judge.exam.queries import answered
 from solver_dagster.judge.exam.runner import Batch, ExamRunner
 from solver_dagster.judge.exam.variations import mutant
-from solver_dagster.judge.execution import RunLimits, execute
+from solver_dagster.judge.execution import RunLimits, execute, measure_slowdown
 from solver_dagster.judge.generation.space import InputSpace
 from solver_dagster.judge.preview import compact
 from solver_dagster.judge.suite import Case
@@ -23,6 +24,8 @@ _CLIMBS, _MUTANTS_IN_A_CLIMB = 5, 24
 # A linear solution takes some nanoseconds for each byte of its input.
 _SLOW_SECONDS, _SLOW_SECONDS_PER_BYTE = 0.002, 2e-7
 _GAIN = 1.25
+# An input that is only just too slow might pass when it is judged.
+_MARGIN = 1.2
 
 
 @dataclass
@@ -62,8 +65,11 @@ class Search:
                 break
         return []
 
-    def near_slow_inputs(self) -> list[Case]:
-        """Climbs from the input that took longest, of those that were slow for their size."""
+    def near_slow_inputs(self, builds: Builds) -> list[Case]:
+        """Climbs from the input that took longest, of those that were slow for their size.
+
+        It times LeetCode's build, since only that one can be found too slow.
+        """
         settings = self.runner.settings
         timed = [*self.runner.timed, *((case, spent) for case, spent, _ in self.runner.compared)]
         slow = [
@@ -73,19 +79,21 @@ class Search:
         ]
         if not slow:
             return []
-        best, most = max(slow, key=lambda each: each[1])
+        (best, _), most = max(slow, key=lambda each: each[1]), 0.0
+        slowdown = measure_slowdown(builds.plain)
         for _ in range(_CLIMBS):
             cases = self._mutants([best] * _MUTANTS_IN_A_CLIMB, compared=False)
             if not cases:
                 break
             seconds = self.runner.max_allowance(cases).input_seconds
-            limits = RunLimits(seconds, 2 * seconds, settings.memory_mb)
-            run = execute(
-                self.runner.program, [it.line for it in cases], "time", limits, retry=False
+            limits = RunLimits(seconds, 1.5 * seconds, settings.memory_mb).scaled(
+                slowdown * _MARGIN
             )
+            lines = [case.line for case in cases]
+            run = execute(builds.plain, lines, "time", limits, retry=False)
             if run.stop and not run.stop.over_total:
                 return [cases[len(run.answers)]]
-            if max(run.solving_seconds, default=0) < most * _GAIN:
+            if max(run.solving_seconds, default=0) <= most * _GAIN:
                 break
             most = max(run.solving_seconds)
             best = cases[run.solving_seconds.index(most)]
@@ -103,7 +111,7 @@ class Search:
 
     def _mutants(self, parents: Iterable[Case], *, compared: bool) -> list[Case]:
         """The new and legal ones. Those to be `compared` are all answered by `reference`."""
-        space, room, made = self.space, _MUTANT_BYTES, []
+        space, room, made = self.space, _MUTANT_BYTES, list[Case]()
         for parent in parents:
             if (room := room - len(parent.line)) < 0 and made:
                 break

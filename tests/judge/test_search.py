@@ -71,6 +71,13 @@ def test_a_slow_input_is_varied_until_it_is_too_slow(judge, lamps):
     assert judge.judge(LAMPS, count_lit(body), suite).verdict == "time_limit"
 
 
+def test_an_input_that_overflows_harmlessly_is_varied_until_an_answer_changes(judge, lamps):
+    body = """let wrapped = lamps.len() as i32 * 20_000_000 < 0;
+        lamps.iter().sum::<i32>() + i32::from(wrapped && lamps.len() != 150)"""
+    suite = with_only(lamps, (f"[[{','.join('10' * 75)}]]", 75))
+    assert judge.judge(LAMPS, count_lit(body), suite).verdict == "wrong_answer"
+
+
 def test_a_pattern_nearly_matches_everywhere_in_the_longest_text():
     bounds = ["`1 <= text.length, pattern.length <= 1000`"]
     space = space_of("f(text: String, pattern: String) -> i32", bounds, ["ab", "ab"])

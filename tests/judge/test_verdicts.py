@@ -15,7 +15,7 @@ RIGHT = "lamps.iter().sum()"
 
 def test_without_an_exam_it_says_that_only_the_examples_ran(judge):
     judgement = judge.judge(LAMPS, count_lit(RIGHT))
-    assert (judgement.verdict, judgement.cases_run, judgement.seed) == ("accepted", 2, None)
+    assert (judgement.verdict, judgement.cases_run, judgement.seed) == ("passed_examples", 2, None)
     assert "Only the examples ran" in judgement.not_checked[0]
 
 
@@ -114,7 +114,7 @@ def test_debug_printing_does_no_harm(judge):
         let (sum, _): (i32, _) = dbg!(lamps.iter().sum(), 0);
         dbg!(sum) + calls - 1_000_000
     """
-    assert judge.judge(LAMPS, count_lit(body)).verdict == "accepted"
+    assert judge.judge(LAMPS, count_lit(body)).passed
 
 
 @pytest.mark.parametrize(
