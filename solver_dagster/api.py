@@ -6,6 +6,7 @@ from pathlib import Path
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
+from solver_dagster.core.text import plain
 from solver_dagster.days.due import check_in_range, parse_day
 from solver_dagster.days.problem_cache import find_problem
 from solver_dagster.days.queue import require_supported
@@ -33,7 +34,7 @@ def judge_solution(
     found = find_problem(opened, str(problem))
     require_supported(found)
     session = PracticeSession(opened, found, exam, seed)
-    judgement = session.judge(source.removeprefix("\ufeff"))
+    judgement = session.judge(plain(source))
     if session.exam_error:
         raise session.exam_error
     return judgement

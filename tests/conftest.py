@@ -29,7 +29,7 @@ settings.load_profile("seeded")
 
 OUTSIDE_SETTINGS = ("GEMINI_", "GOOGLE_", "TYPESAFE_", "SONAR_", "GITHUB_", "JIRA_", "OPENAI_")
 TESTS = Path(__file__).parent
-ABOUT_THE_GATES = (TESTS / "judge", TESTS / "languages", TESTS / "days/solving/test_verify.py")
+ABOUT_THE_GATES = (TESTS / "judge", TESTS / "languages")
 # What a test costs, by the fixtures that it takes and the names that its file imports.
 ROUGH_SECONDS = {
     **dict.fromkeys(("daemon", "solver_up", "shared_problems"), 10),

@@ -83,9 +83,12 @@ class Watchdog:
 
     def _reconcile_with_ledger(self) -> None:
         ours = Ours(self._context.instance, workspace := self._workspace)
-        with suppress(SolverError), naming_storage_faults(workspace):  # The next look finds it.
-            remember_switches(ours, Ledger.open(workspace))
-            show_removed_days(ours)
+        try:
+            with suppress(SolverError), naming_storage_faults(workspace):  # The next look finds it.
+                remember_switches(ours, Ledger.open(workspace))
+                show_removed_days(ours)
+        except Exception:  # No fault in what the UI shows may stop the work.
+            logger.exception("The UI could not be brought into line with the ledger")
 
     def _clock_fault(self) -> str | None:
         """Dagster's loops would sleep until the clock had come back to where it was."""

@@ -16,7 +16,7 @@ from solver_dagster.agents.tasks.manifest import MANIFEST_NAME, PAUSED
 from solver_dagster.core.config.files import read_text, read_toml, replace_file, validate
 from solver_dagster.core.config.section import Text
 from solver_dagster.core.errors import BadInput
-from solver_dagster.core.text import decode
+from solver_dagster.core.text import decode, plain
 
 MAX_TASKS = 1000
 
@@ -29,7 +29,7 @@ class _Table(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
-class Task(_Table):
+class ScheduleEntry(_Table):
     name: Text
     prompt: Text
     rrule: Text
@@ -39,7 +39,7 @@ class Employee(_Table):
     id: Text
     name: str | None = None
     model: str | None = None
-    schedule: list[Task] = Field(max_length=MAX_TASKS)
+    schedule: list[ScheduleEntry] = Field(max_length=MAX_TASKS)
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _sealed(body: str) -> str:
 
 def _write(path: Path, text: str, *, force: bool) -> Change:
     if path.exists():
-        present = decode(path.read_bytes())
+        present = plain(decode(path.read_bytes()))
         if present == text:
             return "unchanged"
         if not force and present != _sealed(present.partition("\n")[2]):

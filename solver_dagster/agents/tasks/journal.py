@@ -20,7 +20,6 @@ MAX_SUMMARY_CHARACTERS = 200
 READ_BYTES = 8_000_000
 """Of a longer journal, only the end is read."""
 
-EMPTY_REPLY = "empty_reply"
 
 _NOTHING_TO_DO = re.compile(r"\W*(NO-?OP\b|(?i:no-?op)(?! *\w))")
 

@@ -18,7 +18,7 @@ from solver_dagster.agents.tickets.rules import HandOff, Ineligible, ineligibili
 from solver_dagster.agents.tickets.ticket import Ticket, parse_key
 from solver_dagster.agents.tickets.triage import ask_jev, heed
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import Busy, SolverError, Unavailable, WorkFailed
+from solver_dagster.core.errors import SolverError, Unavailable, WorkFailed
 from solver_dagster.core.git.github import PullRequest
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models.off_peak import wait_for_off_peak
@@ -68,7 +68,8 @@ class _TicketRun:
         except NotDue:
             pass
         except Unavailable as error:
-            if isinstance(error, Busy) or Status.of(self._stored()) is not Status.DEFERRED:
+            stored = self._stored()
+            if Status.of(stored) is not Status.DEFERRED or stored.reason != error.reason:
                 raise
         return self._stored()
 

@@ -28,11 +28,12 @@ class TextFile:
     def decode(cls, name: str, content: bytes, legacy_encoding: str) -> Self:
         """Reads it as its byte-order mark says, else as UTF-8, else in `legacy_encoding`."""
         marked = next((it for it in _MARKED_ENCODINGS if content.startswith(_mark_in(it))), None)
-        if "\0" in content.decode(marked or "utf-8", "replace"):
-            raise Refused(f"{name} is not text, or is UTF-16 with no byte-order mark")
         for encoding in [marked] if marked else ["utf-8", legacy_encoding]:
             with suppress(UnicodeDecodeError):
-                return cls(name, content, encoding, split_mark(content.decode(encoding))[1])
+                if "\0" not in (text := content.decode(encoding)):
+                    return cls(name, content, encoding, split_mark(text)[1])
+        if "\0" in content.decode(marked or "utf-8", "replace"):
+            raise Refused(f"{name} is not text, or is UTF-16 with no byte-order mark")
         if marked:
             raise Refused(f"{name} is marked as {marked}, and holds other bytes too")
         raise Refused(f"{name} is neither UTF-8 nor {legacy_encoding} (`legacy_encoding`)")

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.git.cache import Cache, read_object
 from solver_dagster.core.git.git import GitFailed
+from solver_dagster.core.text import plain
 
 PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
 _SUBMODULE = b"160000"
@@ -61,7 +62,7 @@ class Tree:
     def read(self, path: str) -> str | None:
         """A text file without its byte-order mark and with plain newlines."""
         text = self.texts([path]).get(path)
-        return None if text is None else text.removeprefix("\ufeff").replace("\r\n", "\n")
+        return None if text is None else plain(text)
 
     def added_in(self, path: str) -> str:
         """The commit with which an existing file arrived on this branch."""

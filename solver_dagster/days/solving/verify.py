@@ -102,9 +102,8 @@ class Verifier:
     def _check_contract(self, task: _Task, source: str) -> Verification | None:
         """None if the source keeps the contract."""
         unlisted = self.gates.unlisted(source)
-        if (
-            unlisted
-        ):  # Most often a syntax error or a misspelt name, which a compiler explains best.
+        # Most often that is a syntax error or a misspelt name, which a compiler explains best.
+        if unlisted:
             judgement = self.judge.judge(task.problem, source, compiler=self.gates.compiler)
             if judgement.verdict == "compile_error":
                 gates = [Gate.skipped("contract", "it does not compile"), _judge_gate(judgement)]

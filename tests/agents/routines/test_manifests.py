@@ -224,6 +224,8 @@ def test_an_employees_schedule_becomes_paused_manifests(office):
     assert first["employee_id"] == "ana"
     assert first.items() >= EMPLOYEE["schedule"][0].items()
 
+    saved = office.root / "automations/emp-ana-0/automation.toml"
+    saved.write_bytes(saved.read_bytes().replace(b"\n", b"\r\n"))  # As git does on Windows.
     file = office.root / "ana.toml"
     file.write_text(tomlkit.dumps(EMPLOYEE))
     again = office.json("employee", "schedule", file, "--out", office.root / "automations")
