@@ -8,7 +8,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
@@ -22,7 +22,7 @@ from dagster._core.storage.runs import SqliteRunStorage
 from dagster._core.storage.schedules import SqliteScheduleStorage
 from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS, create_db_conn_string
 from dagster._serdes import ConfigurableClassData
-from sqlalchemy import Connection, Engine, create_engine, event
+from sqlalchemy import Connection, Engine, StaticPool, create_engine, event
 from sqlalchemy.exc import OperationalError
 
 from solver_dagster.core.config.workspace import Workspace
@@ -85,6 +85,8 @@ class PooledTicks(_OneFile, SqliteScheduleStorage):
 class PooledEvents(SqliteEventLogStorage):
     """Each run has a database of its own. The index and the latest run's are kept open."""
 
+    _blank = b""
+
     def __init__(self, base_dir: str, inst_data: ConfigurableClassData | None = None) -> None:
         self._engines: dict[str, Engine] = {}
         super().__init__(base_dir, inst_data)
@@ -129,22 +131,25 @@ class PooledEvents(SqliteEventLogStorage):
             return
         draft = path.with_name(f"{uuid4()}.db-draft")
         try:
+            draft.write_bytes(self._blank_shard())
             with closing(sqlite3.connect(draft)) as shard:
                 shard.execute("PRAGMA synchronous=OFF")
-                self._blank_shard.backup(shard)
                 shard.execute("PRAGMA journal_mode=WAL")
             with suppress(OSError):  # A rival was first, or the disk has no hard links.
                 path.hardlink_to(draft)
         finally:
             draft.unlink(missing_ok=True)
 
-    @cached_property
-    def _blank_shard(self) -> sqlite3.Connection:
-        """Copied for each run, since setting one up loads every migration that Dagster has."""
-        blank = sqlite3.connect(":memory:", check_same_thread=False)
-        blank.execute(f"PRAGMA page_size={_SHARD_PAGE_BYTES}")
-        self._initdb(create_engine("sqlite://", creator=lambda: blank))
-        return blank
+    def _blank_shard(self) -> bytes:
+        """Made once in a process, since setting one up loads every migration that Dagster has."""
+        if not PooledEvents._blank:
+            with closing(sqlite3.connect(":memory:")) as blank:
+                blank.execute(f"PRAGMA page_size={_SHARD_PAGE_BYTES}")
+                self._initdb(
+                    create_engine("sqlite://", creator=lambda: blank, poolclass=StaticPool)
+                )
+                PooledEvents._blank = blank.serialize()
+        return PooledEvents._blank
 
 
 def _path_of(address: str) -> Path:
