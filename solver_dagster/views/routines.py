@@ -130,7 +130,8 @@ class RunView:
         """What the criteria of a duty's run showed, as against what the model says."""
         if self.run.verified is None:
             return "Unverified: it had no `produces` or `checks`."
-        return f"Verified: {self.run.shown}." if self.run.verified else "Not verified."
+        idle = " No file was changed." * (self.changes is None and not self.run.changed)
+        return f"Verified: {self.run.shown}.{idle}" if self.run.verified else "Not verified."
 
     @property
     def calls(self) -> list[str]:

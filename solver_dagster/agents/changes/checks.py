@@ -16,17 +16,20 @@ from solver_dagster.core.text import shorten
 _OUTPUT_CHARACTERS = 8000
 
 _NO_PROGRAM = re.compile(rf"^(.+){NOT_FOUND}$", re.MULTILINE)
-# An interpreter has no exit status of its own for code that it cannot load.
+# An interpreter has no exit status of its own for code that it cannot load or start.
 _NO_CODE = re.compile(
     r"No module named '?([\w.]+)"
     r"|Cannot find (?:module|package) '([^']+)'"
     r"|can't open file '([^']+)'"
-    r"|^sh: \d+: (?:cannot open|Can't open) ([^:\n]+)",
+    r"|^sh: \d+: (?:cannot open|Can't open) ([^:\n]+)"
+    r"|([^\s:]+): (?:command )?not found"
+    r"|_execute_child\n.*\n(?:.*\n)?FileNotFoundError: .*'([^']+)'"
+    r"|^bash: -c: line \d+: (syntax|unexpected EOF)",
     re.MULTILINE,
 )
-_NOT_EXECUTED = re.compile(
-    r"([^\s:]+)['\u2019]?: (?:not found|command not|No such|Permission|cannot)"
-)
+_NOT_EXECUTED = re.compile(r"([^\s:'\u2018]+)['\u2019]?: (?:No such|Permission|cannot)")
+_HAS_PARTS = re.compile(r"[;|\n]")
+_EVERY_PART = "[Every part of a check has to succeed. `|| true` lets a part fail.]"
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +42,11 @@ class CheckResult(BaseModel, frozen=True):
     lacks: str | None = None
     """The program, script or module without which the check could not start."""
 
+    @property
+    def lacks_a_program(self) -> bool:
+        """Whether the check's own line names a program that is not there."""
+        return self.lacks is not None and f"{self.lacks}{NOT_FOUND}" in self.output
+
     def __str__(self) -> str:
         return f"$ {self.command}\n{self.output.rstrip()}\n[It {self.ending}.]"
 
@@ -50,7 +58,9 @@ def run_checks(commands: Sequence[str], shell: Shell, time_each: timedelta) -> l
         log.info("Running the check %s", command)
         done = shell(strictly(command), Limits(cpu_seconds=seconds, wall_seconds=seconds))
         output = shorten(hide_own_secrets(done.stdout + done.stderr), _OUTPUT_CHARACTERS, "output")
-        lacks = _what_is_missing(done)
+        if not (done.succeeded or output.strip()) and _HAS_PARTS.search(command):
+            output = _EVERY_PART
+        lacks = _what_is_missing(command, done)
         passed = done.succeeded and not lacks
         ending = "could not start a program" if done.succeeded and lacks else done.ending
         results.append(
@@ -61,11 +71,11 @@ def run_checks(commands: Sequence[str], shell: Shell, time_each: timedelta) -> l
     return results
 
 
-def _what_is_missing(done: Finished) -> str | None:
+def _what_is_missing(command: str, done: Finished) -> str | None:
     """A misspelt program counts even where `!` has turned its failure into a success."""
-    found = _NO_PROGRAM.search(done.stderr)
+    found = None if done.succeeded and "||" in command else _NO_PROGRAM.search(done.stderr)
     if not found and not done.succeeded:
-        said = done.stderr + done.stdout
-        could_not_execute = done.exit_code in (126, 127)
-        found = _NOT_EXECUTED.search(said) if could_not_execute else _NO_CODE.search(said)
-    return next(filter(None, found.groups())).lstrip("'\u2018") if found else None
+        said, could_not_execute = done.stderr + done.stdout, done.exit_code in (126, 127)
+        found = _NO_CODE.search(said) or (_NOT_EXECUTED.search(said) if could_not_execute else None)
+    name = next(filter(None, found.groups())) if found else None
+    return "valid syntax" if name in ("syntax", "unexpected EOF") else name

@@ -4,7 +4,6 @@ Bash's `-e` and `pipefail` are not enough. They overlook `a && b; c` and `! a | 
 `a | head` whenever `head` stops reading first.
 """
 
-import re
 import shlex
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,19 +11,24 @@ from itertools import pairwise
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from solver_dagster.core.syntax import walk
+
 NOT_FOUND = ": no such program in the sandbox"
 
 # All on one line, so that bash's messages give the command's own line numbers. Under `pipefail`,
 # only `!` or `if` can make a success of a pipe in which an earlier part failed.
 _PRELUDE = (
-    "exec 9>&2; "
+    "exec 9>&2; shopt -s inherit_errexit; "
     f'command_not_found_handle() {{ echo "$1{NOT_FOUND}" >&9; return 127; }}; '
-    "trap '[[ \"$? ${PIPESTATUS[*]}\" != 0\\ *[1-9]*\\ * ]] || exit 1' DEBUG EXIT; "
+    "trap '[[ \"$? ${PIPESTATUS[*]}\" != 0\\ *[1-9]*\\ * ]] || exit 1' DEBUG; "
 )
 _STOP_IF_FAILED = "case $? in 0) ;; *) exit ;; esac; "
-_READ_TO_THE_END = " { cat || cat >/dev/null; } 2>/dev/null |"
-_SEQUENCES = ("program", "subshell", "compound_statement", "do_group")
-_IS_A_CONDITION = re.compile(rb"&&.*\b(exit|return|continue|break)\b", re.DOTALL)
+_READ_TO_THE_END = " { cat || head -c 50000000 >/dev/null; } 2>/dev/null |"  # `yes` has no end.
+_SEQUENCES = (
+    *("program", "subshell", "compound_statement", "do_group"),
+    *("if_statement", "elif_clause", "else_clause", "case_item"),
+)
+_JUMPS = (b"exit", b"return", b"continue", b"break")
 
 
 def strictly(command: str) -> str:
@@ -37,17 +41,24 @@ def strictly(command: str) -> str:
 
 
 def _additions(root: Node) -> Iterator[tuple[int, str]]:
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        pending += node.children
+    for node in walk(root):
         if node.type == "pipeline":
             pipes = (part for part in node.children if part.type in ("|", "|&"))
             yield from ((pipe.end_byte, _READ_TO_THE_END) for pipe in pipes)
         elif node.type in _SEQUENCES and not (node.text or b"").startswith(b"(("):
-            parts = [it for it in node.children if it.is_named or it.type == "done"]
-            for before, after in pairwise(it for it in parts if it.type != "comment"):
-                if not _IS_A_CONDITION.search(before.text or b""):  # As `grep BAD f && exit 1`.
+            for before, after in pairwise(
+                it for it in node.children if it.type not in (";", "comment")
+            ):
+                is_next = after.type == "done" or (
+                    after.is_named and not after.type.endswith("_clause")
+                )
+                if before.is_named and is_next and not _is_a_condition(before):
                     yield after.start_byte, _STOP_IF_FAILED
-            if node.type == "subshell":  # It has no trap on exit to look at its last pipe.
-                yield node.end_byte - 1, f"\n{_STOP_IF_FAILED}"
+            if node.type in ("program", "subshell"):  # The trap looks at its last pipe too.
+                yield node.end_byte - (node.type == "subshell"), f"\n{_STOP_IF_FAILED}"
+
+
+def _is_a_condition(statement: Node) -> bool:
+    """As in `grep BAD log && exit 1`, where the first part is meant to fail."""
+    jumps = (it for it in walk(statement) if it.type == "command_name" and it.text in _JUMPS)
+    return b"&&" in (statement.text or b"") and any(jumps)

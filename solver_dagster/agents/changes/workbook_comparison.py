@@ -1,5 +1,6 @@
 """Comparing two versions of a workbook. Both are untrusted, so these functions run `bounded`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -87,24 +88,37 @@ def _book(source: Source | None) -> Book:
 
 
 def _pairs(old: Book, new: Book) -> list[tuple[Sheet | None, Sheet | None]]:
-    """Sheets of the same name belong together. The others count as renamed, in their order."""
+    """Sheets of the same name belong together, as does a renamed one that has kept its cells."""
     before, after = ({sheet.name: sheet for sheet in book.sheets} for book in (old, new))
-    fresh = (it for it in new.sheets if it.name not in before or after[it.name] is not it)
-    pairs = [(sheet, after.get(sheet.name) or next(fresh, None)) for sheet in old.sheets]
+    fresh = [it for it in new.sheets if it.name not in before or after[it.name] is not it]
+    pairs: list[tuple[Sheet | None, Sheet | None]] = []
+    for sheet in old.sheets:
+        partner = after.get(sheet.name) or next((it for it in fresh if _holds(it, sheet)), None)
+        fresh = [it for it in fresh if it is not partner]
+        pairs.append((sheet, partner))
     return [*pairs, *((None, sheet) for sheet in fresh)]
 
 
+def _holds(new: Sheet, old: Sheet) -> bool:
+    """Whether most of the old sheet's cells are in the new one."""
+    before, after = (Counter(cell.entered for *_, cell in it.cells()) for it in (old, new))
+    return 4 * (before - after).total() <= before.total()
+
+
 def _overwritten(old: Sheet, new: Sheet) -> Iterator[str]:
-    """The formulas that are gone from the sheet, in a row that is still there."""
+    """The formulas that are gone from a row that is still there, or that read another row now."""
     before, after = (Counter(it.formula for *_, it in s.cells() if it.formula) for s in (old, new))
-    if before.total() > after.total():
-        gone = before - after
-        for row, column, cell in old.cells():
-            now = new.rows.get(row, {})
-            is_replaced = column in now and not now[column].formula
-            stayed = all(now.get(at) == it for at, it in old.rows[row].items() if not it.formula)
-            if gone[cell.formula] and (is_replaced or stayed or not after):
-                yield f"the formula in {_place(old, row, column)}"
+    gone, has_fewer = before - after, before.total() > after.total()
+    for row, column, cell in (at for at in old.cells() if at[2].formula):
+        now, place = new.rows.get(row, {}), _place(old, row, column)
+        is_replaced = column in now and not now[column].formula
+        stayed = all(now.get(at) == it for at, it in old.rows[row].items() if not it.formula)
+        has_moved = column not in now or now[column].formula != cell.formula
+        if gone[cell.formula]:
+            if (is_replaced or stayed or not after) if has_fewer else (is_replaced and stayed):
+                yield f"the formula in {place}"
+        elif has_moved and re.search(rf"(?<![!\w])\$?[A-Z]{{1,3}}{row}\b", cell.formula):
+            yield f"the meaning of the formula in {place}, which moved and still reads row {row}"
 
 
 def _place(sheet: Sheet, row: int, column: int) -> str:

@@ -1,7 +1,10 @@
 """Checked changes that wait for a person to approve or reject them."""
 
 import json
+import re
+import shlex
 import stat
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -24,6 +27,8 @@ from solver_dagster.core.text import short_line, shorten
 
 _BASIS = "basis.json"
 _SUMMARY_CHARACTERS, _DIFF_CHARACTERS = 2000, 6000
+_FILES_NAMED = 200
+_LEFT_BY_LOOKING = re.compile(r"(^|/)(~\$[^/]*|\.~lock\.[^/]*|\.DS_Store|Thumbs\.db)$")
 
 
 def prepare(changes: ChangeSet, evaluation: Evaluation) -> None:
@@ -36,7 +41,15 @@ def request(duty: Duty, kept: DutyChanges, run: Run) -> None:
     changes = kept.load(run)
     files = diffs(changes, kept.workspace.settings.duties.legacy_encoding) if changes else []
     shown = f"Shown: {run.shown}." if run.verified else "Nothing has been checked."
-    listed = "\n".join(f"{file.action} {file.path}\n{file.diff}".rstrip() for file in files)
+    counts = ", ".join(f"{n:,} {it}" for it, n in Counter(file.action for file in files).items())
+    # Deletions come first, since a list that is cut must not hide them.
+    names = [
+        f"{it.action} {it.path}" for it in sorted(files, key=lambda it: it.action != "deleted")
+    ]
+    listed = "\n".join([f"Files: {counts}.", *names[:_FILES_NAMED], *run.remarks])
+    difference = "\n".join(file.diff.rstrip() for file in files if file.diff)
+    is_cut = len(names) > _FILES_NAMED or len(difference) > _DIFF_CHARACTERS
+    more = f"\n\nThis is not all: see `solver duty show {shlex.quote(duty.id)} --run {run.number}`."
     ask_for_approval(
         kept.history.ledger,
         duty,
@@ -44,7 +57,7 @@ def request(duty: Duty, kept: DutyChanges, run: Run) -> None:
         f"Run {run.number} of the duty {duty.id} has changes that wait for approval. {shown}\n"
         f"{how_to_decide(duty.id)}\n\n"
         f"The model says: {shorten(run.text.strip(), _SUMMARY_CHARACTERS)}\n\n"
-        f"{shorten(listed, _DIFF_CHARACTERS, 'diff')}",
+        f"{listed}\n\n{shorten(difference, _DIFF_CHARACTERS, 'diff')}{more * is_cut}",
     )
 
 
@@ -118,8 +131,12 @@ def _evaluate_again(duty: Duty, kept: DutyChanges, changes: ChangeSet) -> Evalua
     then, present = json.loads((changes.store / _BASIS).read_text()), _listing(now)
     if changed := [path for path, version in then.items() if present.get(path) != version]:
         raise conflict_over(changed)
+    permissions = Permissions(workspace, duty, now)
+    for path in (path for path, change in changes.changes.items() if change.action):
+        if permissions.is_scratch(path) or permissions.why_refused(path):
+            raise Conflict(f"the duty's file has been edited, and no longer lets it change {path}")
     with open_copy(workspace, duty, now) as copy:
-        evaluation = Evaluation(duty.file, limits, copy, changes, Permissions(workspace, duty, now))
+        evaluation = Evaluation(duty.file, limits, copy, changes, permissions)
         faults = evaluation.faults_again()
     if faults:
         added = sorted(present.keys() - then.keys())
@@ -131,4 +148,8 @@ def _evaluate_again(duty: Duty, kept: DutyChanges, changes: ChangeSet) -> Evalua
 def _listing(snapshot: FolderSnapshot) -> dict[str, list[int]]:
     """Sizes and times, which unlike inode numbers survive a move of the workspace."""
     files = ((path, it) for path, it in snapshot.entries.items() if not stat.S_ISDIR(it.st_mode))
-    return {path: [status.st_size, status.st_mtime_ns] for path, status in files}
+    return {
+        path: [status.st_size, status.st_mtime_ns]
+        for path, status in files
+        if not _LEFT_BY_LOOKING.search(path)
+    }

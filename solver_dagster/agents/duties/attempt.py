@@ -1,9 +1,11 @@
 """The model changes a copy of the duty's folder, and the criteria feed at most two repairs."""
 
 import errno
+import filecmp
 import os
 import re
 import stat
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -144,6 +146,9 @@ class DutyAttempt:
         reasons = {it: self._permissions.why_taken_back(it, new) for it, new in changed.items()}
         reasons |= dict.fromkeys(twins, _IS_A_TWIN)
         refused = {path for path, why in reasons.items() if why}
+        for path, place in self._moved_to_nowhere(changed, scratch, refused).items():
+            reasons[path] = f"would be lost, since it was moved to {place}, which is not kept"
+            refused.add(path)
         refused = _with_their_kin(refused, changed, self._copy.original.entries)
         if twins or HOLDS_FIXED_FILES in reasons.values():
             # Nothing is kept, since part of a folder must not move without the rest.
@@ -162,6 +167,26 @@ class DutyAttempt:
             told.append(f"Scratch, which is dropped when the run ends: {_listed(news)}.")
         self._scratch = files
         return told
+
+    def _moved_to_nowhere(
+        self, changed: Written, scratch: Written, refused: set[str]
+    ) -> dict[str, str]:
+        """The deleted files whose content is now only in places that will not reach the folder."""
+        by_size = defaultdict(list)
+        for path, new in (changed | scratch).items():
+            if new and stat.S_ISREG(new.st_mode) and new.st_size:
+                by_size[new.st_size].append(path)
+        found, original = {}, self._copy.original
+        for path in (path for path, new in changed.items() if new is None and path not in refused):
+            was = original.folder.root / path
+            places = by_size[original.entries[path].st_size] if path in original.entries else []
+            if any(it in scratch or it in refused for it in places) and was.is_file():
+                copies = [
+                    it for it in places if filecmp.cmp(was, self._copy.root / it, shallow=False)
+                ]
+                if copies and all(it in scratch or it in refused for it in copies):
+                    found[path] = copies[0]
+        return found
 
     def _scratch_among(self, changed: Written) -> Written:
         """A new folder is no scratch if an allowed file is in it."""

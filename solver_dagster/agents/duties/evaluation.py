@@ -16,10 +16,11 @@ from solver_dagster.agents.changes.workbooks import review_workbooks
 from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.duties.duty import DutyFile
 from solver_dagster.agents.duties.permissions import Permissions
-from solver_dagster.agents.duties.products import produced
+from solver_dagster.agents.duties.products import matches, produced
 from solver_dagster.agents.routines.history import Criterion
 from solver_dagster.core.config.routines import DutySettings
 from solver_dagster.core.errors import BadInput
+from solver_dagster.core.sandbox import temporary_scratch
 from solver_dagster.core.sandbox.bubblewrap import SCRATCH
 from solver_dagster.core.text import short_line
 
@@ -107,17 +108,26 @@ class Evaluation:
             yield Criterion(name=f"protect {' '.join(duty.protect)}", met=not detail, detail=detail)
         yield from [produced(path, fresh, written) for path in duty.produces]
         for result in run_checks(duty.checks, fresh.shell, self._limits.max_command_time):
-            if result.lacks and not self._could_be_the_runs_fault(result.lacks, result.output):
+            if result.lacks and self._is_the_persons_to_mend(result, fresh.original):
                 raise CheckCannotStart(result)
             detail = "\n".join([str(result), *(() if result.passed else self.remarks)])
             yield Criterion(name=f"check {result.command}", met=result.passed, detail=detail)
 
-    def _could_be_the_runs_fault(self, missing: str, output: str) -> bool:
-        """Whether the run was to write what is missing, or wrote the script that asks for it."""
-        path = posixpath.normpath(missing).removeprefix(f"{SCRATCH}/")
+    def _is_the_persons_to_mend(self, result: CheckResult, folder: FolderSnapshot) -> bool:
+        """Whether it lacks the same with the run's files blank, and the run was not to write it."""
+        if result.lacks_a_program:
+            return True
+        path = posixpath.normpath(result.lacks or "").removeprefix(f"{SCRATCH}/")
         names = (path, path.replace(".", "/") + ".py", f"{path}.js")
-        changed = (path for path, change in self._changes.changes.items() if change.action)
-        return any(map(self._permissions.is_named, names)) or any(it in output for it in changed)
+        wanted = (*self._duty.produces, *(it for it in self._duty.may_change if "*" not in it))
+        if any(matches(name, it) or it.endswith(f"/{name}") for name in names for it in wanted):
+            return False
+        with temporary_scratch() as scratch, self._copy.another(folder) as copy:
+            (blank := scratch / "blank").touch(0o755)
+            sources = self._changes.sources.items()
+            copy.reset({at: blank if it and it.is_file() else it for at, it in sources})
+            [again] = run_checks([result.command], copy.shell, self._limits.max_command_time)
+        return again.lacks == result.lacks
 
     def _table_faults(self) -> list[Criterion]:
         """The rules for workbooks and CSV files, which hold for a duty with no criteria too."""

@@ -31,7 +31,7 @@ from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.sandbox.packages import NotInstalled
-from solver_dagster.core.work.state import State
+from solver_dagster.core.work.state import State, is_ahead
 
 logger = logging.getLogger(__name__)
 
@@ -87,11 +87,24 @@ class DutyWork(Routine):
         return None if is_stopped else super().due_at(work, now)
 
     def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
-        if (last := State.of(work).last_turn(now)) is None:
-            return now if self.duty.file.every else self.duty.turn_after(self.duty.saved_at or now)
+        last = State.of(work).last_turn(now)
         answered_at = (question := self.last_question) and question.closed_at
-        is_answered = answered_at and last < answered_at <= now
-        return answered_at if answered_at and is_answered else self.duty.turn_after(last)
+        if last and answered_at and last < answered_at <= now:
+            return answered_at
+        if self.duty.file.every:
+            return self.duty.turn_after(last) if last else now
+        since = self._rule_holds_since(now)
+        return self.duty.turn_after(max(since, last or since))
+
+    def _rule_holds_since(self, now: datetime) -> datetime:
+        """When this `rrule` was saved. An edit to any other key moves no turn."""
+        rule, stored = self.duty.file.rrule, self.ledger.records.get(self.key, "rule")
+        since = datetime.fromisoformat(stored["since"]) if stored else now
+        if stored and stored["rrule"] == rule and not is_ahead(since, now):
+            return since
+        since = self.duty.saved_at or now
+        self.ledger.records.put(self.key, "rule", {"rrule": rule, "since": since.isoformat()})
+        return since
 
     def next_turn(self, now: datetime) -> datetime | None:
         return self.duty.turn_after(now)

@@ -8,7 +8,6 @@ from uuid import uuid4
 
 from pydantic import BaseModel
 
-from solver_dagster.agents.tools.loop import FINISHED
 from solver_dagster.agents.tools.transcript import Transcript
 from solver_dagster.core import clock
 from solver_dagster.core.config.secrets import redact
@@ -62,8 +61,6 @@ class Run(BaseModel):
         met = [criterion.name.partition(" ") for criterion in self.criteria if criterion.met]
         facts = [f"{what} was written" for kind, _, what in met if kind == "produces"]
         if checks := sum(kind == "check" for kind, _, _ in met):
-            if not facts and self.ending == FINISHED and not self.changed:
-                facts.append("no file was changed")
             facts.append(f"{checks} check{'s' * (checks > 1)} passed")
         return "; ".join(facts) or "no protected file was changed"
 

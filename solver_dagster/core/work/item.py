@@ -9,7 +9,7 @@ import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
@@ -43,6 +43,7 @@ from solver_dagster.core.work.status import (
 )
 
 MOST_CRASHES = 3
+_ABOUT_A_DAY = timedelta(hours=26)
 _COUNTS = {"failures", "deferrals", "crashes"}
 
 Concluded = TypeVar("Concluded", bound=Conclusion | None)
@@ -302,8 +303,12 @@ class WorkItem:
             self.ledger.inbox.close(*notice)
             return
         is_urgent = {cause, error.reason} & {*policy.tell_at_once, CRASHED, *NEEDS_THE_OWNER}
+        # Three failures of monthly work would take a quarter of a year.
+        now = clock.now()
+        turn = self.next_turn(now) if self.status is Status.ENDED else None
+        is_rare = turn is not None and turn > now + _ABOUT_A_DAY
         is_told = self.ledger.inbox.find(*notice) and (failures > 1 or notice == self._notice)
-        if cause == "wait" or not (is_urgent or is_told or failures >= policy.tries):
+        if cause == "wait" or not (is_urgent or is_rare or is_told or failures >= policy.tries):
             return
         how = f"has failed {failures} times in a row, last" if failures > 1 else "has stopped"
         reason, said = f"with {error.reason}: ", redact(str(error))

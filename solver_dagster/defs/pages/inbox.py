@@ -10,6 +10,7 @@ from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.markdown import inline
 from solver_dagster.defs.markdown import (
     Metadata,
+    entries,
     is_shown_in_place,
     launch_link,
     paragraphs,
@@ -38,6 +39,8 @@ def inbox_page(ledger: Ledger) -> Metadata:
 def item_entries(item: InboxItem) -> Metadata:
     """A notice may hold a command, so its text is left fit to be copied."""
     view = ItemView(item)
+    if view.approval_of:  # Its diff has to keep its lines.
+        return entries(_title(view), [wrapped(item.question), action_links(view)])
     return paragraphs(
         _title(view), item.question, action_links(view), to_copy=not item.takes_answer
     )
@@ -57,8 +60,9 @@ def action_links(view: ItemView) -> str:
     if duty_id := view.approval_of:
         # The link names the run, so that an old page cannot approve changes that it did not show.
         seen: dict[str, str | int] = {"id": duty_id, "run": run_of(view.item)}
-        jobs = ("approve", "reject")
-        return " · ".join(launch_link(it.title(), it, f"{it}_changes", "", **seen) for it in jobs)
+        approve = launch_link("Approve", "approve", "approve_changes", "", **seen)
+        reject = launch_link("Reject", "reject", "reject_changes", "", **seen, because="")
+        return f"{approve} · {reject}"
     if view.can_be_dismissed:
         return launch_link("Dismiss", "answer", "give_answer", id=view.item.id, text="Seen.")
     return answer_link("Answer", view.item) if view.item.takes_answer else ""

@@ -5,6 +5,11 @@ import pytest
 from solver_dagster.agents.changes.strict_shell import strictly
 
 FAILING = [
+    "false && test -s tax-return.csv; true",
+    "if true; then false && true; true; fi",
+    "if false; then :; else ! true; true; fi",
+    "case a in a) false && true; true;; esac",
+    "n=$(false; echo 1)",
     "false | tail -1",
     "false; true",
     "false && echo ok; echo done",
@@ -21,6 +26,10 @@ FAILING = [
     "false 2>&1 | tee /dev/null > /dev/null",
 ]
 PASSING = [
+    "{ yes || true; } | head -1",
+    "grep x /dev/null | grep -q y && exit 1 || exit 0",
+    "if false; then false; elif true; then true; else false; fi",
+    "case b in a) false;; b|c) true; true;; esac",
     "! seq 9 | grep -q x",
     "seq 999999 | head -1",
     "false || true",

@@ -93,6 +93,32 @@ def test_sheets_and_formulas_stay():
     assert (found["lost"], found["added"]) == ([], [])
 
 
+def test_a_loss_is_not_made_up_for_by_something_new():
+    def replace_the_sheet(book):
+        book.create_sheet("April")
+        book.remove(book["March"])
+
+    def overwrite_a_formula(book):
+        book["March"]["C2"], book["March"]["D9"] = 15, "=1+1"
+
+    assert "the sheet March" in review(xlsx(), updated(xlsx(), replace_the_sheet))["lost"]
+    assert review(xlsx(), updated(xlsx(), overwrite_a_formula))["lost"] == [
+        "the formula in March!C2"
+    ]
+
+
+def test_a_formula_that_has_moved_must_not_read_its_old_row():
+    old = xlsx(lambda _, sheet: sheet.write("D2", "=B2*2"))
+    [lost] = review(old, updated(old, lambda it: it["March"].insert_rows(2)))["lost"]
+    assert "March!D2, which moved" in lost
+
+
+def test_a_number_that_has_become_text_shows_in_the_diff():
+    old = xlsx(lambda _, sheet: sheet.write("D2", 10))
+    new = updated(old, lambda it: it["March"].cell(2, 4, "10"))
+    assert "-D2: 10\n+D2: '10" in changed_cells(old, new, 1000)
+
+
 def test_a_format_that_cannot_be_compared_is_not_changed():
     old, new = (zipped({"content.xml": f'<table name="{it}"/>'}) for it in "AB")
     assert "only an .xlsx or .xlsm can be compared" in review(old, new)["lost"][0]

@@ -30,7 +30,7 @@ def test_checked_changes_wait_in_the_inbox_until_they_are_approved(office, befor
     assert office.json("duty", "run", "reconcile")[0]["ending"] == "waiting"
     assert office.solver("answer", item["id"], "yes").status == 2
 
-    make(office.finance, {"~$books.xlsx": "A lock file, from looking at the folder."})
+    make(office.finance, {"notes.txt": "A new file, which no check minds."})
     [done] = office.json("duty", "approve", "reconcile")
     assert (done["ending"], done["verified"], done["changed"]) == ("finished", True, ["total.txt"])
     assert ((office.finance / "total.txt").read_text(), office.json("inbox")) == ("5\n", [])
@@ -50,6 +50,18 @@ def test_approval_says_what_has_changed_since_and_applies_nothing(office, before
     result = office.solver("duty", "approve", "reconcile")
     assert (result.status, contents(office.finance), len(office.json("inbox"))) == (1, then, 1)
     assert name in result.stderr.partition("checked")[2]
+
+
+def test_a_long_diff_hides_no_deletion_and_a_narrowed_duty_approves_none(office):
+    before = contents(make(office.finance, {"m-contract.txt": "Signed."}))
+    office.duty(approve=True)
+    perform(office, shell("seq 3000 | tee a.txt > z.txt; rm m-contract.txt"))
+    [item] = office.json("inbox")
+    assert "deleted m-contract.txt" in item["question"]
+    assert "This is not all" in item["question"]
+    office.duty(approve=True, may_change=["a.txt", "z.txt"])
+    assert office.solver("duty", "approve", "reconcile").status == 1
+    assert contents(office.finance) == before
 
 
 def test_rejected_changes_are_dropped_and_the_next_run_hears_why(office, before):

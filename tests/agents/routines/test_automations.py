@@ -260,6 +260,6 @@ def test_summaries_reach_the_webhook_once_asked_for(office):
         (
             "finished",
             True,
-            "The duty reconcile finished (verified: no file was changed; 1 check passed): All agree.",
+            "The duty reconcile finished (verified: 1 check passed): All agree.",
         ),
     ]

@@ -37,6 +37,24 @@ def test_it_runs_at_its_times_in_the_workspaces_zone_and_once_after_downtime(off
     assert (office.due_duties(days=27), office.due_duties(days=29)) == ([], ["reconcile"])
 
 
+def test_an_edit_neither_repeats_a_turn_nor_skips_one(office, at):
+    def save(moment, **keys):
+        saved = at(moment)
+        os.utime(office.duty(**{"every": None, "rrule": MONTHLY} | keys), (saved, saved))
+        return office.due_duties()
+
+    assert save("2025-02-15 12:00") == []
+    assert save("2025-03-01 09:00", rules="A typo is mended.") == ["reconcile"]
+    perform(office)
+    assert save("2025-03-20 12:00", rrule="FREQ=MONTHLY;BYMONTHDAY=5") == []
+
+
+def test_a_monthly_duty_that_fails_is_in_the_inbox_at_once(office):
+    office.duty(every=None, rrule="FREQ=YEARLY;INTERVAL=50", produces="report.md")
+    perform(office)
+    assert "criteria_not_met" in office.json("inbox")[0]["question"]
+
+
 def test_a_rule_that_has_run_out_says_so(office, at):
     saved = at("2025-03-15 12:00")
     os.utime(office.duty(every=None, rrule=f"{MONTHLY};UNTIL=20250402"), (saved, saved))

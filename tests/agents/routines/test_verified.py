@@ -58,6 +58,15 @@ def test_may_change_lets_files_be_filed_away_and_confines_a_duty_with_no_checks(
     assert {"in/keep.pdf", "rates"} <= set(contents(office.finance))
 
 
+@pytest.mark.parametrize("place", ["processed/", "done", "rates"])
+def test_a_file_that_is_moved_to_a_place_that_is_not_kept_is_put_back(office, place):
+    before = contents(make(office.finance, {"inbox/a.csv": "1", "rates": "2"}))
+    office.duty(may_change=["inbox/", "done/"], checks='test -z "$(ls inbox)"')
+    run = perform(office, shell(f"mkdir processed; mv inbox/a.csv {place}"))
+    assert "inbox/a.csv would be lost" in office.server.asked[1].tool_results[0]
+    assert (run.verified, contents(office.finance)) == (False, before)
+
+
 def test_a_link_among_the_files_that_may_change_opens_nothing_else(office):
     make(office.finance, {"ledger": "1", "done/alias": "-> ../ledger"})
     office.duty(may_change="done/", checks="true")
@@ -99,6 +108,9 @@ def test_the_run_says_what_was_shown(office, totals):
         ("python3 chekc.py", "chekc.py"),
         ("sh audit.sh", "audit.sh"),
         ("./check.py", "check.py"),
+        ("wc -l total.txt && python3 check.py", "no_such_module"),
+        ("sh -c 'xmllintt total.txt; exit 1'", "xmllintt"),
+        ("if true; then", "syntax"),
     ],
 )
 def test_a_check_that_cannot_start_goes_to_the_inbox_with_no_repair(office, check, lacks):
@@ -111,8 +123,9 @@ def test_a_check_that_cannot_start_goes_to_the_inbox_with_no_repair(office, chec
     assert lacks in notice["question"].partition("it lacks ")[2].partition(". ")[0]
 
 
-def test_what_the_runs_own_script_lacks_is_the_models_to_repair(office):
-    office.duty(produces="report.py", checks="python3 report.py")
+@pytest.mark.parametrize("check", ["python3 report.py", "python3 report.py 2>&1 | tail -1"])
+def test_what_the_runs_own_script_lacks_is_the_models_to_repair(office, check):
+    office.duty(produces="report.py", checks=check)
     wrong, right = write("import no_such_module", "report.py"), write("print()", "report.py")
     assert perform(office, "Done.", wrong, "Done.", right).verified
     assert office.json("inbox") == []

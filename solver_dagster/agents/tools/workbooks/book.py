@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from solver_dagster.agents.tools.workbooks.bounded import MAX_CHARACTERS
 
 MAX_ROWS, MAX_COLUMNS = 1 << 20, 1 << 14
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*%?")
 
 
 class Cell(NamedTuple):
@@ -17,11 +19,14 @@ class Cell(NamedTuple):
     """None for a formula that has no saved value."""
     formula: str = ""
     """With its `=`."""
+    is_text: bool = False
+    """Whether it is known to be stored as text, which a sum passes over."""
 
     @property
     def entered(self) -> str:
         """What a person would type to get this cell."""
-        return self.formula or self._text
+        looks_like_a_number = self.is_text and _NUMBER.fullmatch(self._text)
+        return self.formula or "'" * bool(looks_like_a_number) + self._text
 
     @property
     def as_read(self) -> str:

@@ -28,8 +28,8 @@ class _Section:
         return any(token.lower() in tokens for token in self.tokens)
 
     @property
-    def shows_a_sign(self) -> bool:
-        return bool(re.search(r"[-(\u2212]", _literal(self.tokens)))
+    def signs(self) -> int:
+        return len(re.findall(r"[-(\u2212]", _literal(self.tokens)))
 
 
 def shown(value: float, number_format: str, *, from_1904: bool = False) -> str:
@@ -42,7 +42,7 @@ def shown(value: float, number_format: str, *, from_1904: bool = False) -> str:
     section, sign = sections[0], "-" * (number < 0)
     if number < 0 and len(sections) > 1:
         section = sections[1]
-        sign *= not section.shows_a_sign  # Red alone would not reach the model.
+        sign *= section.signs <= sections[0].signs  # Red alone would not reach the model.
     elif number == 0 and len(sections) > 2 and not sections[2].has(*_DIGITS):
         section = sections[2]
     if (digits := _laid_out(abs(number), section)) is None:

@@ -71,7 +71,8 @@ class _Reader:
             column = column_index_from_string(letters) if letters else column + 1
             parts = {local(it.tag): it for it in cell}
             formula = self._formula(parts["f"], row, column) if "f" in parts else ""
-            sheet.put(row, column, Cell(self._value(cell, parts), formula))
+            is_text = cell.get("t") in ("s", "inlineStr")
+            sheet.put(row, column, Cell(self._value(cell, parts), formula, is_text))
 
     def _formula(self, element: Element, row: int, column: int) -> str:
         """Cells that share a formula refer to the first of them."""
