@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.models.messages import MalformedReply
+from solver_dagster.core.text import shorten
 from solver_dagster.core.work.attempts import Ruling, attempt
 from solver_dagster.days.solving import explanations
 from solver_dagster.days.solving.asking import Asker
@@ -28,17 +29,21 @@ from solver_dagster.judge.results import Counterexample
 
 ATTEMPTS = 3
 _LONGEST_INPUT_SHOWN = 2000
+_LONGEST_EXPLANATION = 8000
+
+# A model that is stuck in a loop sends far more, and reading that would take minutes.
+Explanation = Annotated[str, AfterValidator(lambda text: shorten(text, _LONGEST_EXPLANATION))]
 
 logger = logging.getLogger(__name__)
 
 
 class SolutionReply(BaseModel):
     rust_source: str
-    explanation: str
+    explanation: Explanation
 
 
 class ExplanationReply(BaseModel):
-    explanation: str
+    explanation: Explanation
 
 
 class Solver:

@@ -10,7 +10,7 @@ from solver_dagster.core.ledger import WorkKey
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.exams import Examiner
-from solver_dagster.days.solving.solver import Solver
+from solver_dagster.days.solving.solver import ExplanationReply, SolutionReply, Solver
 from solver_dagster.days.solving.verify import Verifier
 from solver_dagster.days.solving.witnesses import rests_on_one_exam
 from solver_dagster.problems import samples
@@ -71,6 +71,12 @@ def test_a_solution_with_no_tests_costs_no_attempt_even_if_the_examples_cover_li
     body = f"if lamps.len() > 5 {{ {branch} }} else {{ lamps.iter().sum() }}"
     made = solve([], [lamps_solution(body).partition("#[cfg(test)]")[0]]).accepted
     assert (made.number, made.verification.coverage) == (1, 100)
+
+
+@pytest.mark.parametrize("schema", [SolutionReply, ExplanationReply])
+def test_an_explanation_that_runs_on_is_cut_before_it_is_read(schema):
+    reply = schema(rust_source="", explanation="Sum." + "\t" * 150_000 + "O(n).")
+    assert (len(reply.explanation) <= 8000, reply.explanation.endswith("O(n).")) == (True, True)
 
 
 def test_a_design_classes_wrong_test_is_dropped_too(solve):
