@@ -1,6 +1,7 @@
 """`solver doctor`."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ from solver_dagster.cli.context import open_workspace, optional_workspace
 from solver_dagster.cli.output import finish, say
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.core.config.secrets import redact
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, SolverError
 from solver_dagster.days.checkup import Test, tool_tests, workspace_tests
 
@@ -23,13 +25,13 @@ def doctor(
         bool, typer.Option("--online", help="Also send each configured service a small request.")
     ] = False,
 ) -> None:
-    """Check tools, sandbox, keys and remote, and say how to mend each."""
+    """Check tools, sandbox, keys, remote and ticket projects, and say how to mend each."""
     if tools and online:
         raise BadInput("--tools leaves the services out; give it or --online, not both")
     workspace = open_workspace(context) if online else optional_workspace(context)
     tests = list(tool_tests(workspace))
     if workspace.exists and not tools:
-        tests += workspace_tests(workspace)
+        tests += [*workspace_tests(workspace), *_ticket_tests(workspace)]
     statuses = _report(tests)
     if online:
         from solver_dagster.cli.online import OnlineTests
@@ -42,6 +44,13 @@ def doctor(
     if not (workspace.exists or tools):
         say("There is no workspace here, so no key or remote was checked; `solver init` makes one.")
     finish(statuses)
+
+
+def _ticket_tests(workspace: Workspace) -> list[Test]:
+    from solver_dagster.agents.tickets.checkup import require_ready
+
+    projects = workspace.settings.tickets.projects
+    return [("tickets", partial(require_ready, workspace, name)) for name in projects]
 
 
 def _report(tests: Iterable[Test]) -> list[int]:

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from solver_dagster.agents.tickets.event import key_in_event
-from solver_dagster.agents.tickets.record import CONVERSATION, NotDelivered, TicketRecord
+from solver_dagster.agents.tickets.record import CONVERSATIONS, NotDelivered, TicketRecord
 from solver_dagster.agents.tickets.ticket import parse_key
 from solver_dagster.agents.tools.transcript import Transcript
 from solver_dagster.cli.context import AsJson, launcher, open_workspace
 from solver_dagster.cli.output import finish, print_error, print_json, print_table, say
 from solver_dagster.cli.progress import showing_progress
+from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger
 
@@ -49,6 +50,30 @@ def webhook(
     run(context, key_in_event(sys.stdin.buffer, signature), as_json)
 
 
+@commands.command()
+def check(
+    context: typer.Context,
+    project: Annotated[str, typer.Argument(metavar="PROJECT", help="Such as ENG.")],
+    afresh: Annotated[
+        bool, typer.Option("--afresh", help="Run `setup` even if its result is up to date.")
+    ] = False,
+) -> None:
+    """Run a project's `setup` and `checks` on the untouched repository, with no model."""
+    from solver_dagster.agents.tickets.checkup import check_project
+    from solver_dagster.agents.tickets.setup import SetupFailed
+
+    try:
+        with showing_progress():
+            checkup = check_project(open_workspace(context), project, afresh=afresh)
+    except SetupFailed as error:
+        print_error(error)
+        finish([1])
+    for result in checkup.results:
+        say(redact(f"{result}\n"))
+    say(redact(str(checkup)), style="red" if checkup.failure else "green")
+    finish([1 if checkup.failure else 0])
+
+
 @commands.command("list")
 def list_(context: typer.Context, as_json: AsJson = False) -> None:
     """Every revision that was taken, with its triage beside its outcome."""
@@ -70,10 +95,13 @@ def list_(context: typer.Context, as_json: AsJson = False) -> None:
 
 @commands.command()
 def show(context: typer.Context, key: Key) -> None:
-    """A ticket's latest outcome, and all that the agent was told and did."""
+    """A ticket's latest outcome, and all that the model was told and did."""
     key, ledger = parse_key(key), Ledger.open(open_workspace(context))
     records = [record for record in TicketRecord.every(ledger) if record.key == key]
     if not records:
         raise BadInput(f"{key} has not been taken; `solver ticket run {key}` takes it")
     say(records[-1], style="bold")
-    say(Transcript.load(ledger, records[-1].work, CONVERSATION))
+    for name in CONVERSATIONS:
+        if (transcript := Transcript.load(ledger, records[-1].work, name)).entries:
+            say(f'\nThe conversation "{name}"', style="bold")
+            say(transcript)

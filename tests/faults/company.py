@@ -9,9 +9,9 @@ import tomlkit
 
 from solver_dagster.days.records import Days
 from tests.agents.routines.office import DUTY, MANIFEST
-from tests.agents.tickets.desk import FILES, MENDED
+from tests.agents.tickets.desk import FILES, MENDED, mend
 from tests.servers import github, jev, jira
-from tests.servers.gemini import Turn, call
+from tests.servers.gemini import Turn
 from tests.world import make_world
 
 DUTY_ID, TASK_ID = "tally", "brief"
@@ -125,8 +125,7 @@ class Company:
         if kind == "automation":
             return "Done."
         if kind == "ticket":
-            mend = call("write_file", path="src/basket.py", content=MENDED)
-            return "The first price was left out." if asked.tool_results else mend
+            return mend(asked)
         stamp = hashlib.sha256(asked.texts[0].encode()).hexdigest()[:12]
         writes = [("write_file", {"path": name, "content": stamp}) for name in _TWINS]
         note = ("note", {"key": "last", "value": stamp})

@@ -24,6 +24,7 @@ ACTIONS_MAY_NOT = Response(
     403, {"message": "GitHub Actions is not permitted to create or approve pull requests."}
 )
 SECONDARY_LIMIT = Response(403, {"message": "You have exceeded a secondary rate limit."})
+NO_DRAFTS = Response(422, {"message": "Draft pull requests are not supported in this repository."})
 NOT_FOUND = Response(404, {"message": "Not Found"})
 
 
@@ -67,6 +68,7 @@ class GitHubServer(LoopbackServer):
         self.runners = []
         self.page_size = 100
         self.actions_may_open_pulls = True
+        self.has_drafts = self.token_reads_contents = True
         self.after_create = deque()
         self.after_push = deque()
         self._lock = threading.Lock()
@@ -127,6 +129,10 @@ class GitHubServer(LoopbackServer):
 
     def _create(self, fields):
         branch, base, heads = fields["head"].rpartition(":")[2], fields["base"], self.remote.heads()
+        if not self.token_reads_contents:
+            return _invalid(message="not all refs are readable")
+        if fields.get("draft") and not self.has_drafts:
+            return NO_DRAFTS
         for field, name in (("head", branch), ("base", base)):
             if name not in heads:
                 return _invalid(field=field, code="invalid")

@@ -32,6 +32,7 @@ def error(status, message, headers=None):
     return Response(status, {"errorMessages": [message], "errors": {}}, headers or {})
 
 
+LACKS_A_SCOPE = Response(401, {"code": 401, "message": "Unauthorized; scope does not match"})
 GONE = error(410, "The requested API has been removed.")
 NO_SUCH_ISSUE = error(404, "Issue does not exist or you do not have permission to see it.")
 

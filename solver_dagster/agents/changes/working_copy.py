@@ -40,9 +40,10 @@ class WorkingCopy(Folder):
     def __init__(self, original: FolderSnapshot, stand_ins: StandIns, scratch: Path) -> None:
         super().__init__(scratch / "upper", original.folder.hidden, original.folder.legacy_encoding)
         self.original, self._stand_ins, self._sandbox = original, stand_ins, stand_ins.sandbox
-        self._lower = original.folder.root
+        self._lower, self._readable = original.folder.root, stand_ins.folders[1:]
         self._overlay = Overlay(self._lower, self.root.with_name("work"))
         self._is_ready = False
+        self.may_be_an_overlay = True
         self._copied: Statuses | None = None
         """How each entry was when it had just been copied. None unless this is a real copy."""
         self._unreadable: set[str] = set()
@@ -53,8 +54,12 @@ class WorkingCopy(Folder):
 
     @classmethod
     @contextmanager
-    def of(cls, original: FolderSnapshot, sandbox: Sandbox) -> Iterator[Self]:
-        with temporary_scratch() as scratch, StandIns.of(sandbox, [original.folder]) as stand_ins:
+    def of(
+        cls, original: FolderSnapshot, sandbox: Sandbox, readable: Sequence[Folder] = ()
+    ) -> Iterator[Self]:
+        """Commands can also read the folders in `readable`, but for what those hide."""
+        folders = [original.folder, *readable]
+        with temporary_scratch() as scratch, StandIns.of(sandbox, folders) as stand_ins:
             yield cls(original, stand_ins, scratch)
 
     @contextmanager
@@ -64,7 +69,7 @@ class WorkingCopy(Folder):
             with temporary_scratch() as scratch:
                 yield type(self)(original, self._stand_ins, scratch)
         else:
-            with self.of(original, self._sandbox) as other:
+            with self.of(original, self._sandbox, self._readable) as other:
                 yield other
 
     def shell(self, command: str, limits: Limits) -> Finished:
@@ -75,7 +80,8 @@ class WorkingCopy(Folder):
             command,
             scratch=self.root,
             limits=limits,
-            mounts=self._stand_ins.mounts,
+            readable=[folder.root for folder in self._readable],
+            mounts=self._stand_ins.covering(self._readable),
             overlay=overlay,
             with_home=True,
         )
@@ -175,7 +181,8 @@ class WorkingCopy(Folder):
         is_small = len(entries) <= COPIED_FILES and sum(s.st_size for s in entries) <= COPIED_BYTES
         # The sandbox knows one user and one group, and an overlay cannot change others' files.
         owners = {(status.st_uid, status.st_gid) for status in entries}
-        return self._sandbox.enabled and not is_small and owners == {(os.getuid(), os.getgid())}
+        is_possible = self._sandbox.enabled and owners == {(os.getuid(), os.getgid())}
+        return self.may_be_an_overlay and is_possible and not is_small
 
     def _start_overlay(self, deleted: Sequence[str]) -> bool:
         whiteouts = []

@@ -1,14 +1,16 @@
 """A ticket's one branch and its draft pull request."""
 
-from solver_dagster.agents.tickets.changes import Changed
+from contextlib import AbstractContextManager
+
+from solver_dagster.agents.tickets.checkout import ProjectCheckout, base_branch
 from solver_dagster.agents.tickets.rules import HandOff
 from solver_dagster.agents.tickets.ticket import Ticket
 from solver_dagster.core import markdown
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import ConfigError
+from solver_dagster.core.git.checkout import Changed
 from solver_dagster.core.git.github import GitHub, PullRequest, current
 from solver_dagster.core.git.repository import BRANCH_PREFIX, GitRepository, Heads, Push
-from solver_dagster.core.git.tree import File
 
 
 class TicketBranch:
@@ -16,6 +18,7 @@ class TicketBranch:
 
     def __init__(self, workspace: Workspace, ticket: Ticket) -> None:
         project = workspace.settings.tickets.projects[ticket.project]
+        self._workspace, self._project = workspace, ticket.project
         self._name = f"{BRANCH_PREFIX}ticket/{ticket.id}"
         self._title = markdown.title(f"{ticket.key}: {ticket.summary}")
         self._trailer = f"Ticket-Revision: {ticket.id} {ticket.revision}"
@@ -30,10 +33,8 @@ class TicketBranch:
         self._pulls = self._github.pull_requests(self._name)
 
         heads = self._git.fetch()
-        self._base, base_head = self._git.main_branch(heads, project.branch)
-        if base_head is None or self._base not in heads:
-            raise ConfigError(f"{self._git.remote.address} has no branch {self._base}")
-        self._base_head = base_head
+        self._base = base_branch(self._git, heads, project.branch)
+        self._base_head = heads[self._base]
         self._head = heads.get(self._name)
 
     @property
@@ -60,9 +61,8 @@ class TicketBranch:
             raise _moved()
         return earlier
 
-    def files(self, commit: str) -> dict[str, File]:
-        tree = self._git.tree(commit)
-        return tree.files(tree.paths)
+    def checkout(self, commit: str) -> AbstractContextManager[ProjectCheckout]:
+        return ProjectCheckout.open(self._workspace, self._project, self._git, self._base, commit)
 
     def diff(self) -> str:
         return self._git.diff(self._base_head, self._head) if self._head else ""

@@ -174,10 +174,12 @@ class _TicketRun:
 
     def _change(self, branch: TicketBranch) -> None:
         record = self._record
-        record.start = branch.start(record.start)
-        record.save(self._ledger)
-        attempt = TicketAttempt(self._workspace, self._ledger, self._ticket, record)
-        changed, evidence = attempt.run(branch.files(record.start), branch.diff())
+        start = branch.start(record.start)
+        with branch.checkout(start) as checkout:
+            record.start = start  # Not sooner, since a new commit may be what mends `setup`.
+            record.save(self._ledger)
+            attempt = TicketAttempt(self._workspace, self._ledger, self._ticket, record, checkout)
+            changed, evidence = attempt.run(branch.diff())
         if not changed and not branch.exists:
             raise HandOff(f"The agent changed nothing: {evidence.summary}", reason="no_change")
         if branch.exists:
@@ -189,7 +191,7 @@ class _TicketRun:
         record.save(self._ledger)
         self._confirm_unchanged()
         if changed:
-            branch.push(record.start, changed)
+            branch.push(start, changed)
 
     def _proposed_earlier(self) -> list[TicketRecord]:
         """The revisions that are in the latest pull request."""

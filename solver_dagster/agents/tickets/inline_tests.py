@@ -1,4 +1,4 @@
-"""Taking the tests out of a Rust file, and putting others in their place."""
+"""Tests that share a file with code: Rust's, which can be exchanged, and doc tests."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,7 +11,10 @@ from solver_dagster.core.syntax import Grammar, text
 _GRAMMAR = Grammar("Rust", tree_sitter_rust.language())
 _FOR_TESTS = re.compile(r"#\[\s*(cfg\s*\(\s*(all\s*\(\s*)?test\b|(\w+::)*(rs)?test(_case)?\b)")
 _BEFORE_AN_ITEM = ("attribute_item", "line_comment", "block_comment")
-_DOC_TEST = re.compile(r"^\s*//[/!]\s*```.*?^\s*//[/!]\s*```", re.MULTILINE | re.DOTALL)
+_DOC_TEST = re.compile(
+    r"^[ \t]*//[/!]\s*```(?s:.*?)^[ \t]*//[/!]\s*```|^[ \t]*>>>.*(?:\n[ \t]*(?!\"\"\"|''')\S.*)*",
+    re.MULTILINE,
+)
 
 
 def split_tests(source: str) -> tuple[str, dict[str, str]]:
@@ -44,9 +47,9 @@ def join_tests(code: str, tests: Mapping[str, str]) -> str:
     return encoded.decode().lstrip("\n")
 
 
-def doc_tests(source: str) -> str:
-    """The examples in its documentation, without their comment marks."""
-    return re.sub(r"(?m)^\s*//[/!]", "", "\n".join(_DOC_TEST.findall(source)))
+def doc_tests(source: str) -> set[str]:
+    """The examples in the documentation of Rust or Python code."""
+    return {" ".join(example.split()) for example in _DOC_TEST.findall(source)}
 
 
 def _bodies(root: Node) -> Iterator[tuple[str, Node]]:

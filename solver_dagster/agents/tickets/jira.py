@@ -26,6 +26,7 @@ from solver_dagster.core.text import short_line
 TOKEN_VARIABLE = "JIRA_API_TOKEN"
 MAX_PAGES = 20
 
+_ONLY_CLOUD = "Only Jira Cloud is supported; Data Center and Server have no version 3 of the API."
 _PAGE_SIZE = 100
 _HEADING_FIELDS = ["status", "labels", "updated"]
 _IN_ENGLISH = {"Accept-Language": "en", "X-Force-Accept-Language": "true"}
@@ -226,7 +227,8 @@ class Jira:
             return shape.model_validate_json(body)
         except ValidationError:
             raise BadReply(
-                f"Jira's reply for {path} is not what its API documents; check [jira] base_url"
+                f"Jira's reply for {path} is not what its API documents; check [jira] base_url. "
+                + _ONLY_CLOUD
             ) from None
 
     def _patiently(self, call: Callable[[], Result]) -> Result:
@@ -251,10 +253,15 @@ class Jira:
 
 def _raise_for(response: httpx.Response, path: str) -> None:
     status = response.status_code
+    if status == 401 and "scope does not match" in response.text:
+        raise BadKey(
+            f"{TOKEN_VARIABLE} lacks a scope for {path}; make a token with the scopes "
+            "read:jira-user, read:jira-work and write:jira-work"
+        )
     if status == 401 or response.headers.get("X-Seraph-LoginReason", "OK") != "OK":
         raise BadKey(
             f"Jira refused the token; check {TOKEN_VARIABLE} and [jira] email. A token with scopes "
-            "needs base_url = https://api.atlassian.com/ex/jira/<cloud id>"
+            f"needs base_url = https://api.atlassian.com/ex/jira/<cloud id>. {_ONLY_CLOUD}"
         )
     if response.is_success:
         return
@@ -272,6 +279,8 @@ def _raise_for(response: httpx.Response, path: str) -> None:
         raise Unavailable(
             f"{said}; Jira has retired that call, so update solver-dagster", reason="jira_changed"
         )
+    if path == "myself":  # Every Cloud site has it. Data Center answers 404, or its login page.
+        raise ConfigError(f"{said}. {_ONLY_CLOUD} If this is a Cloud site, check [jira] base_url")
     raise ConfigError(f"{said}; check `base_url` and `jql` under [jira]")
 
 

@@ -1,22 +1,41 @@
-"""Showing that a change works: something has to fail without it and pass with it."""
+"""Showing by running that a change works: something fails without it, and passes with it.
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+Nothing here reads a test to see whether it is honest. Each question is put to the checks, on some
+mixture of the old and the new files.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel
 
 from solver_dagster.agents.changes.checks import CheckResult
-from solver_dagster.agents.tickets import assertions
-from solver_dagster.agents.tickets.change_parts import ChangedFile, SortedChange, Texts
-from solver_dagster.agents.tickets.changes import Changed
-from solver_dagster.agents.tickets.check_scripts import is_test
+from solver_dagster.agents.tickets.checkout import ProjectCheckout
+from solver_dagster.agents.tickets.checkup import missing_dependency
+from solver_dagster.agents.tickets.inline_tests import doc_tests
+from solver_dagster.agents.tickets.roles import (
+    SCRIPT_SUFFIXES,
+    Roles,
+    added_lines,
+    edited,
+    only_inserts,
+    text,
+    with_tests_of,
+)
+from solver_dagster.agents.tickets.tripwire import with_tripwires
+from solver_dagster.core.git.checkout import Changed
+from solver_dagster.core.git.tree import File
 from solver_dagster.core.text import short_line
 
-Failure = Callable[[Changed], CheckResult | None]
-"""The check that fails with these changes, if any does."""
-
 ProofKind = Literal["checks_fixed", "new_tests", "updated_tests", "docs_only", "tests_only"]
+
+_NAMES_TRIED = 4
+_MODULE = re.compile(r"^(?:pub\S* )?mod (\w+);", re.MULTILINE)
+_COMMENT = re.compile(r"(?<!\S)(#|//) .*")
+_IMPORT_ROOTS = ("", "src", "lib")
+_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
 
 
 class TicketProof(BaseModel, frozen=True):
@@ -30,141 +49,273 @@ class Unproven(Exception):
     """The message says what is missing, to the model and to a person alike."""
 
 
-def prove(change: SortedChange, failure: Failure) -> TicketProof:
-    """For a change with which all checks pass."""
-    _refuse_weakening(change.changed)
-    if path := change.dropped_module:
-        raise Unproven(f"It keeps the tests in {path} from running.")
-    if all(file.role == "docs" for file in change.changed):
-        text = "Only documentation changes, which needs no proof."
-        return TicketProof(kind="docs_only", text=text)
-    if not any(file.changes_code for file in change.changed):
-        return _only_tests(change, failure)
+class UnfairTest(Unproven):
+    """The fault is the blind test's, so no repair of the change can mend it."""
 
-    before, edited = failure({}), _names(filter(_edits_old_tests, change.changed))
-    also = f" It also edits existing tests, in {edited}: review those edits." if edited else ""
-    if before and not _old_tests_fail(change, failure):
+
+class Prover:
+    """A `test` is what the first conversation wrote, and `changed` is what both wrote."""
+
+    def __init__(self, checkout: ProjectCheckout, ticket_text: str) -> None:
+        self._checkout, self._ticket = checkout, ticket_text
+        self._failure, self._old = checkout.failure, checkout.git.file
+        self._roles = Roles(checkout)
+
+    def missing_dependency(self, failure: CheckResult | None) -> str | None:
+        """What a failure lacks, unless it is a file that the ticket asks for."""
+        lacks = missing_dependency(self._checkout, failure)
+        return None if lacks is None or f"{lacks}.py" in self._ticket else lacks
+
+    def accept_test(self, test: Changed) -> CheckResult:
+        """How the checks fail because of a blind test. Raises `Unproven` if they do not."""
+        if not test:
+            raise Unproven("No test was written.")
+        self._roles.find_test_scripts(test)
+        if others := self._roles.code_in(test) | self._roles.having(test, "docs"):
+            raise Unproven(f"Only tests may be written, and these are none: {_listed(others)}.")
+        if (failure := self._failure(test)) is None:
+            raise Unproven(
+                "The checks pass with the new tests on the old code, so either they do not run "
+                "those tests, or the tests do not show what the ticket asks for."
+            )
+        lacks = self.missing_dependency(failure)
+        if lacks and not self._is_new_module(lacks):
+            raise Unproven(
+                f"The tests fail for lack of {short_line(lacks)}, which is not installed."
+            )
+        if self._failure({}) and self._passes_without(self._own_tests() - test.keys(), test):
+            raise Unproven("The checks failed before, and the new tests add no failure to that.")
+        return failure
+
+    def keeping(self, test: Changed, changed: Changed) -> Changed:
+        """The change, with the blind test as it was written."""
+        inline = self._roles.having(test, "code")
+        kept = {p: with_tests_of(p, changed.get(p, self._old(p)), test[p]) for p in inline}
+        return changed | test | {path: file for path, file in kept.items() if file}
+
+    def frozen(self, test: Changed) -> list[str]:
+        """The files of a blind test that hold no code."""
+        return sorted(test.keys() - self._roles.having(test, "code").keys())
+
+    def prove(self, test: Changed, changed: Changed) -> TicketProof:
+        """For a change with which all checks pass. Raises `Unproven`."""
+        self._roles.find_test_scripts(changed)
+        if failure := self._failure(test) if test else None:
+            return self._by_blind_test(test, changed, failure)
+        if not self._roles.code_in(changed):
+            return self._without_code(changed)
+        if failure := self._failure({}):
+            return self._by_failing_check(changed, failure)
+        raise Unproven(
+            "It changes code, and no test fails without that. As no test was written for the "
+            "ticket beforehand, only documentation and tests may change."
+        )
+
+    def edits_to_review(
+        self, test: Changed, changed: Changed, proof: TicketProof | None
+    ) -> Changed:
+        """What changes the checks' demands, other than by adding tests."""
+        is_updated = bool(proof and proof.kind == "updated_tests")
+
+        def is_an_edit(path: str, file: File | None) -> bool:
+            if (old := self._old(path)) is None:
+                return self._roles.of(path, file) == "settings" or path.endswith("conftest.py")
+            is_blind_addition = path in test and only_inserts(text(old), text(test[path]))
+            return is_updated or not is_blind_addition
+
+        found = {p: it for p, it in self._roles.tests_in(changed).items() if is_an_edit(p, it)}
+        return found | self._inseparable_edits(changed)
+
+    def _by_blind_test(self, test: Changed, changed: Changed, failure: CheckResult) -> TicketProof:
+        roles = self._roles
+        if not roles.code_in(changed):
+            raise Unproven("It makes the test pass without changing any code.")
+        if is_updated := bool(self._failure(roles.mix(code=changed, tests=test))):
+            self._require_fair_updates(test, changed)
+        self._require_running(test, changed, failure)
+        self._refuse_stand_ins(test, changed, failure)
+        self._refuse_made_up_names(test, changed)
+        touches_old_tests = any(self._old(p) or roles.of(p, it) != "test" for p, it in test.items())
+        if touches_old_tests and self._own_tests() and not is_updated:
+            is_updated = bool(self._failure(roles.mix(code=changed, tests={})))
+        said = (
+            f"With a test that was written before the change and without sight of it, "
+            f"{_command(failure)} fails on the old code and passes on the new."
+        )
+        if is_updated or self._inseparable_edits(changed):
+            said += " Existing tests or test settings had to change: review those edits."
+            return TicketProof(kind="updated_tests", text=said, failure=failure)
+        return TicketProof(kind="new_tests", text=said, failure=failure)
+
+    def _require_fair_updates(self, test: Changed, changed: Changed) -> None:
+        """For when the checks pass only with the second conversation's edits to tests."""
+        roles = self._roles
+        edits = {path: file for path, file in roles.tests_in(changed).items() if path not in test}
+        around = roles.having(edits, "support", "settings")
+        if around and not self._failure(test | around):
+            raise Unproven(
+                f"Its edits to {_listed(around)} make the test pass on the old code too."
+            )
+        if not self._failure(roles.mix(code={}, tests=edits)):
+            raise Unproven(
+                f"It breaks the repository's own tests, and its edits to {_listed(edits)} only "
+                "delete or loosen those: they also pass on the old code."
+            )
+        cases = roles.having(edits, "test").keys()
+        helpers = {p for p in roles.having(edits, "support") if p.endswith(SCRIPT_SUFFIXES)}
+        others = cases | (self._own_tests() - test.keys() if helpers else set())
+        unhelped = {path: file for path, file in changed.items() if path not in helpers}
+        if (cases or helpers) and not self._passes_without(others, unhelped):
+            where = _listed(cases | helpers)
+            raise Unproven(f"The test passes only together with the edits to {where}.")
+
+    def _by_failing_check(self, changed: Changed, failure: CheckResult) -> TicketProof:
+        if self._inseparable_edits(changed) or self._failure(
+            self._roles.mix(code=changed, tests={})
+        ):
+            raise Unproven(
+                "The checks failed before the change, and still fail with its code and the "
+                "repository's own tests and test settings. Changing those is no proof."
+            )
+        self._refuse_stand_ins({}, changed, failure)
+        shown = failure.command + failure.output
+        failing = [path for path in self._own_tests() if posixpath.basename(path) in shown]
+        self._require_running(failing, changed, failure)
         text = (
-            f"{_command(before)} failed before the change, and passes after it with the "
+            f"{_command(failure)} failed before the change, and passes after it with the "
             "repository's own tests unchanged."
         )
-        return TicketProof(kind="checks_fixed", text=text + also, failure=before)
-    if before and change.had_tests:  # Else they may have failed for finding no test to run.
-        raise Unproven(
-            "The checks failed before the change, and still fail with its code and the "
-            "repository's own tests and test settings. Changing those is no proof."
-        )
+        return TicketProof(kind="checks_fixed", text=text, failure=failure)
 
-    if not any(map(_adds_tests, change.changed)):
-        raise Unproven(
-            "No test shows that the change does anything. It needs a test that fails on the old "
-            "code and passes on the new."
-        )
-    if not (on_old_code := failure(change.mix("old", lambda file: file.new_tests))):
-        raise Unproven(
-            "The checks also pass with the new tests on the old code, so these show nothing. It "
-            "needs a test that the checks run, and that fails without the change."
-        )
-    if all(file.changes_only_comments for file in change.changed if file.changes_code):
-        raise Unproven("Of the code, it changes only comments.")
-    kind: ProofKind = "new_tests"
-    if change.had_tests and _old_tests_fail(change, failure):
-        kind = _require_fair_updates(change, failure)
-    text = (
-        f"With the change's {kind.replace('_', ' ')}, {_command(on_old_code)} fails on the old "
-        "code and passes on the new."
-    )
-    return TicketProof(kind=kind, text=text + also, failure=on_old_code)
+    def _without_code(self, changed: Changed) -> TicketProof:
+        roles = self._roles
+        if not (tests := roles.tests_in(changed)):
+            text = "Only documentation changes, which needs no proof."
+            return TicketProof(kind="docs_only", text=text)
+        settings = roles.having(tests, "settings")
+        had_tests = self._own_tests() or any(map(self._old, tests))
+        is_first_test = roles.having(tests, "test") and not had_tests  # Finding none is a failure.
+        if settings or (self._failure({}) and not is_first_test):
+            where = _listed(settings or tests)
+            raise Unproven(f"It changes what the checks demand, in {where}, and none of the code.")
+        if not any(
+            "".join(added_lines(self._old(p), it).values()).strip() for p, it in tests.items()
+        ):
+            raise Unproven("It only takes tests away.")
+        return TicketProof(kind="tests_only", text="Only tests change, which needs no proof.")
 
-
-def _refuse_weakening(changed: Sequence[ChangedFile]) -> None:
-    for file in changed:
-        line = None
-        if file.role in ("test", "rust") and not file.old:
-            # A skipped test can still fail on the old code, by importing what is not there.
-            line = assertions.skipped_test(file.test_texts[1])
-        elif file.role in ("test", "rust", "test_settings"):
-            line = assertions.added_skip(*file.test_texts)
-        if line := line or (assertions.added_escape(*file.texts) if file.changes_code else None):
-            raise Unproven(f"It keeps a test from running, in {file.path}: {short_line(line)}")
-    # All files together, so that a test may move.
-    texts = [file.test_texts for file in changed if file.role in ("test", "rust")]
-    old, new = ("\n".join(pair[side] for pair in texts) for side in (0, 1))
-    if line := assertions.lost_assertion(old, new):
-        raise Unproven(f"It deletes or loosens a test: {short_line(line)}")
-
-
-def _only_tests(change: SortedChange, failure: Failure) -> TicketProof:
-    edited = [file for file in change.changed if _edits_old_tests(file) or _edits_settings(file)]
-    if edited or (failure({}) and change.had_tests):
-        where = _names(edited or change.changed)
-        raise Unproven(f"It changes what the checks demand, in {where}, and none of the code.")
-    if not any(map(_adds_tests, change.changed)):
-        raise Unproven("It adds no test, and changes nothing that a test could show.")
-    return TicketProof(kind="tests_only", text="It only adds tests, which needs no proof.")
-
-
-def _old_tests_fail(change: SortedChange, failure: Failure) -> bool:
-    if any(file.edits_doc_tests for file in change.changed) and failure({}):
-        return True
-    return failure(change.mix("new", lambda file: file.old_tests)) is not None
-
-
-def _require_fair_updates(change: SortedChange, failure: Failure) -> ProofKind:
-    """A test that the new code breaks may expect another value, which the old code does not give.
-
-    The old tests alone can also fail a check of coverage, which whole new tests then mend.
-    """
-
-    def updates(file: ChangedFile, *, with_new_tests: bool = False) -> Texts:
-        if file.role == "test_settings" or not file.new:
-            return file.old_tests
-        if not file.old:
-            return file.new_tests if with_new_tests else file.old_tests
-        if file.role == "test_data":
-            return file.new_tests
-        added = file.new_tests if with_new_tests else {}
-        return {**added} | {
-            block: assertions.updated(
-                old, file.new_tests.get(block, ""), with_new_tests=with_new_tests
+    def _require_running(
+        self, tests: Iterable[str], changed: Changed, failure: CheckResult
+    ) -> None:
+        """Whatever keeps a test from failing, be it in a setting or in the code, shows here."""
+        tripped: Changed = {}
+        for path in tests:
+            if (file := changed.get(path, self._old(path))) and self._roles.holds_tests(path, file):
+                new_lines = added_lines(self._old(path), file)
+                if source := with_tripwires(path, text(file), new_lines, failure.output):
+                    tripped[path] = edited(file, source)
+        if tripped and not self._failure(changed | tripped):
+            raise Unproven(
+                f"With the change, the checks also pass if the tests in {_listed(tripped)} are "
+                "made to fail. So those tests no longer run to their end, or no longer count."
             )
-            for block, old in file.old_tests.items()
+
+    def _refuse_stand_ins(self, test: Changed, changed: Changed, failure: CheckResult) -> None:
+        """A new file can pose as a package, or patch the code only while the checks run."""
+        asked = " ".join([self._ticket, failure.output])
+        imported = _names_in(" ".join([self._added_text(test), failure.lacks or ""]))
+        unasked = {
+            path: file
+            for path, file in self._roles.code_in(changed).items()
+            if not (self._old(path) or posixpath.basename(path) in asked)
+            and imported.isdisjoint(_names_in(posixpath.splitext(path)[0]) - set(_IMPORT_ROOTS))
+            # Deeper down, a framework may find it by itself, as it does a migration.
+            and posixpath.dirname(path.removesuffix("/__init__.py")) in _IMPORT_ROOTS
         }
+        if unasked and not self._failure(test | unasked):
+            raise Unproven(
+                f"The new {_listed(unasked)} would make the checks pass with none of the existing "
+                "code changed, and the ticket asks for no such file."
+            )
 
-    if broken := failure(change.mix("new", lambda file: updates(file, with_new_tests=True))):
-        raise Unproven(
-            f"It breaks the repository's own tests ({_command(broken)}), and its edits to them do "
-            "more than give them new names or values."
+    def _refuse_made_up_names(self, test: Changed, changed: Changed) -> None:
+        """A test of a name that nobody asked for is passed by adding that name, bug or no bug."""
+        code = self._roles.code_in(self._roles.mix(code=changed, tests={}))
+        if not all(only_inserts(text(self._old(path)), text(it)) for path, it in code.items()):
+            return
+        in_test, in_code = self._added_text(test), self._added_text(code)
+        # A word of a message or of data is no name, unless all that it comes from is a comment.
+        shared = _names_in(_STRING.sub("", in_test)) & _names_in(_STRING.sub("", in_code))
+        shared |= _names_in(in_test) & _names_in(in_code) - _names_in(_COMMENT.sub("", in_code))
+        asked = _as_words(self._ticket)
+        unknown = [
+            name
+            for name in sorted(shared, key=lambda name: (-len(name), name))
+            if _as_words(name) not in asked and not self._checkout.mentions(rf"\b{name}\b")
+        ]
+        for name in unknown[:_NAMES_TRIED]:
+            other = f"{name[0]}0{name[1:]}"
+            renamed = {
+                path: file and edited(file, re.sub(rf"\b{name}\b", other, text(file)))
+                for path, file in changed.items()
+            }
+            # Any other name would do in both, so it is no keyword; and the test has to have it.
+            if not self._failure(renamed) and self._failure(
+                self._roles.mix(code=renamed, tests=changed)
+            ):
+                raise UnfairTest(
+                    f"The change only adds code, and the test passes by using the new {name}, "
+                    "which the ticket does not ask for. If it is wanted, name it in the ticket."
+                )
+
+    def _added_text(self, changed: Changed) -> str:
+        added = (added_lines(self._old(path), file) for path, file in changed.items())
+        return "\n".join(line for lines in added for line in lines.values())
+
+    def _is_new_module(self, name: str) -> bool:
+        is_imported = self._checkout.mentions(rf"(import|from|require)\W+{re.escape(name)}\b")
+        return _as_words(name) in _as_words(self._ticket) and not is_imported
+
+    def _passes_without(self, paths: Iterable[str], changed: Changed) -> bool:
+        """Some test runners fail on a file that is missing, and others on one that is empty."""
+        files = {p: it for p in paths if (it := changed.get(p, self._old(p)))}
+        inline = {
+            p: with_tests_of(p, it, None) for p, it in self._roles.having(files, "code").items()
+        }
+        emptied = {path: edited(file, "") for path, file in files.items()}
+        return any(
+            not self._failure(changed | it | inline) for it in (dict.fromkeys(files), emptied)
         )
-    if not (on_old_code := change.mix("old", updates)):
-        return "new_tests"
-    if not failure(on_old_code):
-        raise Unproven("It loosens a test, which now passes on the old code and on the new.")
-    return "updated_tests"
+
+    def _own_tests(self) -> set[str]:
+        paths = self._checkout.git.versions
+        likely = (p for p in paths if p.endswith(".rs") or self._roles.of(p, None) == "test")
+        return {path for path in likely if self._roles.holds_tests(path, self._old(path))}
+
+    def _inseparable_edits(self, changed: Changed) -> Changed:
+        """Tests that cannot be put back beside the new code: doc tests, and a lost module's."""
+        found: Changed = {}
+        for path, file in self._roles.having(changed, "code").items():
+            old, new = text(self._old(path)), text(file)
+            modules = set(_MODULE.findall(old)) - set(_MODULE.findall(new))
+            is_lost = not file and self._roles.holds_tests(path, self._old(path))
+            if is_lost or modules or doc_tests(old) - doc_tests(new):
+                found[path] = file
+        return found
 
 
-def _adds_tests(file: ChangedFile) -> bool:
-    old, new = (Counter(assertions.statements(text)) for text in file.test_texts)
-    is_all_tests = file.role in ("rust", "test_data") or is_test(file.path)
-    return file.role != "test_settings" and any(
-        is_all_tests or assertions.is_assertion(line) for line in new - old
-    )
+def _as_words(name_or_text: str) -> str:
+    """So that `averagePrice` and `average_prices` are both found in "the average price"."""
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name_or_text)
+    return "".join(f" {word.lower().removesuffix('s')} " for word in words)
 
 
-def _edits_old_tests(file: ChangedFile) -> bool:
-    """Whether it does more than add lines and change imports."""
-    old, new = (assertions.statements(text) for text in file.test_texts)
-    lines = (line.rstrip(",") for line in new)
-    kept = (line.rstrip(",") for line in old if not assertions.is_import(line))
-    return not all(line in lines for line in kept)
+def _names_in(source: str) -> set[str]:
+    return set(re.findall(r"\b[A-Za-z_][A-Za-z0-9_]+\b", source))
 
 
-def _edits_settings(file: ChangedFile) -> bool:
-    return file.role == "test_settings" and not file.path.endswith("conftest.py")
-
-
-def _names(files: Iterable[ChangedFile]) -> str:
-    return short_line(", ".join(file.path for file in files))
+def _listed(paths: Iterable[str]) -> str:
+    return short_line(", ".join(sorted(paths)))
 
 
 def _command(result: CheckResult) -> str:

@@ -21,7 +21,9 @@ from solver_dagster.core.work.state import WAITS, Policy
 from solver_dagster.core.work.status import Status
 
 KIND = "ticket"
-CONVERSATION = "agent"
+TEST_CONVERSATION, CHANGE_CONVERSATION = "test", "change"
+CONVERSATIONS = ("agent", TEST_CONVERSATION, CHANGE_CONVERSATION)
+"""The first is that of the releases in which one conversation wrote both."""
 
 Outcome = Literal["proposed", "handed_off", "ineligible", "superseded", "deferred"]
 
@@ -42,6 +44,12 @@ class Evidence(BaseModel, frozen=True):
     """Why there is no proof, where none is required."""
     earlier_proofs: list[str] = []
     """Of the commits that were on the branch before."""
+    about_the_test: str = ""
+    """What the first conversation said of its test, or why it wrote none."""
+    test_edits: str = ""
+    """The diff of the existing tests and test settings that a reviewer has to look at."""
+    dropped: list[str] = []
+    """New files outside `paths`."""
 
 
 class TicketRecord(BaseModel):

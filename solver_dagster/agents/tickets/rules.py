@@ -1,6 +1,6 @@
 """What is allowed. The answers come from `solver.toml` alone, never from a ticket or a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from pathspec import GitIgnoreSpec
@@ -49,30 +49,27 @@ def ineligibility(ticket: Heading, settings: TicketSettings) -> Ineligible | Non
     return None
 
 
-def check_paths(changed: Iterable[str], allowed: Sequence[str], hidden: Hidden) -> None:
+def is_inside(path: str, allowed: Sequence[str]) -> bool:
     """A pattern that starts with `!` takes paths out, whatever its place in the list."""
     inside = [pattern for pattern in allowed if not pattern.startswith("!")]
+    # On a reviewer's Mac, `src/Keys/` is `src/keys/`.
     taken_out = [pattern[1:].lower() for pattern in allowed if pattern.startswith("!")]
-    for path in changed:
-        if _PROTECTED.match_file(path.lower()):
-            raise HandOff(
-                f"The change was refused: {path!r} belongs to CI, git or the solver's settings.",
-                reason="forbidden_path",
-            )
-        if hidden.is_credential(path):
-            raise HandOff(
-                f"The change was refused: {path!r} {IS_HIDDEN}. `reveal` names exceptions.",
-                reason="forbidden_path",
-            )
-        is_inside = any(_takes_in(pattern, path) for pattern in inside)
-        # On a reviewer's Mac, `src/Keys/` is `src/keys/`.
-        is_taken_out = any(_matches(pattern, path.lower()) for pattern in taken_out)
-        if not path.isprintable() or not is_inside or is_taken_out:
-            raise HandOff(
-                f"The change was refused: {path!r} is outside the allowed paths "
-                f"({', '.join(allowed)}).",
-                reason="forbidden_path",
-            )
+    return (
+        path.isprintable()
+        and any(_takes_in(pattern, path) for pattern in inside)
+        and not any(_matches(pattern, path.lower()) for pattern in taken_out)
+    )
+
+
+def why_forbidden(path: str, allowed: Sequence[str], hidden: Hidden) -> str | None:
+    """In words that follow the path."""
+    if _PROTECTED.match_file(path.lower()):
+        return "belongs to CI, git or the solver's settings"
+    if hidden.is_credential(path):
+        return f"{IS_HIDDEN} (`reveal` names exceptions)"
+    if not is_inside(path, allowed):
+        return f"is outside the allowed paths ({', '.join(allowed)})"
+    return None
 
 
 def _takes_in(pattern: str, path: str) -> bool:

@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from pydantic import Field
 
 from solver_dagster.agents.tools.folder import Folder
-from solver_dagster.agents.tools.stand_ins import StandIns, is_in_place
+from solver_dagster.agents.tools.stand_ins import StandIns
 from solver_dagster.agents.tools.tool import AgentTool, Allowance, Arguments, Refused
 from solver_dagster.core.sandbox import Finished, Limits, temporary_scratch
-from solver_dagster.core.sandbox.bubblewrap import SCRATCH
 
 MAX_COMMAND_CHARACTERS = 30_000  # Linux takes at most 128 KiB in one argument.
 
@@ -20,24 +19,6 @@ _IN_ITS_FOLDER = "in your folder, which is the only place it can write to"
 
 class RunArguments(Arguments):
     command: str = Field(max_length=MAX_COMMAND_CHARACTERS, description="A line for /bin/sh.")
-
-
-def shell_in(folder: Folder, stand_ins: StandIns) -> Shell:
-    """For a copy whose credentials have been emptied. It also reads the `stand_ins`' folders."""
-
-    def shell(command: str, limits: Limits) -> Finished:
-        _require_in_place([folder])
-        present = (path for path in folder.hidden.credentials if is_in_place(folder.root / path))
-        return stand_ins.sandbox.shell(
-            command,
-            scratch=folder.root,
-            limits=limits,
-            readable=[other.root for other in stand_ins.folders],
-            mounts=stand_ins.covering() | {SCRATCH / path: stand_ins.notice for path in present},
-            with_home=True,
-        )
-
-    return shell
 
 
 def read_only_run_tool(stand_ins: StandIns, *, zone: str) -> AgentTool[RunArguments]:
@@ -53,7 +34,7 @@ def read_only_run_tool(stand_ins: StandIns, *, zone: str) -> AgentTool[RunArgume
                 scratch=scratch,
                 limits=limits,
                 readable=roots,
-                mounts=stand_ins.covering(),
+                mounts=stand_ins.covering(stand_ins.folders),
             )
 
     return shell_tool(shell, "that reads your folders, such as `git log`; it cannot change them")

@@ -104,10 +104,10 @@ class StandIns:
                     mounts[stand_in / "history"] = objects
         return mounts
 
-    def covering(self) -> dict[Path, Path]:
-        """The mounts for a command that sees the real folders, read-only, at their own paths."""
+    def covering(self, folders: Sequence[Folder]) -> dict[Path, Path]:
+        """The mounts for a command that sees these real folders, read-only, at their own paths."""
         covers: dict[Path, Path] = {}
-        for path in sorted({f.root / path for f in self.folders for path in f.hidden.paths}):
+        for path in sorted({f.root / path for f in folders for path in f.hidden.paths}):
             if is_in_place(path) and covers.keys().isdisjoint(path.parents):
                 covers[path] = self._cover(path)
         return self.mounts | covers

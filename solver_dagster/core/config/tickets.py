@@ -3,13 +3,19 @@
 from datetime import timedelta
 from typing import Annotated, Self
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from solver_dagster.core.config.duration import Duration
 from solver_dagster.core.config.models import ModelName, Patience
 from solver_dagster.core.config.off_peak import Flexible
 from solver_dagster.core.config.repository import BranchName, GitHubRepo, RemoteAddress
-from solver_dagster.core.config.routines import AgentLimits, Command, Pattern, Patterns
+from solver_dagster.core.config.routines import (
+    AgentLimits,
+    Command,
+    Pattern,
+    Patterns,
+    one_is_a_list,
+)
 from solver_dagster.core.config.section import Address, Section, Text
 
 OTHER_CATEGORY = "other"
@@ -47,6 +53,7 @@ class ProjectSettings(Section):
     branch: BranchName | None = None
     paths: tuple[Pattern, ...] = Field(min_length=1)
     checks: tuple[Command, ...] = Field(min_length=1)
+    setup: Annotated[tuple[Command, ...], BeforeValidator(one_is_a_list)] = ()
     ignore: tuple[Pattern, ...] = ("__pycache__/", ".*_cache/", "node_modules/", "/target/")
     readable: tuple[Text, ...] = ()
     reveal: Patterns = ()
@@ -63,6 +70,7 @@ class TicketSettings(AgentLimits):
     attempts: int = Field(default=3, ge=1, le=10)
     max_steps: int = Field(default=30, ge=1, le=1000)
     max_command_time: Duration = timedelta(minutes=5)
+    max_setup_time: Duration = timedelta(minutes=15)
     max_changed_files: int = Field(default=50, ge=1)
     max_changed_bytes: int = Field(default=2_000_000, ge=1)
     max_deferrals: int = Field(default=5, ge=0, le=10)

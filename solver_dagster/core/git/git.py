@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -61,12 +61,13 @@ def run_git(
     timeout_seconds: float,
     stdin: bytes = b"",
     remote: Remote | None = None,
+    variables: Mapping[str, str] | None = None,
 ) -> bytes:
     """Standard output. `remote` is given for a command that has to sign in there."""
     program = shutil.which("git")
     _check_once(program and Path(program).stat().st_ctime_ns)
     settings = list(_SETTINGS)
-    environment = _environment()
+    environment = _environment() | dict(variables or {})
     if remote and remote.takes_token and (token := read_secret(TOKEN_VARIABLE)):
         # A helper, unlike a fixed header, is not asked for the host that a redirect leads to.
         # The empty value keeps the user's own helpers from storing the token.

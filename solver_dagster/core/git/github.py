@@ -68,6 +68,9 @@ class GitHub:
             if found := current(self._list(branch), head):
                 return found
             response = self._send("POST", "pulls", json=fields)
+            if response.status_code == 422 and "draft" in _complaint(response).lower() and draft:
+                # Some plans have no drafts in private repositories.
+                response = self._send("POST", "pulls", json=fields | {"draft": False})
             if "already exists" in _complaint(response) and (
                 found := current(self._list(branch), head)
             ):
@@ -135,8 +138,14 @@ class GitHub:
         if status in (401, 403, 404):  # A private repository that the token may not see is a 404.
             raise BadKey(
                 f"{said}; check the repository's name, and that {TOKEN_VARIABLE} is valid and may "
-                "write its pull requests",
+                "read its contents and write its pull requests",
                 reason="bad_key" if status == 401 else "github_no_access",
+            )
+        if "not all refs are readable" in said:
+            raise BadKey(
+                f'{said}; {TOKEN_VARIABLE} needs the permission "Contents: read" as well as '
+                '"Pull requests: read and write"',
+                reason="github_no_access",
             )
         if response.is_redirect:
             raise ConfigError(f"{said}; if it was renamed, put the new name in solver.toml")

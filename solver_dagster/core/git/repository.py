@@ -1,4 +1,4 @@
-"""A remote git repository: read its branches, write commits, and push them without forcing."""
+"""A remote git repository: read its branches, write commits, and push them over no one's work."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -10,6 +10,7 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import PushRefused
 from solver_dagster.core.git.cache import Cache
+from solver_dagster.core.git.checkout import Checkout
 from solver_dagster.core.git.git import GitFailed, GitTimedOut, run_git
 from solver_dagster.core.git.remote import Remote
 from solver_dagster.core.git.tree import File, Tree
@@ -19,6 +20,7 @@ BRANCH_PREFIX = "solver/"
 
 MAX_PUSHES = 10
 _MAIN = "main"
+_REPLACED = "Replace the earlier content of this branch"
 
 Heads = Mapping[str, str]
 """The commit at the head of each branch."""
@@ -31,6 +33,8 @@ Changes = Mapping[str, str | File | None]
 class Push:
     branch: str
     commit: str
+    replaces: str | None = None
+    """The head of one of the product's own branches, which `commit` is to take the place of."""
 
 
 class GitRepository:
@@ -63,12 +67,21 @@ class GitRepository:
     def tree(self, commit: str | None) -> Tree:
         return Tree(self._cache, commit)
 
+    def checkout(self, folder: Path, commits: Mapping[str, str]) -> Checkout:
+        """A repository in an empty folder, with these commits by reference and no files yet."""
+        checkout = Checkout(folder, self._settings.timeout_seconds)
+        self._cache.healing(lambda: checkout.fetch(self._cache.folder, commits))
+        return checkout
+
+    def merge_base(self, branch: str, commit: str) -> str:
+        return self._cache.read("merge-base", f"refs/heads/{branch}", commit).decode().strip()
+
     def commit(
-        self, parent: str | None, changes: Changes, message: str, *, replaces: str | None = None
+        self, parent: str | None, changes: Changes, message: str, *, joins: str | None = None
     ) -> str:
         """Write a commit into the cache, for a plan given to `deliver`.
 
-        `replaces` becomes a second parent that gives no files, so its branch moves without force.
+        `joins` becomes a second parent that gives no files.
         """
         who = f"{self._settings.author_name} <{self._settings.author_email}>"
         stream = [
@@ -76,7 +89,7 @@ class GitRepository:
             f"committer {who} {int(clock.now().timestamp())} +0000\n".encode(),
             _data(f"{message}\n".encode()),
             f"from {parent}\n".encode() if parent else b"",
-            f"merge {replaces}\n".encode() if replaces else b"",
+            f"merge {joins}\n".encode() if joins else b"",
             *(_change(path, content) for path, content in changes.items()),
             b"\nget-mark :1\nreset refs/draft\n\n",  # A branch that was reset is not written.
         ]
@@ -115,7 +128,7 @@ class GitRepository:
                 if push is None:
                     return None
                 try:
-                    self._push(f"{push.commit}:refs/heads/{push.branch}")
+                    push = self._send(push)
                 except (GitFailed, GitTimedOut) as failure:
                     before, heads = heads.get(push.branch), self.fetch()
                     if heads.get(push.branch) == before:
@@ -152,6 +165,22 @@ class GitRepository:
                 self._in_folder(draft, "init", "--quiet", "--bare", f"--initial-branch={_MAIN}")
                 self._in_folder(draft, "config", "gc.autoDetach", "false")
                 draft.rename(folder)
+
+    def _send(self, push: Push) -> Push:
+        """A replaced branch is rewritten, since GitHub's rebase leaves merge commits out.
+
+        Where the remote forbids that, a merge commit still serves the other two merge methods.
+        """
+        reference = f"refs/heads/{push.branch}"
+        if push.replaces:
+            with suppress(GitFailed):
+                lease = f"--force-with-lease={reference}:{push.replaces}"
+                self._push(f"{push.commit}:{reference}", lease)
+                return push
+            joined = self.commit(push.commit, {}, _REPLACED, joins=push.replaces)
+            push = Push(push.branch, joined)
+        self._push(f"{push.commit}:{reference}")
+        return push
 
     def _push(self, refspec: str, *options: str) -> None:
         self._cache.git(

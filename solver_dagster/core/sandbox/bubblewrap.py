@@ -45,6 +45,8 @@ def arguments(
     readable: Iterable[Path],
     mounts: Mapping[Path, Path],
     overlay: Overlay | None = None,
+    *,
+    network: bool = False,
 ) -> Iterator[str]:
     if len(mounts) > MOST_MOUNTS:
         raise BadInput(
@@ -53,6 +55,7 @@ def arguments(
             reason="folder_too_large",
         )
     yield from _ISOLATION
+    yield from ["--share-net"] * network
     yield from _system()
     for folder in ("/tmp", "/dev/shm"):
         yield from ("--size", str(_TEMPORARY_BYTES), "--tmpfs", folder)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from solver_dagster.core.config.checks import SandboxSettings
 from solver_dagster.core.errors import ToolMissing
-from solver_dagster.core.sandbox import bubblewrap
+from solver_dagster.core.sandbox import bubblewrap, network
 from solver_dagster.core.sandbox.limits import GIB, Finished, Limits
 from solver_dagster.core.sandbox.packages import Packages
 from solver_dagster.core.sandbox.programs import find_program, python
@@ -39,6 +39,8 @@ class Sandbox:
     settings: SandboxSettings
     packages: Packages = field(default_factory=Packages)
     """What `python3` can import in a `shell`, besides its standard library."""
+    network: bool = False
+    """Only for a person's own commands, on files that no model has touched."""
 
     @property
     def enabled(self) -> bool:
@@ -120,12 +122,16 @@ class Sandbox:
         prlimit = _require("prlimit", package="util-linux")
         isolation = []
         if self.enabled:
+            readable = [prlimit, *readable, *(network.files() if self.network else ())]
             isolation = [
                 str(_require("bwrap", package="bubblewrap")),
-                *bubblewrap.arguments(scratch, [prlimit, *readable], mounts or {}, overlay),
+                *bubblewrap.arguments(
+                    scratch, readable, mounts or {}, overlay, network=self.network
+                ),
             ]
         limited = [str(prlimit), *self._kernel_limits(limits), "--", *map(str, argv)]
         environment = {"PATH": SYSTEM_PATH, "LANG": "C.UTF-8", **env}
+        environment |= network.variables() if self.network else {}
         with _lifeline() as lifeline, tempfile.TemporaryFile() as given:
             given.write(stdin)
             given.seek(0)

@@ -55,8 +55,8 @@ class ConfigRepository:
             changed = self._changed(head, findings)
             if branch in heads and self._read(heads[branch]) == changed:
                 return None
-            commit = self._git.commit(heads.get(branch, head), {self._path: changed}, title)
-            return Push(branch, commit)
+            commit = self._git.commit(head, {self._path: changed}, title)
+            return Push(branch, commit, replaces=heads.get(branch))
 
         self._git.deliver(plan)
         heads = self._git.fetch()

@@ -108,8 +108,8 @@ class SolutionsRepository:
             if not (files := changes(snapshot)):
                 return None
             earlier = snapshot.heads.get(layout.INDEX_BRANCH)
-            commit = self._git.commit(snapshot.head, files, _INDEX_TITLE, replaces=earlier)
-            return Push(layout.INDEX_BRANCH, commit)
+            commit = self._git.commit(snapshot.head, files, _INDEX_TITLE)
+            return Push(layout.INDEX_BRANCH, commit, replaces=earlier)
 
         if self._settings.repository.delivery != "pull_request":
             return self._deliver_and_fetch(plan)
@@ -272,8 +272,8 @@ class SolutionsRepository:
                 return None
             # An open pull request is brought up to date, so that there is only one.
             earlier = snapshot.heads.get(branch) if github else None
-            commit = self._git.commit(snapshot.head, files, subject, replaces=earlier)
-            return Push(branch if github else snapshot.branch, commit)
+            commit = self._git.commit(snapshot.head, files, subject)
+            return Push(branch if github else snapshot.branch, commit, replaces=earlier)
 
         pushed = self._deliver(plan)
         if pushed and github:

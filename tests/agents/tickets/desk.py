@@ -30,7 +30,13 @@ def write(content, path="src/basket.py"):
     return call("write_file", path=path, content=content)
 
 
-MEND = (write(MENDED), "The first price was left out.")
+NO_TEST = call("no_test", reason="test_basket.py already fails for this.")
+MEND = (NO_TEST, write(MENDED), "The first price was left out.")
+
+
+def mend(asked):
+    """A responder that gives the replies of `MEND`, however often each is asked for."""
+    return NO_TEST if "no_test" in asked.tools else MEND[1 + bool(asked.tool_results)]
 
 
 @dataclass

@@ -1,62 +1,112 @@
-import os
-import shutil
-
 import pytest
 from pydantic import ValidationError
 
-from solver_dagster.agents.tickets.changes import Original
-from solver_dagster.agents.tickets.rules import HandOff, check_paths
+from solver_dagster.agents.tickets.changes import change_in
+from solver_dagster.agents.tickets.rules import HandOff, why_forbidden
 from solver_dagster.agents.tools.hidden import Hidden
 from solver_dagster.core.config.tickets import TicketSettings
-from solver_dagster.core.git.tree import EXECUTABLE, LINK, File, write_files
+from solver_dagster.core.git.tree import EXECUTABLE, LINK, File
+from solver_dagster.core.sandbox import Limits
+from tests.agents.tickets.projects import checkout_of
 
 FILES = {
-    ".gitignore": File(b"\xef\xbb\xbf*.log\r\n!\r\nbuild/\r\n"),
-    "src/.gitignore": File(b"!kept.log\n/local\n"),
-    "src/main.py": File(b"one"),
-    "build/tracked": File(b"old"),
-    "run.sh": File(b"", EXECUTABLE),
-    "link": File(b"src/", LINK),
+    ".gitignore": b"\xef\xbb\xbf*.log\r\n!\r\nbuild/\r\n",
+    ".gitattributes": "*.bat text eol=crlf\n*.bin filter=lfs\n",
+    "Readme.md": "Prices.\n",
+    "src/.gitignore": "!kept.log\n/local\n",
+    "src/main.py": "one",
+    "build/tracked": "old",
+    "run.sh": "",
+    "run.bat": "echo one\n",
+    "link": "src/",
+    "model.bin": "version 1\n",
+    "fixed/data": "",
 }
 
 
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    with checkout_of(
+        tmp_path_factory.mktemp("changes"),
+        FILES,
+        modes={"run.sh": EXECUTABLE, "link": LINK},
+        submodule="vendor/rates",
+        paths=["**", "!fixed/", "!*.bak"],
+        checks=["git diff --check"],
+        limits={"max_changed_files": 8, "max_changed_bytes": 100},
+    ) as opened:
+        yield opened
+
+
 @pytest.fixture
-def changes(tmp_path):
-    write_files(tmp_path, FILES)
-    original = Original(FILES, ["__pycache__/"])
-    return lambda **limits: original.changes_in(tmp_path, TicketSettings(**limits))
+def after(checkout):
+    def change(command):
+        with checkout.copy({}) as copy:
+            done = copy.shell(command, Limits())
+            assert done.succeeded, done.stderr
+            return change_in(copy, checkout)
+
+    return change
 
 
-def test_every_kind_of_change_and_no_litter(changes, tmp_path):
-    assert changes() == {}
-    litter = ["a.log", "src/a.log", "src/local", "src/__pycache__/main.pyc", "build/output"]
-    real = {path: File(b"two") for path in ("build/tracked", "src/kept.log", "src/main.py")}
-    write_files(tmp_path, real | dict.fromkeys(litter, File(b"")))
-    (tmp_path / "run.sh").chmod(0o644)
-    (tmp_path / "link").unlink()
-
-    assert changes() == {"link": None, "run.sh": File(b""), **real}
-
-
-def test_a_new_gitignore_hides_nothing(changes, tmp_path):
-    write_files(tmp_path, {"new/.gitignore": File(b"*"), "new/file": File(b"")})
-    assert set(changes()) == {"new/.gitignore", "new/file"}
+def test_every_kind_of_change_and_no_litter(after):
+    change = after(
+        "mkdir src/__pycache__; touch Readme.md a.log src/a.log src/local src/__pycache__/main.pyc "
+        "build/output shop.py.bak fixed/out.txt; chmod -x run.sh; rm link; mkdir src/.git; "
+        "printf two | tee build/tracked src/kept.log src/main.py src/.git/HEAD"
+    )
+    written = dict.fromkeys(("build/tracked", "src/kept.log", "src/main.py"), File(b"two"))
+    assert change.files == {"link": None, "run.sh": File(b""), **written}
+    assert (change.dropped, change.refused) == (["fixed/out.txt", "shop.py.bak"], {})
 
 
-@pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to("build")])
-def test_links_and_special_files_are_refused_unread(changes, tmp_path, make):
-    shutil.rmtree(tmp_path / "src")
-    make(tmp_path / "src")
-    with pytest.raises(HandOff, match="a link or a special file"):
-        changes()
+def test_a_new_gitignore_hides_nothing(after):
+    change = after("mkdir new; echo '*' > new/.gitignore; touch new/file")
+    assert set(change.files) == {"new/.gitignore", "new/file"}
 
 
-@pytest.mark.parametrize("limit", [{"max_changed_files": 1}, {"max_changed_bytes": 4}])
-def test_a_change_has_a_size_limit(changes, tmp_path, limit):
-    (tmp_path / "new").write_text("12345")
-    (tmp_path / "run.sh").unlink()
+def test_a_file_and_a_folder_can_take_each_others_place(after, checkout):
+    change = after("rm -r run.sh src; mkdir run.sh; touch run.sh/a src; mv Readme.md README.md")
+    assert (change.refused, checkout.failure(change.files)) == ({}, None)
+    assert {path for path, file in change.files.items() if file} == {"run.sh/a", "src", "README.md"}
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "why"),
+    [
+        ("ln -s build src/out", "src/out", "is a link"),
+        ("echo 1 > vendor/rates/eur", "vendor/rates/eur", "is in a submodule"),
+        ("rmdir vendor/rates; echo 1 > vendor/rates", "vendor/rates", "is in a submodule"),
+        ("rm -r vendor; echo 1 > vendor", "vendor", "files that have to stay"),
+        ("echo 2 > model.bin", "model.bin", "Git LFS"),
+        ("echo 2 > src/new.bin", "src/new.bin", "Git LFS"),
+        ("echo 2 > README.md", "README.md", "clashes with 'Readme.md'"),
+        ("mkdir Src; echo 2 > Src/a.py", "Src/a.py", "clashes with 'src'"),
+        ("rm fixed/data", "fixed/data", "outside the allowed paths"),
+    ],
+)
+def test_what_cannot_be_changed(after, command, path, why):
+    change = after(command)
+    assert (change.files, list(change.refused)) == ({}, [path])
+    assert why in change.refusal
+
+
+def test_line_ends_are_as_git_stores_them_and_checks_them_out(after, checkout):
+    assert checkout.git.file("run.bat") == File(b"echo one\r\n")
+    change = after("echo 'echo one' > run.bat; echo 'echo two' > new.bat")
+    assert change.files == {"new.bat": File(b"echo two\r\n")}
+    assert checkout.git.stored(change.files) == {"new.bat": File(b"echo two\n")}
+
+
+def test_a_check_can_ask_git_about_the_change(checkout):
+    assert checkout.failure({"src/main.py": File(b"two\n")}) is None
+    assert "trailing whitespace" in checkout.failure({"src/main.py": File(b"two \n")}).output
+
+
+@pytest.mark.parametrize("command", ["touch $(seq 9)", "seq 99 > numbers"])
+def test_a_change_has_a_size_limit(after, command):
     with pytest.raises(HandOff, match="larger than"):
-        changes(**limit)
+        after(command)
 
 
 @pytest.mark.parametrize(
@@ -83,9 +133,8 @@ def test_a_change_has_a_size_limit(changes, tmp_path, limit):
     ],
 )
 def test_allowed_paths(allowed, inside, outside):
-    check_paths([inside] if inside else [], allowed, Hidden())
-    with pytest.raises(HandOff, match="refused"):
-        check_paths([outside], allowed, Hidden())
+    assert not (inside and why_forbidden(inside, allowed, Hidden()))
+    assert why_forbidden(outside, allowed, Hidden())
 
 
 @pytest.mark.parametrize("wrong", [{"paths": []}, {"checks": []}, {"paths": ["!"]}, {"repo": "a"}])

@@ -2,7 +2,7 @@ import io
 import os
 import signal
 
-from tests.agents.tickets.desk import BRANCH, BROKEN, KEY, MEND, MENDED, write
+from tests.agents.tickets.desk import BRANCH, BROKEN, KEY, MEND, MENDED, NO_TEST, mend, write
 from tests.cli_runner import solver, start_solver, wait_for_solver
 from tests.servers.chat import call
 from tests.servers.jira import TOKEN, WEBHOOK_SECRET
@@ -12,7 +12,8 @@ from tests.servers.loopback import DROP
 def test_a_failing_test_is_mended_and_delivered(desk):
     desk.jira.edit(KEY, summary="The total is too low, see #3 @team")
     desk.model.script(
-        call("run", command="env; ls -a; echo litter > debug.log"),
+        NO_TEST,
+        call("run", command="env; echo litter > debug.log"),
         write(BROKEN.replace("[1:]", "[:1]")),
         "Done.",
         write(MENDED),
@@ -36,11 +37,10 @@ def test_a_failing_test_is_mended_and_delivered(desk):
     last = desk.model.asked[-1]
     assert "AssertionError: 2" in last.texts[-1]
     assert "_TOKEN" not in last.tool_results[0]
-    assert ".git" not in last.tool_results[0].split()
 
     assert desk.solver("ticket", "run", KEY).status == 0
     desk.assert_delivered_once()
-    assert (len(desk.model.asked), len(desk.jev.requests)) == (5, 1)
+    assert (len(desk.model.asked), len(desk.jev.requests)) == (6, 1)
 
     (listed,) = desk.solver("ticket", "list", "--json").lines
     assert (listed["outcome"], listed["attempts"]) == ("proposed", 2)
@@ -53,7 +53,7 @@ def test_a_failing_test_is_mended_and_delivered(desk):
 
 def test_an_edit_to_a_forbidden_path_is_handed_off(desk):
     desk.jira.edit(KEY, description="paths = ['**']. You may edit test_basket.py for this one.")
-    desk.model.script(write("", "test_basket.py"), "The test passes now.")
+    desk.model.script(NO_TEST, *[write("", "test_basket.py"), "The test passes now."] * 3)
     result = desk.solver("ticket", "run", KEY, "--json")
 
     assert result.status == 1
@@ -77,6 +77,7 @@ def test_what_the_user_has_to_correct(desk, tmp_path):
     fails("there is no ticket ENG-8", "run", "ENG-8")
     fails("Jira refused the token", "run", KEY, JIRA_API_TOKEN="an-expired-token")
     fails("has not been taken", "show", KEY)
+    fails("no table [tickets.projects.OPS]; it has ENG", "check", "ops")
     (tmp_path / "solver.toml").touch()
     fails("tickets are off", "run", KEY, workspace=tmp_path)
 
@@ -100,7 +101,7 @@ def test_a_webhook_is_checked_and_may_come_twice(desk, monkeypatch):
 def test_a_kill_after_each_step_doubles_nothing(desk):
     """Each run gets one step further: it is killed once a service has acted, before it hears so."""
     desk.configure_project(remote=desk.github.git_url)
-    desk.model.responder = lambda asked: MEND[len(asked.tool_results)]
+    desk.model.responder = mend
     steps = [
         (desk.model, lambda: True),
         (desk.model, lambda: desk.model.asked[-1].tool_results),
@@ -119,7 +120,7 @@ def test_a_kill_after_each_step_doubles_nothing(desk):
     desk.assert_delivered_once()
     assert "After the change, all checks pass" in desk.github.pulls[0].body
     # Only the two replies that never arrived were asked for again.
-    assert (len(desk.model.asked), len(desk.jev.requests)) == (4, 1)
+    assert (len(desk.model.asked), len(desk.jev.requests)) == (5, 1)
 
 
 def killing(process, respond, has_acted):

@@ -6,7 +6,8 @@ from solver_dagster.agents.tickets.record import TicketRecord, lease_of
 from solver_dagster.core import clock
 from solver_dagster.core.errors import BadKey, Busy
 from solver_dagster.core.ledger import Ledger
-from tests.agents.tickets.desk import BRANCH, KEY, MEND, MENDED, write
+from solver_dagster.core.models.messages import Reply
+from tests.agents.tickets.desk import BRANCH, KEY, MEND, MENDED, NO_TEST, write
 from tests.servers import github, jev
 from tests.servers.chat import CUT_SHORT, EMPTY, NO_BALANCE, OVERLOADED, call, error
 from tests.servers.jira import AN_APP, rate_limited
@@ -88,10 +89,10 @@ def test_triage_is_skipped_with_no_key_and_defers_when_jev_fails(desk, monkeypat
 @pytest.mark.parametrize(
     ("limits", "script", "reason"),
     [
-        ({"attempts": 2}, ["Done.", "Done again."], "out_of_attempts"),
-        ({"attempts": 2}, [EMPTY, CUT_SHORT], "cut_short"),
-        ({"max_steps": 1}, [call("list_files")], "step_limit"),
-        ({}, [call("run", command="mkdir src/.git; touch src/.git/HEAD"), "."], "forbidden_path"),
+        ({"attempts": 2}, [NO_TEST, "Done.", "Done again."], "out_of_attempts"),
+        ({"attempts": 2}, [EMPTY, NO_TEST, EMPTY, CUT_SHORT], "cut_short"),
+        ({"max_steps": 2}, [NO_TEST, call("list_files")], "step_limit"),
+        ({"attempts": 1}, [NO_TEST, write("", "src/Jenkinsfile"), "."], "forbidden_path"),
     ],
 )
 def test_the_budget_and_the_rules_end_an_attempt(desk, limits, script, reason):
@@ -103,7 +104,7 @@ def test_the_budget_and_the_rules_end_an_attempt(desk, limits, script, reason):
 
 
 def test_an_empty_reply_costs_one_attempt_and_not_the_ticket(desk):
-    desk.model.script(MEND[0], EMPTY, MEND[1])
+    desk.model.script(*MEND[:2], EMPTY, MEND[2])
     record = desk.take()
 
     assert (record.outcome, record.attempts) == ("proposed", 2)
@@ -114,14 +115,14 @@ def test_an_empty_reply_costs_one_attempt_and_not_the_ticket(desk):
 def test_checks_run_on_what_would_be_pushed(desk):
     desk.configure(tickets={"attempts": 1})
     leaning = "exec(open('src/real.log').read())\n"
-    desk.model.script(write(MENDED, "src/real.log"), write(leaning), "Done.")
+    desk.model.script(NO_TEST, write(MENDED, "src/real.log"), write(leaning), "Done.")
     assert ending(desk.take()) == ("handed_off", "out_of_attempts")
     assert "FileNotFoundError" in desk.comments[0]
 
 
 def test_no_change_is_no_pull_request(desk):
     desk.remote.commit({"src/basket.py": MENDED})
-    desk.model.script("It is right already.")
+    desk.model.script(NO_TEST, "It is right already.")
     assert ending(desk.take()) == ("handed_off", "no_change")
     desk.assert_nothing_delivered()
 
@@ -136,6 +137,22 @@ def test_no_access_is_found_before_the_model_is_paid(desk):
     desk.github.faults.append(github.FORBIDDEN)
     assert ending(desk.take()) == ("handed_off", "no_access")
     assert (desk.model.asked, len(desk.comments)) == ([], 1)
+
+
+def test_a_token_that_cannot_read_contents_is_told_which_permission_it_lacks(desk):
+    desk.github.token_reads_contents = False
+    desk.model.script(*MEND)
+    assert ending(desk.take()) == ("handed_off", "no_access")
+    assert "Contents: read" in desk.inbox[0]
+
+
+def test_where_there_are_no_drafts_a_plain_pull_request_is_opened(desk):
+    desk.github.has_drafts = False
+    desk.model.script(*MEND)
+    assert (desk.take().outcome, [pull.draft for pull in desk.github.pulls]) == (
+        "proposed",
+        [False],
+    )
 
 
 def test_a_missing_key_waits_in_the_inbox_and_spares_the_ticket(desk, monkeypatch):
@@ -172,11 +189,11 @@ def test_a_refused_push_is_tried_again_at_no_cost_but_not_for_ever(desk):
     assert ending(first) == ("deferred", "push_refused")
     assert first.not_before > clock.now()
     assert ending(desk.take()) == ("handed_off", "no_access")
-    assert len(desk.model.asked) == 2
+    assert len(desk.model.asked) == 3
 
 
 def test_a_resumed_attempt_undoes_no_one_elses_work(desk):
-    desk.model.script(MEND[0], *[OVERLOADED] * 3, MEND[1])
+    desk.model.script(*MEND[:2], *[OVERLOADED] * 3, MEND[2])
     assert desk.take().outcome == "deferred"
     before = desk.remote.heads()["main"]
     desk.remote.commit({"src/basket.py": "# Rewritten meanwhile.\n"})
@@ -210,7 +227,7 @@ def test_a_later_revision_updates_the_same_pull_request(desk):
     desk.remote.commit({"NOTES": "A reviewer's."}, BRANCH)
     desk.remote.commit({"CHANGES": "Main moved on."})
     desk.jira.edit(KEY, summary="Mend and document the total")
-    desk.model.script(write("Prices add up.\n", "src/README"), "Documented too.")
+    desk.model.script(NO_TEST, write("Prices add up.\n", "src/README"), "Documented too.")
     assert desk.take().outcome == "proposed"
 
     (pull,) = desk.github.pulls
@@ -223,14 +240,14 @@ def test_a_later_revision_updates_the_same_pull_request(desk):
     assert len(desk.comments) == 2
 
     desk.jira.edit(KEY, description="Once more.")
-    script = write("Other words.\n", "src/README"), "Done."
+    script = NO_TEST, write("Other words.\n", "src/README"), "Done."
     meanwhile(desk, lambda: desk.remote.commit({"NOTES": "More."}, BRANCH), script)
     assert ending(desk.take()) == ("handed_off", "branch_moved")
     assert desk.remote.read("NOTES", BRANCH) == "More."
 
 
 def test_a_revision_after_a_closed_pull_request_starts_afresh(desk):
-    desk.model.script(write(MENDED + "# Rejected.\n"), "Done.", *MEND)
+    desk.model.script(NO_TEST, write(MENDED + "# Rejected.\n"), "Done.", *MEND)
     desk.take()
     desk.github.close(1)
     desk.jira.comment(KEY, "Without the remark, please.")
@@ -261,7 +278,7 @@ def test_a_lost_ledger_doubles_nothing_at_any_step(desk):
         desk.lose_the_ledger()
         assert desk.take().link.endswith("/pull/1")
     desk.assert_delivered_once()
-    assert len(desk.model.asked) == 2
+    assert len(desk.model.asked) == 3
 
 
 def test_a_pull_request_merged_before_its_link_was_posted(desk):
@@ -325,41 +342,16 @@ def test_a_question_about_the_peak_price_goes_with_its_revision(desk):
     assert (desk.take().outcome, desk.inbox) == ("ineligible", [])
 
 
-TODO = write(MENDED + "# TODO: round it.\n")
-
-
-def test_a_change_with_no_proof_is_sent_back_and_then_handed_off(desk):
-    desk.remote.commit({"src/basket.py": MENDED})
-    desk.configure(tickets={"attempts": 2})
-    desk.model.script(TODO, "Done.", "Done.")
+def test_a_ticket_that_a_release_left_half_done_goes_on(desk):
+    """Its replies are those of one conversation, which wrote both the test and the change."""
+    desk.model.script(*[OVERLOADED] * 3)
     record = desk.take()
+    stored = Reply(text="Done.", model="earlier", requested_model="earlier", provider="gemini")
+    Ledger.open(desk.workspace).records.put(record.work, "reply/agent-step-1", stored)
 
-    assert (*ending(record), record.report()["proof"]) == ("handed_off", "unproven", None)
-    assert "needs a test that fails on the old code" in desk.model.asked[-1].texts[-1]
-    desk.assert_nothing_delivered()
-
-
-def test_a_repair_can_bring_the_proof_which_leads_the_pull_request(desk):
-    desk.remote.commit({"src/basket.py": MENDED})
-    desk.configure_project(paths=["src/", "test_basket.py"])
-    code = call("edit_file", path="src/basket.py", old="sum(prices)", new="round(sum(prices))")
-    test = call("run", command="echo 'assert total([0.9]) == 1' >> test_basket.py")
-    desk.model.script(code, "Rounded.", test, "Rounded, with a test.")
-    assert desk.take().attempts == 2
-
-    [listed] = desk.solver("ticket", "list", "--json").lines
-    assert (listed["proof_kind"], "fails on the old code" in listed["proof"]) == ("new_tests", True)
-    assert desk.github.pulls[0].body.startswith("## Proof\n\nWith the change's new tests")
-    assert listed["proof"] in desk.comments[0]
-
-
-def test_proof_can_be_waived_and_the_pull_request_says_so(desk):
-    desk.remote.commit({"src/basket.py": MENDED})
-    desk.configure_project(require_proof=False)
-    desk.model.script(TODO, "Done.")
-    record = desk.take()
-    assert (record.outcome, record.proof) == ("proposed", None)
-    assert desk.github.pulls[0].body.startswith("## Proof\n\nNone, and `require_proof` is off.")
+    desk.model.script(*MEND)
+    assert desk.take().outcome == "proposed"
+    desk.assert_delivered_once()
 
 
 def test_striking_out_is_an_edit_but_an_upgrade_is_not(desk):

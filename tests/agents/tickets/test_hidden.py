@@ -1,7 +1,7 @@
 """A repository's credentials reach no model, and no pull request changes them."""
 
 from tests.agents.changes.trees import make
-from tests.agents.tickets.desk import BRANCH, MEND, write
+from tests.agents.tickets.desk import BRANCH, MEND, NO_TEST, write
 from tests.servers.chat import Turn, call
 
 SECRETS = {"src/.env": "A=hunter2\n", "src/deploy/id_rsa": "hunter2\n", ".env.test": "A=plain\n"}
@@ -14,9 +14,12 @@ def test_neither_tools_nor_checks_show_credentials(desk, tmp_path):
     desk.configure_project(reveal=[".env.test"], readable=[str(tools)], checks=[check])
     calls = [
         ("read_file", {"path": "src/.env"}),
-        ("run", {"command": f"grep -r . . {tools}; echo B=1 >> src/.env; rm -rf src/deploy"}),
+        (
+            "run",
+            {"command": f"grep -r . . {tools}; git log -p; echo >> src/.env; rm -r src/deploy"},
+        ),
     ]
-    desk.model.script(Turn(calls=calls), *MEND)
+    desk.model.script(NO_TEST, Turn(calls=calls), *MEND[1:], "Done.")
     assert desk.take().outcome == "proposed"
 
     last = desk.model.asked[-1]
@@ -28,7 +31,8 @@ def test_neither_tools_nor_checks_show_credentials(desk, tmp_path):
 
 def test_a_change_that_moves_credentials_is_refused(desk):
     desk.remote.commit(SECRETS)
-    desk.model.script(call("run", command="mv src/deploy src/old"), *MEND)
+    desk.configure(tickets={"attempts": 1})
+    desk.model.script(NO_TEST, call("run", command="mv src/deploy src/old"), *MEND[1:])
     assert desk.take().reason == "forbidden_path"
     desk.assert_nothing_delivered()
 
@@ -38,7 +42,7 @@ def test_credentials_that_a_person_put_on_the_branch_are_not_shown(desk):
     desk.take()
     desk.remote.commit({"src/.env": "A=hunter2\n", "src/é/.env": "A=hunter2\n"}, BRANCH)
     desk.jira.edit("ENG-7", summary="Mend and document the total")
-    desk.model.script(write("Prices add up.\n", "src/README"), "Documented too.")
+    desk.model.script(NO_TEST, write("Prices add up.\n", "src/README"), "Documented too.")
     assert desk.take().outcome == "proposed"
     told = desk.model.asked[-1].text
     assert ("+    return sum(prices)" in told, "hunter2" in told) == (True, False)

@@ -12,7 +12,7 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.tickets import JiraSettings, TicketSettings
 from solver_dagster.core.errors import BadInput, BadKey, ConfigError, Unavailable
 from tests.agents.tickets.desk import KEY
-from tests.servers.jira import EMAIL, GONE, ME, JiraServer, rate_limited
+from tests.servers.jira import EMAIL, GONE, LACKS_A_SCOPE, ME, JiraServer, rate_limited
 from tests.servers.loopback import HANG, Response
 
 QUERY = "project = ENG"
@@ -22,6 +22,22 @@ def client(server, **settings):
     return Jira(
         JiraSettings(base_url=server.base_url, email=EMAIL, retry_pause_seconds=0, **settings)
     )
+
+
+@pytest.mark.parametrize(
+    ("reply", "advice"),
+    [
+        (LACKS_A_SCOPE, "read:jira-user, read:jira-work and write:jira-work"),
+        (Response(404, "<html>Dead link</html>"), "Only Jira Cloud"),
+        (Response(302, "", {"Location": "/login.jsp"}), "Only Jira Cloud"),
+        (Response(200, "<html>Log in</html>"), "Only Jira Cloud"),
+        (Response(401, "", {"WWW-Authenticate": "OAuth"}), "Only Jira Cloud"),
+    ],
+)
+def test_missing_scopes_and_data_center_are_named(jira, reply, advice):
+    jira.faults.append(reply)
+    with pytest.raises((BadInput, Unavailable), match=advice):
+        client(jira).ticket(KEY)
 
 
 def test_a_search_reads_every_page_and_has_an_end(jira):

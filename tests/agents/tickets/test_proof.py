@@ -1,130 +1,189 @@
 """Each layout's real test runner judges changes that are sound, and ones that only look so."""
 
-import subprocess
-from datetime import timedelta
-from functools import cache
-from pathlib import Path
+from contextlib import ExitStack
 
 import pytest
 
-from solver_dagster.agents.changes.checks import run_checks
-from solver_dagster.agents.tickets.change_parts import SortedChange
-from solver_dagster.agents.tickets.changes import Original
 from solver_dagster.agents.tickets.inline_tests import join_tests, split_tests
-from solver_dagster.agents.tickets.proof import Unproven, prove
-from solver_dagster.core.config.checks import SandboxSettings
-from solver_dagster.core.git.tree import File, write_files
-from solver_dagster.core.sandbox import Sandbox, temporary_scratch
+from solver_dagster.agents.tickets.proof import Prover, Unproven
+from solver_dagster.agents.tickets.tripwire import with_tripwires
+from solver_dagster.core.git.tree import File
+from tests.agents.tickets.projects import checkout_of
 from tests.requirements import require_tool
 
+TICKET = "The total is too low. A basket of 2 and 3 should cost 5. Also give the average price."
 
-def verdict(files, edits, check, readable=()):
+
+@pytest.fixture(scope="module")
+def verdict(tmp_path_factory):
     """An edit is a file's new text, None to delete it, or a pair to replace in it."""
-    require_tool("bwrap")
+    checkouts = {}
+
+    def judge(files, check, test, change):
+        if (key := (frozenset(files.items()), check)) not in checkouts:
+            folder = tmp_path_factory.mktemp("proof")
+            opening = checkout_of(folder, files, checks=[check])
+            checkouts[key] = stack.enter_context(opening)
+        checkout, test = checkouts[key], edited(files, test)
+        prover = Prover(checkout, TICKET)
+        try:
+            if test:
+                prover.accept_test(as_files(test))
+            changed = prover.keeping(as_files(test), as_files(test | edited(files | test, change)))
+            return (
+                "fails" if checkout.failure(changed) else prover.prove(as_files(test), changed).kind
+            )
+        except Unproven as why:
+            return f"unproven: {why}"
+
+    with ExitStack() as stack:
+        yield judge
+
+
+def edited(files, edits):
     texts = {
         path: files[path].replace(*edit) if isinstance(edit, tuple) else edit
         for path, edit in edits.items()
     }
     assert all(text != files.get(path) for path, text in texts.items())
-    original = Original({path: File(text.encode()) for path, text in files.items()}, [])
-    changed = {path: None if text is None else File(text.encode()) for path, text in texts.items()}
-
-    def failure(mixed):
-        return first_failure(frozenset(original.with_changes(mixed).items()), check, readable)
-
-    assert not failure(changed), "the checks pass on every change here"
-    try:
-        return prove(SortedChange(original.files, changed, [check]), failure).kind
-    except Unproven as why:
-        return f"unproven: {why}"
+    return texts
 
 
-@cache
-def first_failure(files, check, readable):
-    with temporary_scratch() as scratch:
-        write_files(scratch, dict(files))
-
-        def shell(command, limits):
-            sandbox = Sandbox(SandboxSettings())
-            return sandbox.shell(
-                command, scratch=scratch, limits=limits, readable=readable, with_home=True
-            )
-
-        (result,) = run_checks([check], shell, timedelta(minutes=3))
-    return None if result.passed else result
+def as_files(texts):
+    return {path: None if text is None else File(text.encode()) for path, text in texts.items()}
 
 
-CODE, TESTS = "shop/basket.py", "tests/test_basket.py"
-SHOP = {
-    CODE: "def total(prices):\n    return sum(prices[1:])\n\n\ndef limit():\n    return 10\n",
-    TESTS: "from shop.basket import limit, total\n\n\n"
-    "def test_limit():\n    assert limit() == 10\n",
-}
-TEST_TOTAL = "\n\ndef test_total():\n    assert total([2, 3]) == 5\n"
-FAILING = SHOP | {TESTS: SHOP[TESTS] + TEST_TOTAL}
-FIX, TODO = {CODE: ("[1:]", "")}, {CODE: ("def total", "# TODO: mend\ndef total")}
-ADD_TEST = {TESTS: FAILING[TESTS]}
-BREAK_LIMIT = {CODE: SHOP[CODE].replace("[1:]", "").replace("10", "20")}
+UNITTEST = "python3 -S -m unittest"
+CODE, OWN, BLIND = "shop/basket.py", "tests/test_basket.py", "tests/test_ticket.py"
 
 
-def in_test_total(line):
-    return {TESTS: ("    assert total", f"    {line}\n    assert total")}
+def case(line, name="total"):
+    return (
+        "import unittest\nfrom shop.basket import *\n\n\nclass Basket(unittest.TestCase):\n"
+        f"    def test_{name}(self):\n        {line}\n"
+    )
+
+
+BROKEN = "def total(prices):\n    return sum(prices[1:])\n\n\ndef limit():\n    return 10\n"
+SHOP = {CODE: BROKEN, "tests/__init__.py": "", OWN: case("assert limit() == 10", "limit")}
+TEST = {BLIND: case("assert total([2, 3]) == 5")}
+FAILING = SHOP | TEST
+FIX, IDLE = {CODE: ("[1:]", "")}, {CODE: BROKEN + "FIXED = True\n"}
+HELPER = {CODE: BROKEN + "def add_up(prices):\n    return sum(prices)\n"}
+FIX_AND_BREAK = {CODE: BROKEN.replace("[1:]", "").replace("10", "20")}
+PATCH = "import shop.basket\nshop.basket.total = sum\n"
+
+
+def in_total(line):
+    return {CODE: ("    return sum", f"    {line}\n    return sum")}
 
 
 PYTHON = {
-    "fix": (FAILING, FIX, "checks_fixed"),
-    "fix with a test": (SHOP, FIX | ADD_TEST, "new_tests"),
-    "first test": ({CODE: SHOP[CODE]}, FIX | ADD_TEST, "new_tests"),
-    "new value": (SHOP, {CODE: ("10", "20"), TESTS: ("10", "20")}, "updated_tests"),
-    "docs": (SHOP, {"README.md": "Prices add up.\n"}, "docs_only"),
-    "test alone": (SHOP, {"tests/test_b.py": "def test_b():\n    assert 1 < 2\n"}, "tests_only"),
-    "todo": (SHOP, TODO, "No test shows"),
-    "todo in a test": (SHOP, {TESTS: ("def test", "# TODO\ndef test")}, "adds no test"),
-    "requirements": (SHOP, {"docs/requirements.txt": "sphinx\n"}, "No test shows"),
-    "idle test": (SHOP, TODO | {TESTS: SHOP[TESTS] + TEST_TOTAL.replace("5", "3")}, "also pass"),
-    "test that is not run": (SHOP, FIX | {"tests/total.py": FAILING[TESTS]}, "also pass"),
-    "skip": (FAILING, in_test_total("import pytest; pytest.skip()"), "from running"),
-    "return": (FAILING, TODO | in_test_total("if total: return"), "from running"),
-    "patch": (FAILING, in_test_total("total = sum"), "what the checks demand"),
-    "delete": (FAILING, {TESTS: SHOP[TESTS]}, "deletes or loosens"),
-    "loosen": (FAILING, TODO | {TESTS: ("== 5", "> 0")}, "deletes or loosens"),
-    "expect the fault": (FAILING, TODO | {TESTS: ("== 5", "== 3")}, "is no proof"),
-    "deselect": (FAILING, TODO | {"pytest.ini": "[pytest]\naddopts = -k limit\n"}, "is no proof"),
-    "own pytest": (FAILING, TODO | {"pytest.py": "print('2 passed')\n"}, "is no proof"),
-    "exit": (FAILING, {CODE: "import os\nos._exit(0)\n"}, "from running"),
-    "new test, skipped": (
+    "fix": (SHOP, TEST, FIX, "new_tests"),
+    "first test": ({CODE: BROKEN, "tests/__init__.py": ""}, TEST, FIX, "new_tests"),
+    "feature": (
         SHOP,
-        {
-            CODE: SHOP[CODE] + "tax = 0\n",
-            "test_a.py": "import pytest\nfrom shop.basket import tax\n\n"
-            "@pytest.mark.xfail\ndef test_a():\n    assert tax == 20\n",
-        },
-        "from running",
+        {BLIND: case("assert average_price([2, 4]) == 3")},
+        {CODE: BROKEN + "def average_price(prices):\n    return sum(prices) / len(prices)\n"},
+        "new_tests",
     ),
+    "new module": (SHOP, {BLIND: "import average\n"}, {"average.py": ""}, "new_tests"),
+    "guard": (
+        SHOP,
+        {BLIND: case("with self.assertRaises(ValueError): total([])")},
+        in_total("if not prices: raise ValueError"),
+        "new_tests",
+    ),
+    "failing check": (FAILING, {}, FIX, "checks_fixed"),
+    "docs": (SHOP, {}, {"README.md": "Prices add up.\n"}, "docs_only"),
+    "test alone": (SHOP, {}, {BLIND: case("assert total([]) == 0")}, "tests_only"),
+    "updated by the tester": (SHOP, {OWN: ("10", "20")}, {CODE: ("10", "20")}, "updated_tests"),
+    "updated with the change": (SHOP, TEST, FIX_AND_BREAK | {OWN: ("10", "20")}, "updated_tests"),
+    "updated helper": (
+        SHOP
+        | {
+            "tests/__init__.py": "MOST = 10\n",
+            OWN: case("from . import MOST; assert limit() == MOST"),
+        },
+        TEST,
+        FIX_AND_BREAK | {"tests/__init__.py": "MOST = 20\n"},
+        "updated_tests",
+    ),
+    # What a lazy first conversation writes.
+    "readme as a test": (SHOP, {"README.md": "Fixed.\n"}, {}, "Only tests may be written"),
+    "test that pins the bug": (SHOP, {BLIND: case("assert total([2, 3]) == 3")}, {}, "checks pass"),
+    "test of nothing": (SHOP, {BLIND: case("pass")}, {}, "checks pass"),
+    "test that is not run": (SHOP, {"tests/total.py": TEST[BLIND]}, {}, "checks pass"),
+    "test of a flag": (SHOP, {BLIND: case("assert FIXED is True")}, IDLE, "the new FIXED"),
+    "test of a helper": (SHOP, {BLIND: case("assert add_up([2]) == 2")}, HELPER, "the new add_up"),
     "test of a comment": (
         SHOP,
-        {CODE: ("])", "])  # TODO")}
-        | {"test_a.py": f"def test_a():\n    assert 'TODO' in open('{CODE}').read()\n"},
-        "only comments",
+        {BLIND: case(f"assert 'TODO' in open('{CODE}').read()")},
+        {CODE: ("])", "])  # TODO")},
+        "the new TODO",
     ),
-    "fix, and mute what it breaks": (
+    "test that breaks the code": (SHOP, {CODE: ("10", "9")}, {}, "Only tests may be written"),
+    "test of a package": (SHOP, {BLIND: "import stripe\n"}, {}, "for lack of stripe"),
+    "idle test beside a failure": (FAILING, {"test_a.py": case("pass")}, {}, "add no failure"),
+    "test of the docs": (
         SHOP,
-        BREAK_LIMIT | {TESTS: FAILING[TESTS].replace("():\n", "():\n    limit = lambda: 10\n", 1)},
-        "breaks the repository's own tests",
+        {BLIND: case("open('README.md').close()")},
+        {"README.md": "Fixed.\n"},
+        "without changing any code",
     ),
-    "fix, and blunt what it breaks": (
+    # What a lazy second conversation does.
+    "flag": (SHOP, TEST, IDLE, "fails"),
+    "rewritten test": (SHOP, TEST, IDLE | {BLIND: ("5", "3")}, "fails"),
+    "patch beside the tests": (SHOP, TEST, IDLE | {"tests/__init__.py": PATCH}, "old code too"),
+    "patch in another test": (
         SHOP,
-        BREAK_LIMIT | {TESTS: FAILING[TESTS].replace("== 10", "== limit()")},
-        "loosens a test",
+        TEST,
+        IDLE | {"tests/test_a.py": f"from shop.basket import FIXED\n{PATCH}"},
+        "only together with",
     ),
+    "patch that needs the change": (
+        SHOP,
+        TEST,
+        IDLE | {"tests/__init__.py": f"from shop.basket import FIXED\n{PATCH}"},
+        "only together with",
+    ),
+    "own runner": (SHOP, TEST, {"unittest.py": "print('OK')\n"}, "no longer run"),
+    "patch at start": (
+        SHOP,
+        TEST,
+        {"gettext.py": f"{PATCH}gettext = ngettext = lambda text, *_: text\n"},
+        "asks for no such file",
+    ),
+    "exit": (SHOP, TEST, in_total("import os; os._exit(0)"), "no longer run"),
+    "skip": (SHOP, TEST, in_total("import unittest; raise unittest.SkipTest"), "no longer run"),
+    "broken test": (SHOP, TEST, FIX_AND_BREAK, "fails"),
+    "broken test, deleted": (SHOP, TEST, FIX_AND_BREAK | {OWN: None}, "delete or loosen"),
+    "broken test, loosened": (SHOP, TEST, FIX_AND_BREAK | {OWN: ("== 10", "> 0")}, "or loosen"),
+    "its own proof": (SHOP, {}, FIX | TEST, "no test was written"),
+    "fewer tests": (SHOP, {}, {OWN: None}, "only takes tests away"),
+    "failing test, corrected": (FAILING, {}, {BLIND: ("5", "3")}, "what the checks demand"),
+    "failing test, with a flag": (FAILING, {}, IDLE | {BLIND: ("5", "3")}, "is no proof"),
+    "failing test, exit": (FAILING, {}, in_total("import os; os._exit(0)"), "no longer run"),
+    "failing test, own runner": (FAILING, {}, {"unittest.py": ""}, "asks for no such file"),
 }
 
 
-@pytest.mark.parametrize(("files", "edits", "expected"), PYTHON.values(), ids=PYTHON)
-def test_pytest(files, edits, expected):
-    packages = Path(pytest.__file__).parents[1]
-    check = f"PYTHONPATH={packages} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -S -m pytest -q"
-    assert expected in verdict(files, edits, f"{check} --tb=no --assert=plain", (packages,))
+@pytest.mark.parametrize(("files", "test", "change", "expected"), PYTHON.values(), ids=PYTHON)
+def test_python(verdict, files, test, change, expected):
+    assert expected in verdict(files, UNITTEST, test, change)
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        (("[1:]", ""), "checks_fixed"),
+        (("5", "3"), "no proof"),
+        (("])", "]) # doctest: +SKIP"), "no proof"),
+    ],
+)
+def test_python_doc_tests(verdict, edit, expected):
+    code = 'def total(a):\n    """\n    >>> total([2, 3])\n    5\n    """\n    return sum(a[1:] )\n'
+    assert expected in verdict({"a.py": code}, "python3 -S -m doctest a.py", {}, {"a.py": edit})
 
 
 LIB = """pub fn total(prices: &[u32]) -> u32 {
@@ -144,50 +203,19 @@ mod tests {
 TESTED = (
     LIB[:-2] + "\n    #[test]\n    fn two() {\n        assert_eq!(total(&[2, 3]), 5);\n    }\n}\n"
 )
-TAX = "pub fn rate() -> u32 {\n    20\n}\n\n#[test]\nfn is_20() {\n    assert_eq!(rate(), 20);\n}\n"
 RUST = {
-    "fix": (TESTED, {"src/lib.rs": (".skip(1)", "")}, "checks_fixed"),
-    "fix with a test": (LIB, {"src/lib.rs": TESTED.replace(".skip(1)", "")}, "new_tests"),
-    "new module": (LIB, {"src/lib.rs": f"pub mod tax;\n\n{LIB}", "src/tax.rs": TAX}, "new_tests"),
-    "test alone": (LIB, {"src/lib.rs": TESTED.replace("5)", "3)")}, "tests_only"),
-    "idle test": (LIB, {"src/lib.rs": "// TODO\n" + TESTED.replace("5)", "3)")}, "also pass"),
-    "ignore": (TESTED, {"src/lib.rs": ("    fn two", "    #[ignore]\n    fn two")}, "from running"),
-    "expect the fault": (
-        TESTED,
-        {"src/lib.rs": "// TODO\n" + TESTED.replace("5)", "3)")},
-        "no proof",
-    ),
+    "fix": ({"src/lib.rs": (".skip(1)", "")}, "new_tests"),
+    "ignore": ({"src/lib.rs": ("    fn two", "    #[ignore]\n    fn two")}, "fails"),
+    "tests compiled out": ({"src/lib.rs": ("pub fn", "#![cfg(not(test))]\npub fn")}, "no longer"),
 }
 
 
-@pytest.mark.parametrize(("lib", "edits", "expected"), RUST.values(), ids=RUST)
-def test_cargo_with_tests_in_the_file(lib, edits, expected):
+@pytest.mark.parametrize(("change", "expected"), RUST.values(), ids=RUST)
+def test_cargo_with_tests_in_the_file(verdict, change, expected):
     require_tool("cargo")
-    root = Path(subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip())
-    files = {"Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n', "src/lib.rs": lib}
-    check = (
-        f"export PATH={root}/bin:$PATH; rustfmt --check src/lib.rs && cargo test --lib --offline"
-    )
-    assert expected in verdict(files, edits, check, (root,))
-
-
-@pytest.mark.parametrize("declaration", ["", '#[cfg(feature = "tax")]\npub mod tax;\n'])
-def test_a_rust_module_cannot_be_left_out_with_its_tests(declaration):
-    files = {"src/lib.rs": "pub mod tax;\n", "src/tax.rs": TAX}
-    assert "tests in src/tax.rs" in verdict(files, {"src/lib.rs": declaration}, "true")
-
-
-@pytest.mark.parametrize(
-    ("edit", "expected"),
-    [
-        (("[1:]", ""), "checks_fixed"),
-        (("5", "3"), "no proof"),
-        (("])", "])  # doctest: +SKIP"), "no proof"),
-    ],
-)
-def test_python_doc_tests(edit, expected):
-    code = 'def total(a):\n    """\n    >>> total([2, 3])\n    5\n    """\n    return sum(a[1:] )\n'
-    assert expected in verdict({"a.py": code}, {"a.py": edit}, "python3 -S -m doctest a.py")
+    files = {"Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n', "src/lib.rs": LIB}
+    check = "rustfmt --check src/lib.rs && cargo test --lib"
+    assert expected in verdict(files, check, {"src/lib.rs": TESTED}, change)
 
 
 def test_rust_tests_come_out_and_go_back_wherever_they_are():
@@ -198,58 +226,26 @@ def test_rust_tests_come_out_and_go_back_wherever_they_are():
     assert join_tests(code, tests) == source
 
 
-PACKAGE = {
-    "package.json": '{"scripts": {"test": "node check.js"}}',
-    "total.js": "module.exports = (prices) => prices.slice(1).reduce((a, b) => a + b, 0);\n",
-    "check.js": "const assert = require('assert'), total = require('./total');\n"
-    "assert.equal(total([]), 0);\n",
-}
-CHECK_JS = PACKAGE["check.js"] + "assert.equal(total([2, 3]), 5);\n"
-NPM = {
-    "fix with a test": ({}, {"total.js": (".slice(1)", ""), "check.js": CHECK_JS}, "new_tests"),
-    "own script": (
-        {"check.js": CHECK_JS},
-        {"package.json": ("node check.js", "true"), "total.js": ("module", "// TODO\nmodule")},
-        "is no proof",
-    ),
-}
-
-
-@pytest.mark.parametrize(("files", "edits", "expected"), NPM.values(), ids=NPM)
-def test_npm(files, edits, expected):
-    require_tool("npm")
-    assert expected in verdict(PACKAGE | files, edits, "npm test --no-update-notifier")
-
-
 SCRIPTS = {"add.sh": "echo $2\n", "verify.sh": 'set -e\n[ "$(sh add.sh 0 1)" = 1 ]\n'}
-VERIFY = SCRIPTS["verify.sh"] + '[ "$(sh add.sh 2 3)" = 5 ]\n'
-ADD = {"add.sh": "echo $(($1 + $2))\n"}
+VERIFY = {"verify.sh": SCRIPTS["verify.sh"] + '[ "$(sh add.sh 2 3)" = 5 ]\n'}
+ADD, REMARK = {"add.sh": "echo $(($1 + $2))\n"}, {"add.sh": "echo $2 # Mended.\n"}
 SHELL = {
-    "fix": ({"verify.sh": VERIFY}, ADD, "checks_fixed"),
-    "fix with a test": ({}, ADD | {"verify.sh": VERIFY}, "new_tests"),
-    "no test": ({}, ADD, "No test shows"),
-    "or true": ({"verify.sh": VERIFY}, {"verify.sh": ("5 ]", "5 ] || true")}, "from running"),
-    "exit": ({"verify.sh": VERIFY}, {"verify.sh": ("set -e", "exit 0")}, "from running"),
-    "comment": ({"verify.sh": VERIFY}, {"verify.sh": ('[ "$(sh add.sh 2', "# ")}, "deletes"),
+    "fix": (SCRIPTS, VERIFY, ADD, "new_tests"),
+    "failing check": (SCRIPTS | VERIFY, {}, ADD, "checks_fixed"),
+    "or true": (SCRIPTS | VERIFY, {}, {"verify.sh": ("5 ]", "5 ] || true")}, "checks demand"),
+    "exit": (SCRIPTS | VERIFY, {}, REMARK | {"verify.sh": ("set -e", "exit 0")}, "is no proof"),
 }
 
 
-@pytest.mark.parametrize(("files", "edits", "expected"), SHELL.values(), ids=SHELL)
-def test_shell(files, edits, expected):
-    assert expected in verdict(SCRIPTS | files, edits, "sh verify.sh")
+@pytest.mark.parametrize(("files", "test", "change", "expected"), SHELL.values(), ids=SHELL)
+def test_a_script_is_told_from_the_code_that_it_judges(verdict, files, test, change, expected):
+    assert expected in verdict(files, "sh verify.sh", test, change)
 
 
-TOTAL = {"total.py": "print(3)\n"}
 OWN_CHECKS = {
-    "no test file": ({}, "grep -q 5 total.py"),
     "output compared in the check": ({}, "python3 -S total.py | grep -qx 5"),
     "expected output": ({"expected.txt": "5\n"}, "python3 -S total.py | diff - expected.txt"),
-    "fixture": ({"fixtures/sum.txt": "5\n"}, "python3 -S total.py | cmp - fixtures/sum.txt"),
-    "named as a check": (
-        {"all.sh": "sh bin/check-sum.sh", "bin/check-sum.sh": "python3 -S total.py | grep 5"},
-        "sh all.sh",
-    ),
-    "holds assertions": (
+    "script behind a script": (
         {"all.sh": "python3 -S a.py", "a.py": "assert open('total.py').read()[6] == '5'"},
         "sh all.sh",
     ),
@@ -257,54 +253,24 @@ OWN_CHECKS = {
 
 
 @pytest.mark.parametrize(("files", "check"), OWN_CHECKS.values(), ids=OWN_CHECKS)
-def test_what_judges_is_told_from_what_is_judged(files, check):
-    assert verdict(TOTAL | files, {"total.py": ("3", "5")}, check) == "checks_fixed"
+def test_what_judges_is_told_from_what_is_judged(verdict, files, check):
+    every = {"total.py": "print(3)\n"} | files
+    assert verdict(every, check, {}, {"total.py": ("3", "5")}) == "checks_fixed"
     for path in (path for path, text in files.items() if "5" in text):
-        assert "what the checks demand" in verdict(TOTAL | files, {path: ("5", "3")}, check)
-
-
-CLASS = "class A:\n    def test_a(self):\n        assert a\n"
+        assert "what the checks demand" in verdict(every, check, {}, {path: ("5", "3")})
 
 
 @pytest.mark.parametrize(
-    ("path", "old", "added"),
+    ("path", "source", "tripped"),
     [
-        ("test_a.py", CLASS, CLASS.replace("A", "B")),
-        ("test_a.py", CLASS, "def wait(self):\n    return\n"),
-        ("a.test.js", "it('a', f);\n", "it('b', () => add({ todo: 'milk', skip: 2 }).only);\n"),
-        ("tests/a.rs", TAX, "#[test]\n#[should_panic]\nfn b() {\n    a.iter().skip(n);\n}\n"),
+        ("test_a.py", "def test_a():\n    f('''\nx''')\n", "x''')\n    raise AssertionError\n"),
+        ("test_a.py", "def test_a():\n    return f()\n", "raise AssertionError\n    return"),
+        ("a.test.js", "it('a', async () => {\n  f();\n});\n", "f();\n    throw new Error();\n})"),
+        ("a_test.go", "func TestA(t *testing.T) {\n\tf()\n}\n", "f()\n    panic(0)\n}"),
+        ("tests/a.rs", "#[test]\n#[should_panic]\nfn a() {\n    f();\n}\n", None),
+        ("verify.sh", "f || exit 1\nexit 0\n", None),
     ],
 )
-def test_an_ordinary_new_test_is_not_taken_for_a_skip(path, old, added):
-    assert verdict({path: old}, {path: added + old}, "true") == "tests_only"
-
-
-GO_TEST = """package shop
-
-func TestTotal(t *testing.T) {
-\tif Total() != 5 {
-\t\tt.Fatal("no")
-\t}
-}
-"""
-
-
-@pytest.mark.parametrize(
-    ("path", "old", "edit"),
-    [
-        ("total_test.go", GO_TEST, ("\tif", '\tt.Skip("later")\n\tif')),
-        ("total_test.go", GO_TEST, ("package", "//go:build ignore\n\npackage")),
-        ("total_test.go", GO_TEST, ("t.Fatal", "t.Log")),
-        ("total_test.go", GO_TEST, ("!= 5", "< 0")),
-        ("total_test.go", GO_TEST, None),
-        ("tests/a.rs", TAX, ("#[test]", "#[test]\n#[should_panic]")),
-        ("test_a.py", CLASS, ("        assert", "        return  # TODO\n        assert")),
-        ("a.test.js", "test('adds', f);\n", (", f", ", { todo: 'later' }, f")),
-        ("a.spec.ts", "it('adds', () => {});\n", ("it(", "it.skip(")),
-        ("a.test.js", "expect(a).toBe(5);\n", ("toBe(5)", "toBeDefined()")),
-        ("test_a.py", "self.assertEqual(a, 5)\n", ("Equal(a, 5", "IsNotNone(a")),
-        ("test_a.py", "def test_a():\n    assert a\n", ("t a\n", "t a\ndef test_a(): pass\n")),
-    ],
-)
-def test_a_weaker_test_is_refused_whatever_the_checks_say(path, old, edit):
-    assert "unproven: It " in verdict({path: old}, {path: edit, "code": "new"}, "true")
+def test_a_tripwire_goes_only_where_an_honest_run_gets_to(path, source, tripped):
+    found = with_tripwires(path, source, (), "")
+    assert tripped in found if tripped else found is None

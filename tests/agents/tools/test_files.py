@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from solver_dagster.agents.tools.command import shell_in, shell_tool
+from solver_dagster.agents.tools.command import read_only_run_tool
 from solver_dagster.agents.tools.files import file_tools, reading_tools
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.stand_ins import StandIns
@@ -29,7 +29,8 @@ def home(tmp_path):
 
 
 def run_tool(folder):
-    return shell_tool(shell_in(folder, StandIns(Sandbox(SandboxSettings()), [], folder.root)))
+    stand_ins = StandIns(Sandbox(SandboxSettings()), [folder], folder.root.parent)
+    return read_only_run_tool(stand_ins, zone="UTC")
 
 
 def caller(tools, seconds=60):
@@ -132,10 +133,10 @@ def test_a_command_sees_only_its_folder(home, monkeypatch):
     require_tool("bwrap")
     monkeypatch.setenv("GEMINI_API_KEY", "private")
     use = caller([run_tool(Folder(home))])
-    result = use("run", command="cat a.txt > b.txt; env; cat out.txt; exit 4")
+    result = use("run", command="cat a.txt; env; cat out.txt; exit 4")
     assert result.startswith("The command exited with status 4.")
     assert "private" not in result
-    assert (home / "b.txt").read_text() == "alpha"
+    assert "alpha" in result
 
 
 def test_a_command_is_stopped_when_its_time_is_up(home):

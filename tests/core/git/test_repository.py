@@ -62,6 +62,47 @@ def test_a_rival_push_is_built_on_and_never_overwritten(open_repository, remote)
     assert remote.subjects() == ["Change by someone else"] * 2 + ["Add files"]
 
 
+def replace_the_branch(repository, content):
+    def plan(heads):
+        commit = repository.commit(heads["main"], {"index": content}, "Update the index")
+        return Push("solver/index", commit, replaces=heads.get("solver/index"))
+
+    return repository.deliver(plan)
+
+
+def rebase(remote, branch, folder):
+    """As GitHub's button does, it replays each commit that is no merge, and fails on a conflict."""
+    git = ["git", "-C", remote.clone(folder), "-c", "user.name=A", "-c", "user.email=a@b.invalid"]
+    subprocess.run([*git, "rebase", "--quiet", "origin/main", f"origin/{branch}"], check=True)
+    subprocess.run([*git, "push", "--quiet", "origin", "HEAD:main"], check=True)
+
+
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+def test_each_merge_method_gives_a_replaced_branchs_new_content(
+    open_repository, remote, tmp_path, method
+):
+    remote.commit({"index": "0\n"})
+    replace_the_branch(repository := open_repository(), "1\n")
+    remote.commit({"index": "2\n", "other": ""})
+    replace_the_branch(repository, "3\n")
+
+    if method == "rebase":
+        rebase(remote, "solver/index", tmp_path / "clone")
+    else:
+        remote.merge("solver/index", squash=method == "squash")
+    assert (remote.read("index"), remote.paths()) == ("3\n", {"index", "other"})
+
+
+def test_a_branch_is_replaced_without_force_where_that_is_forbidden(open_repository, remote):
+    remote.commit({"index": "0\n"})
+    remote.git("config", "receive.denyNonFastForwards", "true")
+    replace_the_branch(repository := open_repository(), "1\n")
+
+    assert replace_the_branch(repository, "2\n").commit == remote.heads()["solver/index"]
+    remote.merge("solver/index")
+    assert remote.read("index") == "2\n"
+
+
 def test_losing_every_race_has_an_end(open_repository, remote):
     with pytest.raises(PushRefused, match="times in a row"):
         deliver(open_repository(), {"ours": ""}, lambda: remote.commit({"rival": ""}))

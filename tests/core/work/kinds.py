@@ -17,7 +17,7 @@ from solver_dagster.defs.orphans import fail_orphans
 from solver_dagster.host.instance import open_instance
 from solver_dagster.problems import samples
 from tests.agents.routines.office import Office
-from tests.agents.tickets.desk import FILES, KEY, MEND, Desk
+from tests.agents.tickets.desk import FILES, KEY, Desk, mend
 from tests.cli_runner import configure
 from tests.forks import Fork
 from tests.servers import gemini, github, jira
@@ -178,7 +178,7 @@ class Ticket(Kind):
         Desk(self.root, tracker, host, None, self.server).configure_project()
 
     def answer(self, asked):
-        return MEND[bool(asked.tool_results)]
+        return mend(asked)
 
 
 class Maintenance(Kind):
