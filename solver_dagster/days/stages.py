@@ -116,7 +116,7 @@ def find_solution(day: Day, solve: SolveRecord) -> None:
         or rests_on_one_exam(solution)
         or proof.repeats_statement(services, problem, solution)
     ):
-        if solution is None or solution.ending is None:
+        if solution is None or solution.ending is None or rests_on_one_exam(solution):
             _get_ready_to_pay(day, solve)
         examiner = services.examiner(problem)
         solver = Solver(day.asker(solve), examiner, services.verifier, written.trusted, keep)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.days.endings import PROBLEM_TAKEN
 from solver_dagster.days.records import DayRecord, Days
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ class DayRunner(ExitStack):
             dagster.run(JOB, partition=str(day), config=config)
         except SolverError as error:
             record = self._days.get(day)
+            if record.reason == error.reason == PROBLEM_TAKEN:
+                return self.run(day, dry_run=dry_run)  # It takes the next problem.
             # The record of a day that a gate stopped says more than the check's name.
             is_explained = error.reason == "gate_failed" and record.outcome == "failed"
             return record, None if is_explained else error

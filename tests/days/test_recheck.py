@@ -161,3 +161,9 @@ def test_wrong_usage_says_so(world, words, said):
     publish(world, RIGHT)
     result = world.solver("verify", *words)
     assert (result.status, said in result.stderr, world.requests) == (2, True, [])
+
+
+def test_what_was_not_run_or_rests_on_one_valid_is_not_called_wrong(world):
+    publish(world, lamps_solution("unsafe { lamps.get_unchecked(..).iter().sum() }"), CRASHES)
+    world.exams += [EXAM, "pass"]
+    assert (verify(world), world.inbox()) == ((3, ["disputed", "disputed"]), [])

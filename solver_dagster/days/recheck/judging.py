@@ -22,6 +22,7 @@ from solver_dagster.judge.results import Agreement, Judgement
 from solver_dagster.problems.problem import Problem
 
 _UNDECIDED = "several answers may be right, and the exam has no `check` to tell"
+_ON_ONE_WORD = "it fails on an input, and no second exam has confirmed that the input is legal"
 
 logger = logging.getLogger(__name__)
 
@@ -61,10 +62,12 @@ class Rejudging:
             is_outdated = witnesses.weigh([made], is_last=True)
             if witnesses.dispute or not is_outdated:
                 break
-        if judgement.failed_on in ("source", "examples"):
-            return self._without_exam(judgement)
         if dispute := witnesses.dispute or _UNDECIDED * (judgement.passed and judgement.undecided):
             return self._disputed(dispute, witnesses.exam)
+        if judgement.failed_on in ("source", "examples"):
+            return self._without_exam(judgement)
+        if not judgement.passed and witnesses.opinion == "unusable":
+            return self._disputed(_ON_ONE_WORD, witnesses.exam)
         with_solution, *between_exams = witnesses.agreements(made)
         names = with_solution.witnesses[0], "the published solution"
         agreed = [Agreement(witnesses=names, inputs=with_solution.inputs)] * judgement.passed
@@ -128,6 +131,9 @@ class Rejudging:
         evidence = self._published.evidence
         before = evidence and (evidence.recheck or evidence)
         kept = before.model_dump(include={"exam_model", "witnesses"}) if before else {}
+        if judgement.verdict == "forbidden":  # That says nothing about its answers.
+            why = f"the judge does not run such code: {short_line(judgement.diagnostics)}"
+            return self._finding(None, verdict="disputed", diagnostics=why, **kept)
         return self._finding(None, judged_on="examples only", **kept, **self._facts(judgement))
 
     def _disputed(self, why: str, exam: Exam) -> Finding:

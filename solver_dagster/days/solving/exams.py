@@ -75,7 +75,7 @@ class Examiner:
     def ask_for_second_exam(self, asker: Asker, first: Exam) -> Exam:
         """Its writer sees nothing of the first exam, and is another model if one answers."""
         logger.info("Asking for a second exam")
-        writer = (first.author and first.author.sent_to) or ""
+        writer = first.author.sent_to or first.author.requested_model if first.author else ""
         reply = asker.ask(
             "second-exam", "exam", ExamReply, writer, rejected=None, second_opinion=True
         )

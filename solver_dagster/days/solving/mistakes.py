@@ -29,6 +29,8 @@ def describe_mistake(
     judgement = checked.judgement if gate.name == "judge" else None
     case = judgement.counterexample if judgement else None
     said = (judgement and judgement.diagnostics) or gate.detail
+    if case and case.source == "widened":  # The accepted attempt was not compared on this input.
+        case, said = case.model_copy(update={"expected": None}), _EXPECTED.sub("", said)
     return {
         "diagnostics": shorten(said, _LONGEST_DIAGNOSTICS),
         "counterexample": _written(problem, case) if case else None,
@@ -57,9 +59,9 @@ def settled_diagnostics(judgement: Judgement | None, diagnostics: str) -> str:
 
 
 def _is_unconfirmed(judgement: Judgement) -> bool:
-    """Nothing has confirmed the exam's answer to an input on which the solution gave none."""
-    case = judgement.counterexample
-    return judgement.failed_on == "exam" and case is not None and case.got is None
+    """Whether only the exam has answered the input, or only the solution's widened build."""
+    case = judgement.counterexample if judgement.failed_on == "exam" else None
+    return case is not None and (case.got is None or case.source == "widened")
 
 
 def _written(problem: Problem, case: Counterexample) -> dict[str, str] | None:

@@ -32,9 +32,10 @@ def exam_failure(made: CheckedCandidate) -> Counterexample | None:
 
 def rests_on_one_exam(solution: Solution) -> bool:
     """Whether a solution was repaired to an answer that nothing confirmed, as releases allowed."""
-    cases = filter(None, map(exam_failure, solution.attempts))
     is_confirmed = solution.agreements or solution.second_opinion in ("upheld", "overruled")
-    return bool(solution.accepted) and not is_confirmed and any(map(is_wrong_answer, cases))
+    return (
+        bool(solution.accepted) and not is_confirmed and any(map(exam_failure, solution.attempts))
+    )
 
 
 def is_wrong_answer(case: Counterexample) -> bool:
@@ -57,7 +58,8 @@ class Witnesses:
     _differences: list[dict[str, Case]] = field(default_factory=list)
     """For each input that the exams answer differently, the case by the source of each."""
     _settled: list[Counterexample] = field(default_factory=list)
-    _heard: set[int] = field(default_factory=set)
+    _votes: dict[int, set[tuple[bool | None, bool | None]]] = field(default_factory=dict)
+    """By attempt: whether the two exams, in either order, took its answers where they differ."""
 
     @property
     def opinion(self) -> SecondOpinion | None:
@@ -72,7 +74,7 @@ class Witnesses:
 
     def weigh(self, attempts: Sequence[CheckedCandidate], *, is_last: bool) -> bool:
         """Settles what the attempts failed on. Returns whether they have to be judged again."""
-        failures = [(made, case) for made in attempts if (case := exam_failure(made))]
+        failures = [(made, case) for made in attempts if (case := self._failure(made))]
         accepted = next((made for made in attempts if made.verification.passed), None)
         answers = [case for made, case in failures if self._is_unsettled(made, case)]
         contradicted = self.suite(accepted.number).contradicted if accepted else ()
@@ -89,13 +91,17 @@ class Witnesses:
             if contradicted or any(not case.doubt for case in answers):
                 self.dispute = "an answer is in doubt, and the second exam cannot be trusted"
             return has_doubt
-        is_lax = is_new and any(self._is_ruled_out(case) for _, case in failures)
+        is_lax = is_new and any(
+            case.kind != "example" and self._is_ruled_out(case) for _, case in failures
+        )
         if not (is_lax or has_doubt):
             for case in answers:
                 self._settle(case)
             self._settle_contradictions(contradicted)
         for made in attempts:
             self._hear(made)
+        if accepted and (False, False) in self._votes.get(accepted.number, ()):
+            self.dispute = "the solution and the two exams give three answers to one input"
         return self._choose_exam(is_lax) or is_lax or has_doubt
 
     def agreements(self, accepted: CheckedCandidate) -> list[Agreement]:
@@ -108,6 +114,13 @@ class Witnesses:
             differed_on = len(self._differences)
             found.append(Agreement(witnesses=exams, inputs=self._agreed, differed_on=differed_on))
         return found
+
+    def _failure(self, made: CheckedCandidate) -> Counterexample | None:
+        """Where several answers are right, an example is failed on the word of one `check`."""
+        case = (judgement := made.verification.judgement) and judgement.counterexample
+        if case and is_wrong_answer(case) and self.examiner.problem.answer_rule.several_answers:
+            return case
+        return exam_failure(made)
 
     def _name(self, exam: Exam) -> str:
         name = "the second exam" if exam is self.second else "the first exam"
@@ -190,9 +203,8 @@ class Witnesses:
         assert self._other
         judgement, tried = made.verification.judgement, self._differences[:_MOST_DIFFERENCES_TRIED]
         is_witness = judgement and judgement.failed_on not in ("source", "examples")
-        if not (tried and is_witness) or made.number in self._heard:
+        if not (tried and is_witness) or made.number in self._votes:
             return
-        self._heard.add(made.number)
         judge, problem = self.examiner.judge, self.examiner.problem
         inputs = [each[self.exam.source] for each in tried]
         answers = judge.ask_solution(problem, made.verification.module, inputs)
@@ -201,11 +213,9 @@ class Witnesses:
             self._accepts(exam, [it[exam.source] for it, _ in given], [got for _, got in given])
             for exam in (self.exam, self._other)
         )
-        votes = set(zip(ours, theirs, strict=True))
+        self._votes[made.number] = votes = set(zip(ours, theirs, strict=True))
         self._outvoted += [self.exam] * ((False, True) in votes)
         self._outvoted += [self._other] * ((True, False) in votes)
-        if made.verification.passed and (False, False) in votes:
-            self.dispute = "the solution and the two exams give three answers to one input"
 
     def _choose_exam(self, is_lax: bool) -> bool:
         """Whether the other exam has taken the place of one that is outvoted, or lax."""

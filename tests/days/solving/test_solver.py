@@ -138,7 +138,19 @@ CONTRADICTORY = f"{WRONG_ON_LONG}\ndef fast(lamps): return sum(lamps)\n"
 NO_DARK_LAMP = f"{EXAM}\nlax = valid\ndef valid(lamps): return lamps != [0] and lax(lamps)\n"
 NEEDS_LIGHT = lamps_solution("lamps.iter().sum::<i32>() + i32::from(lamps == [0])")
 
+RARE_ROW = [1, 0, 0, 1, 1, 1, 0] * 5
+MAKES_THE_RARE_ROW = f"""
+usual = generate
+def generate(rng, kind):
+    return [{RARE_ROW}] if kind == "medium" and rng.random() < 0.2 else usual(rng, kind)
+"""
+
 DAYS = {
+    "a third answer to an input of the outvoted exam": (
+        [answering("sum(lamps) + (len(lamps) in (8, 35))") + MAKES_THE_RARE_ROW, EXAM],
+        [lamps_solution(f"lamps.iter().sum::<i32>() + 5 * i32::from(lamps == {RARE_ROW})")],
+        *("disputed", "neither", "ese"),
+    ),
     "they agree": ([EXAM], [RIGHT], "accepted", None, "es"),
     "wrong exam": ([WRONG_ON_LONG, EXAM], [RIGHT, OBEDIENT], "accepted", "overruled", "ese"),
     "wrong attempts": ([], [SHORT_SIGHTED] * 3, "out_of_attempts", "upheld", "esess"),
@@ -169,6 +181,14 @@ def test_no_answer_rests_on_one_witness(solve, world, day):
     requests = "".join(kind[0] for kind in world.requests)
     assert [solution.ending, solution.second_opinion, requests] == expected
     assert bool(solution.agreements) == (solution.ending == "accepted")
+
+
+def test_one_check_cannot_condemn_another_right_answer_to_an_example(solve, world):
+    name = "pick-a-free-berth"
+    shown = [[example.args, example.expected] for example in samples.problem(name).examples]
+    narrow = "got == reference(*args) or [list(args), got] in " + str(shown)
+    solution = solve([f"{samples.exam(name)}\ndef check(args, got): return {narrow}\n"], [], name)
+    assert (solution.ending, solution.second_opinion) == ("accepted", "overruled")
 
 
 def test_a_repair_is_not_shown_the_answer_to_an_input_that_it_crashed_on(solve, world):
