@@ -18,6 +18,7 @@ from solver_dagster.judge.preview import compact
 from solver_dagster.judge.suite import Case
 
 _GENERATIONS, _MUTANTS, _MUTANT_BYTES = 3, 250, 2 * MIB
+_DRAWS = 3  # Many edits give an input that is known, or out of bounds.
 _SHORT = 200
 _STEPS, _TOTAL_STEPS = 20_000, 200_000
 _CLIMBS, _MUTANTS_IN_A_CLIMB = 5, 24
@@ -45,14 +46,18 @@ class Search:
     def near_rare_inputs(self) -> list[Case]:
         """Each path through the solution, and each answer, gets an equal share of the mutants.
 
-        It goes on for as long as they take paths that no input took before.
+        It goes on for as long as they take paths that no input took before. With only two answers,
+        a wrong solution is mostly right by chance, so it goes on for longer.
         """
         known = [(case, path) for case, _, path in self.runner.compared if len(case.line) <= _SHORT]
-        for _ in range(_GENERATIONS if known else 0):
+        has_two_answers = len({compact(case.expected) for case, _ in known}) == 2
+        for _ in range(_GENERATIONS * (1 + has_two_answers) if known else 0):
             paths = [path for _, path in known]
             groupings: list[list[Hashable]] = [[*paths], [compact(it.expected) for it, _ in known]]
-            weights = [sum(each) for each in zip(*map(_equal_shares, groupings), strict=True)]
-            parents = self._rng.choices([case for case, _ in known], weights, k=_MUTANTS)
+            shares = zip(known, *map(_equal_shares, groupings), strict=True)
+            # The neighbours of the shortest inputs have mostly been tried.
+            weights = [(one + other) * len(case.line) for (case, _), one, other in shares]
+            parents = self._rng.choices([case for case, _ in known], weights, k=_DRAWS * _MUTANTS)
             cases = self._mutants(parents, compared=True)
             run, grades = self.runner.run_quickly(cases)
             if "wrong" in grades:
@@ -61,7 +66,7 @@ class Search:
                 return [cases[len(grades)]]
             self.passed += grades.count("right")
             known += zip(cases, run.paths, strict=False)
-            if run.stop or set(run.paths) <= set(paths):
+            if run.stop or not cases or (set(run.paths) <= set(paths) and not has_two_answers):
                 break
         return []
 
@@ -113,7 +118,7 @@ class Search:
         """The new and legal ones. Those to be `compared` are all answered by `reference`."""
         space, room, made = self.space, _MUTANT_BYTES, list[Case]()
         for parent in parents:
-            if (room := room - len(parent.line)) < 0 and made:
+            if (room := room - len(parent.line)) < 0 < len(made) or len(made) == _MUTANTS:
                 break
             named = mutant(space, self._rng, parent.args)
             if named is None or (line := compact(space.layout.args(named))) in self.lines:

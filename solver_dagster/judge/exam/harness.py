@@ -144,9 +144,9 @@ def answer_if_cheap(line: str, record: Record) -> None:
             record.update(found)
 
 
-def answer_long(line: str, record: Record) -> None:
+def answer_long(line: str, record: Record, spare: float) -> None:
     """After an input that was too much for `reference`, it gets only far shorter ones."""
-    if len(line) <= allowed["long_bytes"] and allowed["long_seconds"] > 0:
+    if len(line) <= allowed["long_bytes"] and allowed["long_seconds"] > spare:
         found: Record = {}
         with suppress(TooCostly, Exception), affordable("long", seconds=LONG_SECONDS):
             answer(line, found)
@@ -174,7 +174,7 @@ def try_large(job: Record, record: Record) -> None:
     if not record["valid"]:
         return
     if len(line) > SMALL_BYTES and allowed["long_bytes"] is not None:
-        answer_long(line, record)
+        answer_long(line, record, 0 if job.get("is_valid") else allowed["long_spare_seconds"])
     else:
         with suppress(Exception):
             answer_if_cheap(line, record)

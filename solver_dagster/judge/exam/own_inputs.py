@@ -28,7 +28,7 @@ from solver_dagster.problems.values import misfit
 _SMALL_STEPS, _SERIES_STEPS = 40_000, 200_000
 _LARGE_BYTES, _LARGE_COUNT = 2 * MIB, 10
 _LARGE_STEPS = 100_000
-_FAST_BYTES, _LONG_SECONDS = 1 * MIB, 0.6
+_FAST_BYTES = 1 * MIB
 _FEWEST_LARGE, _MOST_LARGE, _MOST_SPARSE = 4, 24, 5
 # Full-sized inputs all lie at the very bounds, so they get more time than an exam's. Beside an
 # exam's that reach the bounds too, only the limit for one input should bind.
@@ -238,7 +238,8 @@ class OwnInputs:
             total_steps=_LARGE_STEPS * 2 * effort,
             reference_seconds=0.1 * effort,
             long_bytes=self.affordable_length,
-            long_seconds=_LONG_SECONDS,
+            long_seconds=1.5,
+            long_spare_seconds=1.1,
             fast_bytes=_FAST_BYTES,
             fast_seconds=1.5,
             fast_spare_seconds=1,

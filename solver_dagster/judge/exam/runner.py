@@ -38,8 +38,9 @@ class Batch:
 
     The tasks `small` and `large` try inputs that the exam was not written for, so there
     `reference` may run only so many lines. With `long_bytes`, it is timed instead on long inputs up
-    to that length, and left alone on longer ones. `fast` answers until it has had `fast_bytes` of
-    input, and after that while more than `fast_spare_seconds` of its seconds are left.
+    to that length, and left alone on longer ones; its last `long_spare_seconds` are for the exam's
+    own inputs. `fast` answers until it has had `fast_bytes` of input,
+    and after that while more than `fast_spare_seconds` of its seconds are left.
     """
 
     task: Literal["generate", "valid", "answer", "check", "small", "large"]
@@ -53,6 +54,7 @@ class Batch:
     reference_seconds: float = 3
     long_bytes: int | None = None
     long_seconds: float = 0
+    long_spare_seconds: float = 0
     fast_bytes: int = 0
     fast_seconds: float = 4
     fast_spare_seconds: float | None = None
