@@ -96,7 +96,11 @@ def test_with_several_right_answers_only_a_check_can_decide(judge, berths_suite)
     right = samples.solution("pick-a-free-berth")
     wrong = free_berth("if booked.len() >= berths as usize { -1 } else { berths + 1 }")
     unaided = judge.judge(BERTHS, wrong)
-    assert (unaided.verdict, unaided.undecided, unaided.counterexample) == ("accepted", True, None)
+    assert (unaided.verdict, unaided.undecided, unaided.counterexample) == (
+        "passed_examples",
+        True,
+        None,
+    )
     assert "Several may be right" in unaided.not_checked[1]
 
     assert judge.judge(BERTHS, wrong, berths_suite).verdict == "wrong_answer"

@@ -107,9 +107,9 @@ def solution(number, finally_do=""):
 @pytest.mark.parametrize(
     ("number", "finally_do", "verdict"),
     [
-        (46, "answer.reverse()", "accepted"),
+        (46, "answer.reverse()", "passed_examples"),
         (46, "answer.iter_mut().for_each(|row| row.sort())", "wrong_answer"),
-        (950, "", "accepted"),
+        (950, "", "passed_examples"),
         (950, "answer.sort()", "wrong_answer"),
     ],
 )

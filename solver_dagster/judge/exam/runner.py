@@ -39,8 +39,8 @@ class Batch:
     The tasks `small` and `large` try inputs that the exam was not written for, so there
     `reference` may run only so many lines. With `long_bytes`, it is timed instead on long inputs up
     to that length, and left alone on longer ones; its last `long_spare_seconds` are for the exam's
-    own inputs. `fast` answers until it has had `fast_bytes` of input,
-    and after that while more than `fast_spare_seconds` of its seconds are left.
+    own inputs. `fast` answers until it has had `fast_bytes` of input, and after that while more
+    than `fast_spare_seconds` of its seconds are left.
     """
 
     task: Literal["generate", "valid", "answer", "check", "small", "large"]
