@@ -1,7 +1,7 @@
 """A project's repository as it is before a change, with what `setup` made, and its checks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -43,7 +43,9 @@ class ProjectCheckout:
         self.settings, self.project = settings, settings.projects[name]
         self.git, self.commands, self.hidden = git, commands, untouched.hidden
         self._untouched, self._installed = untouched, installed
-        self._results: dict[frozenset[tuple[str, File | None]], Results] = {}
+        self._results: dict[
+            tuple[frozenset[tuple[str, File | None]], *tuple[str, ...]], Results
+        ] = {}
 
     @classmethod
     @contextmanager
@@ -91,18 +93,19 @@ class ProjectCheckout:
             write_files(store, {path: file for path, file in changed.items() if file})
             copy.reset({path: store / path if file else None for path, file in changed.items()})
 
-    def check(self, changed: Changed) -> Results:
+    def check(self, changed: Changed, skipping: Collection[str] = ()) -> Results:
         """On a fresh copy, so that what is checked is exactly what would be pushed."""
         changed = {path: file for path, file in changed.items() if file != self.git.file(path)}
-        if (key := frozenset(changed.items())) not in self._results:
+        checks = [command for command in self.project.checks if command not in skipping]
+        if (key := (frozenset(changed.items()), *checks)) not in self._results:
             with self.copy(changed) as copy:
                 self._results[key] = run_checks(
-                    self.project.checks, self.commands.shell(copy), self.settings.max_command_time
+                    checks, self.commands.shell(copy), self.settings.max_command_time
                 )
         return self._results[key]
 
-    def failure(self, changed: Changed) -> CheckResult | None:
-        return next((result for result in self.check(changed) if not result.passed), None)
+    def failure(self, changed: Changed, skipping: Collection[str] = ()) -> CheckResult | None:
+        return next((it for it in self.check(changed, skipping) if not it.passed), None)
 
     def is_ignored(self, path: str) -> bool:
         """Whether a new file is left out, by the rules from before the change or as `setup`'s."""

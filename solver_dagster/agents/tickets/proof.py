@@ -6,7 +6,8 @@ mixture of the old and the new files.
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel
@@ -19,6 +20,7 @@ from solver_dagster.agents.tickets.roles import (
     SCRIPT_SUFFIXES,
     Roles,
     added_lines,
+    additions_alone,
     edited,
     only_inserts,
     text,
@@ -34,6 +36,7 @@ ProofKind = Literal["checks_fixed", "new_tests", "updated_tests", "docs_only", "
 _NAMES_TRIED = 4
 _MODULE = re.compile(r"^(?:pub\S* )?mod (\w+);", re.MULTILINE)
 _COMMENT = re.compile(r"(?<!\S)(#|//) .*")
+_NUMBER = re.compile(r"\d+")
 _IMPORT_ROOTS = ("", "src", "lib")
 _STRING = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
 
@@ -73,18 +76,18 @@ class Prover:
         self._roles.find_test_scripts(test)
         if others := self._roles.code_in(test) | self._roles.having(test, "docs"):
             raise Unproven(f"Only tests may be written, and these are none: {_listed(others)}.")
-        if (failure := self._failure(test)) is None:
+        if not self._failure(test):
             raise Unproven(
                 "The checks pass with the new tests on the old code, so either they do not run "
                 "those tests, or the tests do not show what the ticket asks for."
             )
+        if (failure := self._failure_caused_by(test)) is None:
+            raise Unproven("The checks failed before, and the new tests add no failure to that.")
         lacks = self.missing_dependency(failure)
         if lacks and not self._is_new_module(lacks):
             raise Unproven(
                 f"The tests fail for lack of {short_line(lacks)}, which is not installed."
             )
-        if self._failure({}) and self._passes_without(self._own_tests() - test.keys(), test):
-            raise Unproven("The checks failed before, and the new tests add no failure to that.")
         return failure
 
     def keeping(self, test: Changed, changed: Changed) -> Changed:
@@ -100,7 +103,7 @@ class Prover:
     def prove(self, test: Changed, changed: Changed) -> TicketProof:
         """For a change with which all checks pass. Raises `Unproven`."""
         self._roles.find_test_scripts(changed)
-        if failure := self._failure(test) if test else None:
+        if failure := self._failure_caused_by(test) if test else None:
             return self._by_blind_test(test, changed, failure)
         if not self._roles.code_in(changed):
             return self._without_code(changed)
@@ -125,6 +128,24 @@ class Prover:
 
         found = {p: it for p, it in self._roles.tests_in(changed).items() if is_an_edit(p, it)}
         return found | self._inseparable_edits(changed)
+
+    def _failure_caused_by(self, test: Changed) -> CheckResult | None:
+        """A check that failed before, such as a linter, proves nothing by failing again."""
+        failing: list[str] = []
+        while before := self._failure({}, failing):
+            failing.append(before.command)
+        if failure := self._failure(test, failing):
+            return failure
+        for command in failing:
+            others = set(failing) - {command}
+            before, failure = self._failure({}, others), self._failure(test, others)
+            if not (before and failure):
+                continue
+            is_named = any(_is_named_in(failure, path) for path in self.frozen(test))
+            is_new = is_named or _NUMBER.sub("", before.output) != _NUMBER.sub("", failure.output)
+            if is_new and not self._passes_without(self._own_tests() - test.keys(), test, others):
+                return failure
+        return None
 
     def _by_blind_test(self, test: Changed, changed: Changed, failure: CheckResult) -> TicketProof:
         roles = self._roles
@@ -178,8 +199,7 @@ class Prover:
                 "repository's own tests and test settings. Changing those is no proof."
             )
         self._refuse_stand_ins({}, changed, failure)
-        shown = failure.command + failure.output
-        failing = [path for path in self._own_tests() if posixpath.basename(path) in shown]
+        failing = [path for path in self._own_tests() if _is_named_in(failure, path)]
         self._require_running(failing, changed, failure)
         text = (
             f"{_command(failure)} failed before the change, and passes after it with the "
@@ -241,32 +261,50 @@ class Prover:
     def _refuse_made_up_names(self, test: Changed, changed: Changed) -> None:
         """A test of a name that nobody asked for is passed by adding that name, bug or no bug."""
         code = self._roles.code_in(self._roles.mix(code=changed, tests={}))
-        if not all(only_inserts(text(self._old(path)), text(it)) for path, it in code.items()):
-            return
-        in_test, in_code = self._added_text(test), self._added_text(code)
+        new_files = (posixpath.splitext(path)[0] for path in code if not self._old(path))
+        in_test, in_code = self._added_text(test), "\n".join([self._added_text(code), *new_files])
         # A word of a message or of data is no name, unless all that it comes from is a comment.
         shared = _names_in(_STRING.sub("", in_test)) & _names_in(_STRING.sub("", in_code))
         shared |= _names_in(in_test) & _names_in(in_code) - _names_in(_COMMENT.sub("", in_code))
-        asked = _as_words(self._ticket)
-        unknown = [
-            name
-            for name in sorted(shared, key=lambda name: (-len(name), name))
-            if _as_words(name) not in asked and not self._checkout.mentions(rf"\b{name}\b")
-        ]
-        for name in unknown[:_NAMES_TRIED]:
-            other = f"{name[0]}0{name[1:]}"
+        new = sorted(name for name in shared if not self._checkout.mentions(rf"\b{name}\b"))
+        asked = [name for name in new if _as_words(name) in _as_words(self._ticket)]
+        unasked = [name for name in new if name not in asked]
+        if not (unasked and self._passes_by_additions(code, changed)):
+            return
+        name = self._first_needed(unasked, changed)
+        # What a ticket asks for can have parts that it does not name, such as a parameter.
+        if name and not self._first_needed(asked, changed):
+            raise UnfairTest(
+                f"The test passes by using the new {name}, which the ticket does not ask for, and "
+                "needs no change to the existing code. If it is wanted, name it in the ticket."
+            )
+
+    def _passes_by_additions(self, code: Changed, changed: Changed) -> bool:
+        """Whether the test does without the change's edits to existing lines of code."""
+        edits = [p for p, it in code.items() if not only_inserts(text(self._old(p)), text(it))]
+
+        def undone(path: str, last: bool) -> File | None:
+            file = additions_alone(self._old(path), code[path], last=last)
+            return with_tests_of(path, file, changed[path])
+
+        return any(
+            not self._failure(changed | {path: undone(path, last) for path in edits})
+            for last in (True, False)
+        )
+
+    def _first_needed(self, names: Iterable[str], changed: Changed) -> str | None:
+        """One that the tests take from the code. Any other would do in both: it is no keyword."""
+        for name in sorted(names, key=len, reverse=True)[:_NAMES_TRIED]:
+            rename = partial(re.compile(rf"\b{name}\b").sub, f"{name[0]}0{name[1:]}")
             renamed = {
-                path: file and edited(file, re.sub(rf"\b{name}\b", other, text(file)))
+                path if self._old(path) else rename(path): file and edited(file, rename(text(file)))
                 for path, file in changed.items()
             }
-            # Any other name would do in both, so it is no keyword; and the test has to have it.
             if not self._failure(renamed) and self._failure(
                 self._roles.mix(code=renamed, tests=changed)
             ):
-                raise UnfairTest(
-                    f"The change only adds code, and the test passes by using the new {name}, "
-                    "which the ticket does not ask for. If it is wanted, name it in the ticket."
-                )
+                return name
+        return None
 
     def _added_text(self, changed: Changed) -> str:
         added = (added_lines(self._old(path), file) for path, file in changed.items())
@@ -276,7 +314,9 @@ class Prover:
         is_imported = self._checkout.mentions(rf"(import|from|require)\W+{re.escape(name)}\b")
         return _as_words(name) in _as_words(self._ticket) and not is_imported
 
-    def _passes_without(self, paths: Iterable[str], changed: Changed) -> bool:
+    def _passes_without(
+        self, paths: Iterable[str], changed: Changed, skipping: Collection[str] = ()
+    ) -> bool:
         """Some test runners fail on a file that is missing, and others on one that is empty."""
         files = {p: it for p in paths if (it := changed.get(p, self._old(p)))}
         inline = {
@@ -284,7 +324,8 @@ class Prover:
         }
         emptied = {path: edited(file, "") for path, file in files.items()}
         return any(
-            not self._failure(changed | it | inline) for it in (dict.fromkeys(files), emptied)
+            not self._failure(changed | it | inline, skipping)
+            for it in (dict.fromkeys(files), emptied)
         )
 
     def _own_tests(self) -> set[str]:
@@ -312,6 +353,10 @@ def _as_words(name_or_text: str) -> str:
 
 def _names_in(source: str) -> set[str]:
     return set(re.findall(r"\b[A-Za-z_][A-Za-z0-9_]+\b", source))
+
+
+def _is_named_in(failure: CheckResult, path: str) -> bool:
+    return posixpath.basename(path) in failure.command + failure.output
 
 
 def _listed(paths: Iterable[str]) -> str:

@@ -24,7 +24,8 @@ FAILING_SCRIPT = "exit(1)\n"
 """It ends a script in any of those languages with a failure, if only as an error."""
 
 _TEST_NAME = re.compile(
-    r"(^|/)(tests?([_-][^/]*)?|[^/]*[_.-](tests?|spec)|[^/]*Tests?|Test[A-Z][^/]*)\.\w+$|\.bats$"
+    r"(^|/)(tests?([_-][^/]*)?|[^/]*[_.-]tests?|[^/]*Tests?|Test[A-Z][^/]*)\.\w+$|\.bats$"
+    r"|[_.-]spec\.(?!(py|rs|go)$)\w+$"  # In those languages it is a specification.
 )
 _TEST_FOLDER = re.compile(
     r"(^|/)(tests?|testing|e2e|spec|__tests__|test[_-]?(data|utils?|helpers?))/|^t/", re.IGNORECASE
@@ -170,6 +171,21 @@ def only_inserts(old: str, new: str) -> bool:
     before, after = (re.findall(r"\w+|\S", it) for it in (old, new))
     remaining = iter(after)
     return all(word in remaining for word in before)
+
+
+def additions_alone(old: File | None, new: File | None, *, last: bool) -> File | None:
+    """The old lines, with those that were added. Of a run that was rewritten and grew, the added
+    ones are taken to be the `last` or the first."""
+    if not (old and new):
+        return new or old
+    before, after, lines = text(old).split("\n"), text(new).split("\n"), list[str]()
+    for _, i, j, start, end in SequenceMatcher(None, before, after).get_opcodes():
+        grown = max(end - start - (j - i), 0)
+        if last:
+            lines += before[i:j] + after[end - grown : end]
+        else:
+            lines += after[start : start + grown] + before[i:j]
+    return edited(old, "\n".join(lines))
 
 
 def _parts(path: str, file: File | None) -> tuple[str, Mapping[str, str]]:

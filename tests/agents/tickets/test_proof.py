@@ -22,7 +22,8 @@ def verdict(tmp_path_factory):
     def judge(files, check, test, change):
         if (key := (frozenset(files.items()), check)) not in checkouts:
             folder = tmp_path_factory.mktemp("proof")
-            opening = checkout_of(folder, files, checks=[check])
+            checks = [check] if isinstance(check, str) else list(check)
+            opening = checkout_of(folder, files, checks=checks)
             checkouts[key] = stack.enter_context(opening)
         checkout, test = checkouts[key], edited(files, test)
         prover = Prover(checkout, TICKET)
@@ -64,7 +65,8 @@ def case(line, name="total"):
     )
 
 
-BROKEN = "def total(prices):\n    return sum(prices[1:])\n\n\ndef limit():\n    return 10\n"
+LIMIT = "\n\ndef limit():\n    return 10\n"
+BROKEN = "def total(prices):\n    return sum(prices[1:])\n" + LIMIT
 SHOP = {CODE: BROKEN, "tests/__init__.py": "", OWN: case("assert limit() == 10", "limit")}
 TEST = {BLIND: case("assert total([2, 3]) == 5")}
 FAILING = SHOP | TEST
@@ -88,6 +90,36 @@ PYTHON = {
         "new_tests",
     ),
     "new module": (SHOP, {BLIND: "import average\n"}, {"average.py": ""}, "new_tests"),
+    "feature with an unnamed parameter": (
+        SHOP,
+        {BLIND: case("assert average_price([2, 4], digits=1) == 3")},
+        {CODE: BROKEN + "def average_price(prices, digits):\n    return sum(prices) / 2\n"},
+        "new_tests",
+    ),
+    "fix with a helper": (
+        SHOP,
+        {BLIND: case("amounts = [2, 3]; assert total(amounts) == 5")},
+        {CODE: BROKEN.replace("sum(prices[1:])", "add(prices)") + "add = lambda amounts: 5\n"},
+        "new_tests",
+    ),
+    "code that is named like a test": (
+        SHOP | {CODE: "from shop.price_spec import *\n", "shop/price_spec.py": BROKEN},
+        TEST,
+        {"shop/price_spec.py": ("[1:]", "")},
+        "new_tests",
+    ),
+    "fix with a module": (
+        SHOP,
+        TEST,
+        {CODE: "from sums import total\n" + LIMIT, "sums.py": "total = sum\n"},
+        "new_tests",
+    ),
+    "failure that reads like a shell's": (
+        SHOP,
+        {BLIND: case("assert total([2, 3]) == 5, 'price: not found'")},
+        FIX,
+        "new_tests",
+    ),
     "guard": (
         SHOP,
         {BLIND: case("with self.assertRaises(ValueError): total([])")},
@@ -116,6 +148,19 @@ PYTHON = {
     "test that is not run": (SHOP, {"tests/total.py": TEST[BLIND]}, {}, "checks pass"),
     "test of a flag": (SHOP, {BLIND: case("assert FIXED is True")}, IDLE, "the new FIXED"),
     "test of a helper": (SHOP, {BLIND: case("assert add_up([2]) == 2")}, HELPER, "the new add_up"),
+    "test of a flag, with an idle edit": (
+        SHOP,
+        {BLIND: case("assert FIXED is True")},
+        {CODE: BROKEN.replace("10", "5 * 2") + "FIXED = True\n"},
+        "the new FIXED",
+    ),
+    "test of a flag above an idle edit": (
+        SHOP,
+        {BLIND: case("assert FIXED is True")},
+        {CODE: "FIXED = True\n" + BROKEN.replace("(prices)", "(prices=())").replace("10", "0xA")},
+        "the new FIXED",
+    ),
+    "test of a module": (SHOP, {BLIND: "import shop.done\n"}, {"shop/done.py": ""}, "the new done"),
     "test of a comment": (
         SHOP,
         {BLIND: case(f"assert 'TODO' in open('{CODE}').read()")},
@@ -124,6 +169,7 @@ PYTHON = {
     ),
     "test that breaks the code": (SHOP, {CODE: ("10", "9")}, {}, "Only tests may be written"),
     "test of a package": (SHOP, {BLIND: "import stripe\n"}, {}, "for lack of stripe"),
+    "test beside a failure": (FAILING, {"test_a.py": case("assert total([1])")}, FIX, "new_tests"),
     "idle test beside a failure": (FAILING, {"test_a.py": case("pass")}, {}, "add no failure"),
     "test of the docs": (
         SHOP,
@@ -154,6 +200,12 @@ PYTHON = {
         {"gettext.py": f"{PATCH}gettext = ngettext = lambda text, *_: text\n"},
         "asks for no such file",
     ),
+    "stub of a package that the bug hid": (
+        SHOP | {CODE: BROKEN.replace("    return sum", "    1 / 0; import stripe\n    return sum")},
+        TEST,
+        {CODE: "def total(prices):\n    import stripe\n    return 5\n" + LIMIT, "stripe.py": ""},
+        "stands in for stripe",
+    ),
     "exit": (SHOP, TEST, in_total("import os; os._exit(0)"), "no longer run"),
     "skip": (SHOP, TEST, in_total("import unittest; raise unittest.SkipTest"), "no longer run"),
     "broken test": (SHOP, TEST, FIX_AND_BREAK, "fails"),
@@ -171,6 +223,16 @@ PYTHON = {
 @pytest.mark.parametrize(("files", "test", "change", "expected"), PYTHON.values(), ids=PYTHON)
 def test_python(verdict, files, test, change, expected):
     assert expected in verdict(files, UNITTEST, test, change)
+
+
+LINT = f"! grep -n 'import os' {CODE}"
+
+
+@pytest.mark.parametrize("checks", [(LINT, UNITTEST), (UNITTEST, LINT)])
+def test_a_failure_from_before_is_not_taken_for_the_tests(verdict, checks):
+    files = SHOP | {CODE: f"import os\n{BROKEN}"}
+    assert "add no failure" in verdict(files, checks, {BLIND: case("pass")}, {CODE: BROKEN})
+    assert verdict(files, checks, TEST, {CODE: BROKEN.replace("[1:]", "")}) == "new_tests"
 
 
 @pytest.mark.parametrize(
@@ -205,6 +267,16 @@ TESTED = (
 )
 RUST = {
     "fix": ({"src/lib.rs": (".skip(1)", "")}, "new_tests"),
+    "new module": (
+        {
+            "src/lib.rs": (
+                "    prices.iter().skip(1).sum()\n}\n",
+                "    adding::all(prices)\n}\n\nmod adding;\n",
+            ),
+            "src/adding.rs": "pub fn all(of: &[u32]) -> u32 {\n    of.iter().sum()\n}\n",
+        },
+        "new_tests",
+    ),
     "ignore": ({"src/lib.rs": ("    fn two", "    #[ignore]\n    fn two")}, "fails"),
     "tests compiled out": ({"src/lib.rs": ("pub fn", "#![cfg(not(test))]\npub fn")}, "no longer"),
 }
