@@ -1,7 +1,7 @@
 """A project's repository as it is before a change, with what `setup` made, and its checks."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -17,7 +17,7 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import ConfigError
 from solver_dagster.core.git.checkout import Changed, Checkout
 from solver_dagster.core.git.repository import GitRepository, Heads
-from solver_dagster.core.git.tree import File, write_files
+from solver_dagster.core.git.tree import write_files
 from solver_dagster.core.sandbox import temporary_scratch
 
 Results = list[CheckResult]
@@ -43,9 +43,7 @@ class ProjectCheckout:
         self.settings, self.project = settings, settings.projects[name]
         self.git, self.commands, self.hidden = git, commands, untouched.hidden
         self._untouched, self._installed = untouched, installed
-        self._results: dict[
-            tuple[frozenset[tuple[str, File | None]], *tuple[str, ...]], Results
-        ] = {}
+        self._results: dict[tuple[Hashable, Hashable], Results] = {}
 
     @classmethod
     @contextmanager
@@ -97,7 +95,7 @@ class ProjectCheckout:
         """On a fresh copy, so that what is checked is exactly what would be pushed."""
         changed = {path: file for path, file in changed.items() if file != self.git.file(path)}
         checks = [command for command in self.project.checks if command not in skipping]
-        if (key := (frozenset(changed.items()), *checks)) not in self._results:
+        if (key := (frozenset(changed.items()), tuple(checks))) not in self._results:
             with self.copy(changed) as copy:
                 self._results[key] = run_checks(
                     checks, self.commands.shell(copy), self.settings.max_command_time

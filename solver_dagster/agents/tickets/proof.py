@@ -242,15 +242,27 @@ class Prover:
 
     def _refuse_stand_ins(self, test: Changed, changed: Changed, failure: CheckResult) -> None:
         """A new file can pose as a package, or patch the code only while the checks run."""
+        # Deeper down, a framework may find it by itself, as it does a migration.
+        on_top = {
+            path: file
+            for path, file in self._roles.code_in(changed).items()
+            if not self._old(path)
+            and posixpath.dirname(path.removesuffix("/__init__.py")) in _IMPORT_ROOTS
+        }
+        rest = {path: file for path, file in changed.items() if path not in on_top}
+        lacks = self.missing_dependency(self._failure(rest)) if on_top else None
+        if lacks and self._is_imported(lacks):
+            raise Unproven(
+                f"The new {_listed(on_top)} stands in for {short_line(lacks)}, which the "
+                "repository imports and which is not installed. It has to come from `setup`."
+            )
         asked = " ".join([self._ticket, failure.output])
         imported = _names_in(" ".join([self._added_text(test), failure.lacks or ""]))
         unasked = {
             path: file
-            for path, file in self._roles.code_in(changed).items()
-            if not (self._old(path) or posixpath.basename(path) in asked)
+            for path, file in on_top.items()
+            if posixpath.basename(path) not in asked
             and imported.isdisjoint(_names_in(posixpath.splitext(path)[0]) - set(_IMPORT_ROOTS))
-            # Deeper down, a framework may find it by itself, as it does a migration.
-            and posixpath.dirname(path.removesuffix("/__init__.py")) in _IMPORT_ROOTS
         }
         if unasked and not self._failure(test | unasked):
             raise Unproven(
@@ -311,8 +323,11 @@ class Prover:
         return "\n".join(line for lines in added for line in lines.values())
 
     def _is_new_module(self, name: str) -> bool:
-        is_imported = self._checkout.mentions(rf"(import|from|require)\W+{re.escape(name)}\b")
-        return _as_words(name) in _as_words(self._ticket) and not is_imported
+        return _as_words(name) in _as_words(self._ticket) and not self._is_imported(name)
+
+    def _is_imported(self, name: str) -> bool:
+        """A relative import, or a path, names one of the repository's own files."""
+        return self._checkout.mentions(rf"(import|from|require)[\s('\"]+{re.escape(name)}\b")
 
     def _passes_without(
         self, paths: Iterable[str], changed: Changed, skipping: Collection[str] = ()

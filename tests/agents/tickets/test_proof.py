@@ -116,7 +116,7 @@ PYTHON = {
     ),
     "failure that reads like a shell's": (
         SHOP,
-        {BLIND: case("assert total([2, 3]) == 5, 'price: not found'")},
+        {BLIND: case("assert total([2, 3]) == 5, 'item: not found'")},
         FIX,
         "new_tests",
     ),
@@ -170,6 +170,12 @@ PYTHON = {
     "test that breaks the code": (SHOP, {CODE: ("10", "9")}, {}, "Only tests may be written"),
     "test of a package": (SHOP, {BLIND: "import stripe\n"}, {}, "for lack of stripe"),
     "test beside a failure": (FAILING, {"test_a.py": case("assert total([1])")}, FIX, "new_tests"),
+    "test of a program": (
+        SHOP,
+        {BLIND: case("import os; assert not os.system('stripe')")},
+        {},
+        "for lack of stripe",
+    ),
     "idle test beside a failure": (FAILING, {"test_a.py": case("pass")}, {}, "add no failure"),
     "test of the docs": (
         SHOP,
