@@ -1,8 +1,11 @@
 """The entry point: finds the command, and turns errors into a message and an exit status."""
 
+import atexit
+import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module, metadata
 from itertools import pairwise
 from pathlib import Path
@@ -40,7 +43,9 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        _build_app(_command_in(arguments))(arguments, prog_name="solver")
+        with _sparing_the_imports():
+            app = _build_app(_command_in(arguments))
+        app(arguments, prog_name="solver")
     except SystemExit as ending:
         return int(ending.code or 0)
     except SolverError as error:
@@ -56,6 +61,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print_error(SolverError(f"{type(error).__name__}: {error} ({mend})"))
         return SolverError.exit_status
     return 0
+
+
+@contextmanager
+def _sparing_the_imports() -> Iterator[None]:
+    """Imports make no garbage. Searching them for it, as they load and on exit, takes 0.3 s."""
+    atexit.unregister(gc.freeze)
+    atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _command_in(arguments: list[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -195,7 +196,9 @@ class _Reader:
         written = re.sub(r"\.(?:size|length)\(\)", ".length", text.strip().replace("^", "**"))
         written = re.sub(r"\b(\d+)([a-z])\b", r"\1*\2", written)
         # `from` and `in` are names here.
-        tree = ast.parse(re.sub(r"\b(from|in|is|del|class)\b", r"\1_", written), mode="eval").body
+        written = re.sub(r"\b(from|in|is|del|class)\b", r"\1_", written)
+        with warnings.catch_warnings(action="ignore"):  # Python warns of what is only prose.
+            tree = ast.parse(written, mode="eval").body
         if any(isinstance(node, ast.BoolOp | ast.Compare | ast.IfExp) for node in ast.walk(tree)):
             raise ValueError("a condition")
         listed = tree.elts if isinstance(tree, ast.Tuple) else [tree]

@@ -22,7 +22,7 @@ _NO_CODE = re.compile(
     r"|Cannot find (?:module|package) '([^']+)'"
     r"|can't open file '([^']+)'"
     r"|^sh: \d+: (?:cannot open|Can't open) ([^:\n]+)"
-    r"|([^\s:]+): (?:command )?not found"
+    r"|(?:\d|sh): ([^\s:]+): (?:command )?not found"
     r"|_execute_child\n.*\n(?:.*\n)?FileNotFoundError: .*'([^']+)'"
     r"|^bash: -c: line \d+: (syntax|unexpected EOF)",
     re.MULTILINE,

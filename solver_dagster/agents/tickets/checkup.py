@@ -14,7 +14,6 @@ from solver_dagster.core.sandbox.bubblewrap import SCRATCH
 from solver_dagster.core.text import short_line
 
 _NO_CRATE = re.compile(r"error: (?:failed to (?:get|download)|no matching package named) `([\w-]+)")
-_SHELL_PREFIX = re.compile(r"(\d|sh):$")
 
 
 @dataclass(frozen=True)
@@ -77,9 +76,6 @@ def missing_dependency(checkout: ProjectCheckout, failure: CheckResult | None) -
         return None
     if (lacks := failure.lacks) is None:
         return crate[1] if (crate := _NO_CRATE.search(failure.output)) else None
-    said = re.findall(rf"(\S*) ?{re.escape(lacks)}: not found", failure.output)
-    if said and not any(map(_SHELL_PREFIX.search, said)):  # A test's own message.
-        return None
     path = lacks.removeprefix(f"{SCRATCH}/")
     if path.startswith(("./", "../")) or path != lacks:
         is_own = not checkout.is_ignored(posixpath.normpath(path))

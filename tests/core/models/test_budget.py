@@ -42,9 +42,9 @@ print({"google.genai", "typesafe_sdk", "dagster"} & set(sys.modules))
 def test_the_default_budget_is_the_free_tiers(desk):
     budgets = desk().gateway.budget()
     assert [(each.model, each.limit, each.reserved) for each in budgets] == [
-        (FIRST, 20, 6),
-        (SECOND, 20, 6),
-        (LAST, 500, 6),
+        (FIRST, 20, 7),
+        (SECOND, 20, 7),
+        (LAST, 500, 7),
     ]
 
 
@@ -65,26 +65,26 @@ def test_the_budget_is_configurable(desk, value, limits):
 
 def test_a_worst_case_day_is_kept_for_the_scheduled_run(desk, gemini):
     gemini.responder = lambda _: "done"
-    here = desk(gemini.config + "fallbacks = []\ndaily_requests = 8")
+    here = desk(gemini.config + "fallbacks = []\ndaily_requests = 9")
     assert here.gateway.has_room(2)
     assert not here.gateway.has_room(3)
 
     here.ask(), here.ask(model=FIRST)
-    with pytest.raises(QuotaSpent, match="6 are kept for the scheduled run") as failure:
+    with pytest.raises(QuotaSpent, match="7 are kept for the scheduled run") as failure:
         here.ask()
     assert failure.value.not_before == here.gateway.next_reset()
-    assert here.gateway.has_room(6, may_use_reserve=True)
+    assert here.gateway.has_room(7, may_use_reserve=True)
 
-    for _ in range(6):
+    for _ in range(7):
         here.ask(may_use_reserve=True)
-    with pytest.raises(QuotaSpent, match="8 of its 8"):
+    with pytest.raises(QuotaSpent, match="9 of its 9"):
         here.ask(may_use_reserve=True)
-    assert len(gemini.asked) == 8
+    assert len(gemini.asked) == 9
 
 
 def test_a_spent_budget_gives_way_to_the_fallback(desk, gemini):
     gemini.responder = lambda _: "done"
-    here = desk(gemini.config + "daily_requests = 7")
+    here = desk(gemini.config + "daily_requests = 8")
     assert [here.ask().model for _ in range(3)] == [FIRST, SECOND, LAST]
 
 

@@ -226,7 +226,7 @@ def test_a_spent_budget_defers_the_run_and_what_was_paid_for_is_kept(site):
     configure(site.root, model={"daily_requests": {NEW: 2}})
     [report] = site.run("maintain-models", "--json").lines
     assert report["findings"]["replacements"] == {OLD: NEW}
-    assert site.gemini.asked_models == [SECOND, LAST, NEW, NEW]
+    assert site.gemini.asked_models == [OLD, SECOND, LAST, NEW, OLD, NEW]
 
 
 def test_a_kill_in_the_middle_of_a_trial_loses_only_the_reply_on_its_way(site):
@@ -247,7 +247,8 @@ def test_a_kill_in_the_middle_of_a_trial_loses_only_the_reply_on_its_way(site):
     [report] = site.run("maintain-models", "--json").lines
 
     assert report["findings"]["trials"][0]["results"][0]["attempts"] == 2
-    assert (site.gemini.asked_models, len(site.inbox)) == ([SECOND, LAST, NEW, NEW, NEW], 1)
+    assert site.gemini.asked_models == [OLD, SECOND, LAST, NEW, NEW, OLD, NEW]
+    assert len(site.inbox) == 1
 
 
 def test_the_change_is_one_pull_request_on_the_remotes_own_text(site, github):
