@@ -1,1 +1,1 @@
-solver_dagster/defs/dagster.yaml
+solver_dagster/host/dagster.yaml

@@ -35,3 +35,12 @@ def test_each_command_and_flag_that_the_docs_show_is_there():
         flags = set(re.findall(r"(?<![\w-])--[a-z-]+", line)) - {"--help"}
         faults += [line] if command not in commands or flags - taken else []
     assert (len(shown) > 100, faults) == (True, [])
+
+
+def test_each_file_that_the_docs_link_to_is_there():
+    links = [
+        page.parent / target
+        for page in PAGES
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    ]
+    assert (len(links) > 100, [link for link in links if not link.exists()]) == (True, [])
