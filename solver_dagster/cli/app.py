@@ -16,28 +16,30 @@ import typer
 from solver_dagster.cli.output import print_error
 from solver_dagster.core.errors import SolverError, Unavailable
 
-# Each module is imported only for its own commands, so that `solver status` starts at once.
-COMMANDS = {
-    "init": ("init",),
-    "demo": ("demo",),
-    "doctor": ("doctor",),
-    "run": ("run", "backfill"),
-    "status": ("status",),
-    "show": ("show",),
-    "queue": ("add", "submit"),
-    "pages": ("pages",),
-    "verify": ("verify",),
-    "start": ("start",),
-    "judge": ("judge",),
-    "problem": ("problem",),
-    "models": ("check-models", "maintain-models"),
-    "up": ("up", "worker"),
-    "backup": ("backup", "restore"),
-    "ticket": ("ticket",),
-    "inbox": ("inbox", "answer", "allow", "pause", "resume"),
-    "duty": ("duty",),
-    "automation": ("automation", "employee"),
+# The sections of `solver --help`, and in each the modules of `cli` with their commands.
+GROUPS = {
+    "Get started": {"demo": ("demo",), "init": ("init",), "doctor": ("doctor",)},
+    "Run unattended": {
+        "up": ("up", "worker"),
+        "status": ("status",),
+        "inbox": ("inbox", "answer", "allow", "pause", "resume"),
+    },
+    "Days": {
+        "run": ("run", "backfill"),
+        "show": ("show",),
+        "queue": ("add", "submit"),
+        "verify": ("verify",),
+        "pages": ("pages",),
+    },
+    "Practice": {"start": ("start",), "judge": ("judge",), "problem": ("problem",)},
+    "Duties, scheduled tasks and tickets": {
+        "duty": ("duty",),
+        "automation": ("automation", "employee"),
+        "ticket": ("ticket",),
+    },
+    "Upkeep": {"models": ("check-models", "maintain-models"), "backup": ("backup", "restore")},
 }
+COMMANDS = {module: names for group in GROUPS.values() for module, names in group.items()}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -83,9 +85,14 @@ def _command_in(arguments: list[str]) -> str | None:
 def _build_app(command: str | None) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
-    owners = [module for module, commands in COMMANDS.items() if command in commands]
-    for module in owners or COMMANDS:
-        app.add_typer(import_module(f"solver_dagster.cli.{module}").app)
+    # Each module is imported only for its own commands, so that `solver status` starts at once.
+    wanted = [module for module, names in COMMANDS.items() if command in names] or COMMANDS
+    for title, group in GROUPS.items():
+        for module in (module for module in group if module in wanted):
+            own = import_module(f"solver_dagster.cli.{module}").app
+            for each in (*own.registered_commands, *own.registered_groups):
+                each.rich_help_panel = title
+            app.add_typer(own)
     return app
 
 
