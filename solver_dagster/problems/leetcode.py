@@ -174,8 +174,11 @@ def _decode(response: httpx.Response) -> dict[str, Any]:
             wait_seconds=retry_after(response),
         )
     if status in (401, 403):
-        guard = "its CSRF check" if "CSRF" in response.text else "its guard against robots"
-        raise Unavailable(
+        is_csrf = "CSRF" in response.text
+        guard = "its CSRF check" if is_csrf else "its guard against robots"
+        # Cloudflare's challenge comes and goes, while the other refusals would be the same again.
+        failure = Transient if status == 403 and not is_csrf else Unavailable
+        raise failure(
             f"LeetCode blocked the request (HTTP {status}, {guard}); try again later, "
             "or give the problem as a file",
             reason="leetcode_blocked",

@@ -44,7 +44,7 @@ def test_people_see_the_signature_the_examples_and_the_rule(tmp_path, monkeypatc
 def test_a_blocked_endpoint_defers_only_what_is_not_stored(tmp_path):
     stored = samples.problem("share-the-lifts")
     with LeetCodeServer([samples.reply(LAMPS)]) as server:
-        configure(tmp_path, leetcode={"url": server.graphql_url})
+        configure(tmp_path, leetcode={"url": server.graphql_url, "retries": 0})
         Ledger.open(Workspace.open(tmp_path)).backlog.remember(
             stored.id, number=12, slug=stored.slug, document=stored.model_dump(mode="json")
         )

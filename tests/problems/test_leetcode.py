@@ -74,7 +74,7 @@ def test_an_unknown_slug_is_bad_input(server, leetcode, status):
 @pytest.mark.parametrize(
     ("fault", "reason", "requests"),
     [
-        (CLOUDFLARE, "leetcode_blocked", 1),
+        (CLOUDFLARE, "leetcode_blocked", 3),
         (CSRF, "leetcode_blocked", 1),
         (TOO_FAST, "rate_limited", 3),
         (Response(429, "", {"Retry-After": "3600"}), "rate_limited", 1),
@@ -99,8 +99,9 @@ def test_a_blocked_or_changed_endpoint_defers(server, leetcode, fault, reason, r
     assert (failure.value.reason, len(server.requests)) == (reason, requests)
 
 
-def test_a_passing_fault_is_retried(server, leetcode):
-    server.faults.extend([TOO_FAST, DROP])
+@pytest.mark.parametrize("fault", [TOO_FAST, CLOUDFLARE])
+def test_a_passing_fault_is_retried(server, leetcode, fault):
+    server.faults.extend([fault, DROP])
     assert leetcode.question(LAMPS).number == 1
 
 
