@@ -39,7 +39,8 @@ def run_job(repository, workflow, folder, inputs, secrets, token):
 
     def run(step):
         variables = {name: _expand(text, context) for name, text in step.get("env", {}).items()}
-        return bash(step["run"], cwd=checkout, RUNNER_TEMP=temp, **variables)
+        script = f'sleep() {{ echo "slept $1" >&2; }}\n{step["run"]}'
+        return bash(script, cwd=checkout, RUNNER_TEMP=temp, **variables)
 
     steps = steps_of(repository / ".github" / "workflows" / workflow)
     day, artifact = run(steps["Run the day"]), {}

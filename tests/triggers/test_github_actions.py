@@ -13,6 +13,7 @@ from solver_dagster.days.setup import WORKFLOW
 from tests.manual import example
 from tests.requirements import require_tool
 from tests.servers.github import TOKEN, GitHubServer
+from tests.servers.leetcode import CLOUDFLARE
 from tests.triggers.runner import run_job, steps_of
 from tests.triggers.shell import bash, output_of
 from tests.world import NOT_JSON, WRONG, days_ago, lamps_id
@@ -150,11 +151,27 @@ def test_the_retry_input_tries_a_failed_day_again(world, actions):
     assert world.published() == [lamps_id(1)]
 
 
-def test_a_dry_run_succeeds_and_leaves_the_remote_alone(world, actions):
+def test_a_dry_run_outlasts_an_outage_and_leaves_the_remote_alone(world, actions):
+    world.configure(leetcode={"retries": 0})
+    world.leetcode.faults.append(CLOUDFLARE)
     job = actions.run("", dry_run="true")
-    record = json.loads(job.log.splitlines()[0])
+    blocked, record = map(json.loads, job.log.splitlines()[:2])
+    assert (blocked["reason"], job.log.count("slept 300")) == ("leetcode_blocked", 1)
     assert (job.status, record["day"], record["outcome"]) == (0, str(days_ago(0)), "verified")
     assert world.remote.heads() == {}
+
+
+@pytest.mark.parametrize(
+    ("reason", "status", "tries"), [("timeout", 3, 3), ("quota_spent", 3, 1), ("bad_key", 2, 1)]
+)
+def test_only_an_outage_is_tried_again_and_not_for_ever(world, tmp_path, reason, status, tries):
+    world.solver("init", "--github-actions")
+    record = json.dumps({"day": "2026-12-25", "outcome": "deferred", "reason": reason})
+    solver = f"solver() {{ echo '{record}'; echo \"$3\" >&2; return {status}; }}; sleep() {{ :; }}"
+    script = steps_of(world.root / WORKFLOW)["Run the day"]["run"]
+    done = bash(f"{solver}\n{script}", RUNNER_TEMP=tmp_path, DAY="today")
+    days = ["today", "2026-12-25", "2026-12-25"][:tries]
+    assert (done.returncode, done.stderr.split()) == (status, days)
 
 
 def test_a_day_that_is_no_day_stays_text(world, actions, tmp_path):
