@@ -11,7 +11,7 @@ Limit = Literal["cpu", "wall", "memory", "output", "processes", "disk"]
 
 @dataclass(frozen=True)
 class Limits:
-    """All but `file_bytes` and `stack_bytes` hold for a program and its descendants together.
+    """These hold for a program and its descendants together, but for file, stack and reserve.
 
     Memory is resident memory, so a large stack costs only what is touched. Threads count as
     processes. `disk_bytes` bounds the files that one run creates or changes.
@@ -25,6 +25,8 @@ class Limits:
     disk_bytes: int = 512 * MIB
     processes: int = 128
     stack_bytes: int = 8 * MIB
+    reserved_bytes: int = 2 * GIB
+    """Room for what is reserved but not resident, such as thread stacks."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 from solver_dagster.core.config.checks import SandboxSettings
 from solver_dagster.core.errors import ToolMissing
 from solver_dagster.core.sandbox import bubblewrap, network
-from solver_dagster.core.sandbox.limits import GIB, Finished, Limits
+from solver_dagster.core.sandbox.limits import Finished, Limits
 from solver_dagster.core.sandbox.packages import Packages
 from solver_dagster.core.sandbox.programs import find_program, python
 from solver_dagster.core.sandbox.scratch import require_room, temporary_scratch
@@ -31,7 +31,6 @@ exec 9>&2 2>/dev/null
 (exec "$@" 2>&9 9>&-)
 exit $?
 """
-_UNTOUCHED_BYTES = 2 * GIB  # Room for what is reserved but not resident, such as thread stacks.
 
 
 @dataclass(frozen=True)
@@ -148,7 +147,7 @@ class Sandbox:
         """Most lie above the limits that are watched, and hold should the watcher fall behind."""
         values = {
             "cpu": math.ceil(limits.cpu_seconds) + 1,
-            "data": limits.memory_bytes + limits.stack_bytes + _UNTOUCHED_BYTES,
+            "data": limits.memory_bytes + limits.stack_bytes + limits.reserved_bytes,
             "stack": limits.stack_bytes,
             "fsize": limits.file_bytes,
             "nofile": 1024,

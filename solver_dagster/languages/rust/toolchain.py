@@ -13,6 +13,7 @@ from typing import Literal, get_args
 from solver_dagster.core.errors import ToolMissing
 from solver_dagster.core.sandbox import GIB, MIB, Finished, Limits, Sandbox, temporary_scratch
 from solver_dagster.core.sandbox.programs import PROJECT_TOOLS, find_program
+from solver_dagster.languages.build_cache import cache_folder
 
 Tool = Literal["rustc", "rustfmt", "clippy-driver", "llvm-cov", "llvm-profdata"]
 
@@ -41,16 +42,7 @@ class Toolchain:
     def cache(self) -> Path:
         """This user's folder for what is built once for this toolchain."""
         identity = f"{self.sysroot} {self.version} {self.host} {self.llvm_major}"
-        key = hashlib.sha256(identity.encode()).hexdigest()[:12]
-        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        folder = home.absolute() / "solver-dagster" / f"rust-{self.version}-{key}"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise ToolMissing(
-                f"Cannot create {folder} ({error.strerror}); point XDG_CACHE_HOME elsewhere"
-            ) from None
-        return folder
+        return cache_folder(f"rust-{self.version}", identity)
 
     def check_complete(self) -> None:
         """Raises `ToolMissing` unless every gate can run."""

@@ -1,0 +1,81 @@
+"""What is built once for a toolchain, such as a driver, and kept in the user's cache."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from solver_dagster.core.errors import ToolMissing, Unavailable
+
+_CHECKSUM = "sha256"
+_LOCK_SECONDS = 600
+
+
+def cache_folder(name: str, identity: str) -> Path:
+    """This user's folder for one toolchain. `identity` tells it from others of the same name."""
+    key = hashlib.sha256(identity.encode()).hexdigest()[:12]
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    folder = home.absolute() / "solver-dagster" / f"{name}-{key}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ToolMissing(
+            f"Cannot create {folder} ({error.strerror}); point XDG_CACHE_HOME elsewhere"
+        ) from None
+    return folder
+
+
+def cached_build(parent: Path, sources: Path, flags: object, build: Callable[[Path], None]) -> Path:
+    """A folder in `parent` with the files that `build` makes of these sources with these flags.
+
+    `build` is given an empty folder to fill, and is called only if no intact result is kept. The
+    result appears whole or not at all, so whoever sees it needs no lock.
+    """
+    key = hashlib.sha256(repr(flags).encode() + _checksum(sources)).hexdigest()[:16]
+    folder = parent / f"judge-{key}"
+    if _is_intact(folder):
+        return folder
+    try:
+        with FileLock(folder.with_suffix(".lock"), timeout=_LOCK_SECONDS):
+            if not _is_intact(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+                with tempfile.TemporaryDirectory(dir=parent) as draft:
+                    whole = Path(draft, "whole")
+                    whole.mkdir()
+                    build(whole)
+                    (whole / _CHECKSUM).write_bytes(_checksum(whole))
+                    whole.rename(folder)
+    except Timeout:
+        raise Unavailable("Another process is still building the judge's driver") from None
+    return folder
+
+
+def _is_intact(folder: Path) -> bool:
+    """A damaged driver would fail every solution."""
+    try:
+        return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
+    except OSError:
+        return False
+
+
+def _checksum(folder: Path) -> bytes:
+    """Of the files' contents, and of which of them can be run."""
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and path.name != _CHECKSUM:
+            status = path.stat()
+            digest.update(_file_digest(path, status.st_ino, status.st_size, status.st_ctime_ns))
+            digest.update(bytes([os.access(path, os.X_OK)]))
+    return digest.digest()
+
+
+@cache
+def _file_digest(path: Path, *version: int) -> bytes:
+    """A precompiled header has over 100 MB, so each version of a file is read only once."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
