@@ -4,6 +4,7 @@ import signal
 import tempfile
 from collections import defaultdict
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -84,9 +85,17 @@ def no_real_keys():
     """No test can reach a live service with the keys of whoever runs it."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith((*OUTSIDE_SETTINGS, "DEEPSEEK_", "SOLVER_", "DAGSTER_")):
+            if name.startswith(
+                (*OUTSIDE_SETTINGS, "DEEPSEEK_", "LEETCODE_", "SOLVER_", "DAGSTER_")
+            ):
                 patch.delenv(name)
         yield
+
+
+@pytest.fixture(autouse=True)
+def own_practice_record(tmp_path_factory, monkeypatch):
+    """Each test begins with nothing practised, and adds nothing to the record of whoever runs it."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data" / uuid4().hex))
 
 
 @pytest.fixture(scope="session")

@@ -53,7 +53,7 @@ def _take(services: Services, day: date, problem: Problem, *, forgive: bool) -> 
         services.problems.keep_problem(problem)
         ledger.backlog.release(day)
         solve = SolveRecord(ledger, f"{problem.id}/{ledger.backlog.claim(problem.id, day).tries}")
-        solve.put("problem", problem)
+        solve.put("problem", services.problems.completed(problem))
         services.days.begin_with(
             DayRecord(day=day, problem=problem.id, solve_name=solve.name, claimed_at=clock.now())
         )

@@ -45,12 +45,18 @@ class ProblemCache:
         document = self._ledger.backlog.document(name)
         return None if document is None else Problem.model_validate(document)
 
+    def completed(self, problem: Problem) -> Problem:
+        """With the examples that LeetCode's judge has found, which no fresh copy has."""
+        stored = self.problem(problem.id)
+        is_same = stored and stored.interface == problem.interface
+        return problem.with_found(stored.found_examples) if stored and is_same else problem
+
     def keep_problem(self, problem: Problem) -> None:
         self._ledger.backlog.remember(
             problem.id,
             number=problem.number,
             slug=problem.slug,
-            document=problem.model_dump(mode="json"),
+            document=self.completed(problem).model_dump(mode="json"),
         )
 
     def exam(self, problem: Problem) -> StoredExam | None:
@@ -76,7 +82,8 @@ def find_problem(workspace: Workspace, reference: str) -> Problem:
     leetcode = LeetCode(workspace.settings.leetcode)
     if not workspace.exists:
         return resolve(reference, leetcode)
-    return resolve(reference, leetcode, ProblemCache(Ledger.open(workspace)).problem)
+    cache = ProblemCache(Ledger.open(workspace))
+    return cache.completed(resolve(reference, leetcode, cache.problem))
 
 
 def _key(problem: Problem) -> WorkKey:

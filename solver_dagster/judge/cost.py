@@ -15,6 +15,7 @@ from solver_dagster.problems.quantities import Arguments
 from solver_dagster.problems.values import misfit
 
 UNTOLD = "too small to tell"
+UNMEASURED = "not measured"
 
 _EVERY = 8
 _LEAST_SECONDS = 0.001
@@ -29,7 +30,7 @@ def measure(runner: CaseRunner, exam: ExamRunner | None, space: InputSpace | Non
     slowest = sorted(runner.timed, key=lambda timed: -timed[1])
     seconds = slowest[0][1]
     worth_trying = [case for case, spent in slowest if spent >= max(_LEAST_SECONDS, seconds / 4)]
-    growth = _growth(runner, exam, space, worth_trying) if exam and space else UNTOLD
+    growth = _growth(runner, exam, space, worth_trying) if exam and space else UNMEASURED
     return Measured(seconds=seconds, memory_mb=round(runner.peak_bytes / 2**20, 1), growth=growth)
 
 
@@ -43,12 +44,14 @@ def _growth(runner: CaseRunner, exam: ExamRunner, space: InputSpace, cases: list
             lines = [case.line, *parts]
             break
     else:
-        return UNTOLD
+        return UNMEASURED if cases else UNTOLD
     settings = runner.settings
     limits = RunLimits(settings.input_seconds, settings.input_seconds, settings.memory_mb)
     times = execute(runner.program, lines * _REPEATS, "time", limits, retry=False).solving_seconds
     slow, *fast = (min(times[at :: len(lines)], default=0) for at in range(len(lines)))
-    if len(times) < len(lines) or slow < _LEAST_SECONDS / 2:
+    if len(times) < len(lines):
+        return UNMEASURED
+    if slow < _LEAST_SECONDS / 2:
         return UNTOLD
     ratio = len(lines[0]) / len(lines[1])
     ratio = ratio if ratio > 2 else _EVERY  # Only numbers were made smaller.

@@ -1,7 +1,7 @@
 """The judge's front door."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from solver_dagster.core.config.checks import JudgeSettings
@@ -10,7 +10,7 @@ from solver_dagster.core.sandbox import read_result, temporary_scratch
 from solver_dagster.core.syntax import TooSlowToParse
 from solver_dagster.core.text import shorten
 from solver_dagster.judge.builds import Builds
-from solver_dagster.judge.exam import preparation, queries
+from solver_dagster.judge.exam import preparation, queries, trust
 from solver_dagster.judge.exam.runner import ExamRunner
 from solver_dagster.judge.execution import EarlyExit, RunLimits, execute
 from solver_dagster.judge.grading import Grader
@@ -51,7 +51,10 @@ class Judge:
 
         `also_valid` is a second exam, which has to find every input legal too.
         """
-        return preparation.prepare(self._exam(python_source, also_valid), problem, seed)
+        exam = self._exam(python_source, also_valid)
+        suite = preparation.prepare(exam, problem, seed)
+        faults = list(trust.found_faults(exam, problem, suite)) if suite.trusted else []
+        return replace(suite, faults=faults) if faults else suite
 
     def judge(
         self,

@@ -5,7 +5,7 @@ from typing import Any
 
 from solver_dagster.judge.preview import compact
 from solver_dagster.judge.results import AcceptedAnswers, Counterexample
-from solver_dagster.judge.suite import Case, earlier_cases, example_cases
+from solver_dagster.judge.suite import Case, earlier_cases, example_cases, found_cases
 from solver_dagster.languages.published_tests import (
     Expectation,
     LeftOut,
@@ -44,7 +44,7 @@ def published_tests(
 def _named_cases(
     problem: Problem, counterexamples: Sequence[Counterexample]
 ) -> Iterator[tuple[str, Case]]:
-    for number, case in enumerate(example_cases(problem), start=1):
+    for number, case in enumerate([*example_cases(problem), *found_cases(problem)], start=1):
         yield f"example_{number}", case
     for number, case in enumerate(earlier_cases(counterexamples), start=1):
         yield f"counterexample_{number}", case

@@ -18,7 +18,14 @@ from solver_dagster.judge.reach import describe_lines
 from solver_dagster.judge.results import Counterexample, Counts, Judgement
 from solver_dagster.judge.search import Search
 from solver_dagster.judge.shrinking import shrink
-from solver_dagster.judge.suite import Case, Suite, certain, earlier_cases, example_cases
+from solver_dagster.judge.suite import (
+    Case,
+    Suite,
+    certain,
+    earlier_cases,
+    example_cases,
+    found_cases,
+)
 from solver_dagster.languages.driver import Program
 from solver_dagster.problems.problem import interface_of
 
@@ -56,11 +63,12 @@ class Rounds:
     _passed_in_search: int = 0
 
     def judgement(self) -> Judgement:
-        suite, examples = self.suite, example_cases(self.builds.problem)
+        suite, problem = self.suite, self.builds.problem
+        examples = [*example_cases(problem), *found_cases(problem)]
         cases = [*examples, *self._earlier.values(), *(suite.cases if suite else ())]
         final = self._settled(self._searched(self._run(cases)))
         runner = final.runner
-        counts = suite.counts if suite else Counts(examples=len(examples))
+        counts = suite.counts if suite else Counts()
         dropped = counts.dropped + runner.grades["dropped"]
         cases_run, own = (each + self._passed_in_search for each in (runner.cases_run, counts.own))
         passed = Judgement(verdict="accepted" if suite else "passed_examples")
@@ -71,7 +79,12 @@ class Rounds:
                 "not_checked": [*([] if suite else [_ONLY_EXAMPLES]), *runner.not_checked],
                 "undecided": runner.grades["undecided"] > 0,
                 "counts": counts.model_copy(
-                    update={"earlier": len(self._earlier), "dropped": dropped, "own": own}
+                    update={
+                        "examples": len(examples),
+                        "earlier": len(self._earlier),
+                        "dropped": dropped,
+                        "own": own,
+                    }
                 ),
                 "seed": suite.seed if suite else None,
                 "accepted_answers": runner.accepted_answers,

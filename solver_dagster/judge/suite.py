@@ -10,7 +10,9 @@ from solver_dagster.judge.generation.space import InputSpace
 from solver_dagster.judge.preview import compact
 from solver_dagster.judge.results import Counterexample, Counts, InputKind, Reach, Source
 from solver_dagster.problems.comparison import normal_form
-from solver_dagster.problems.problem import Problem, interface_of
+from solver_dagster.problems.problem import Example, Problem, interface_of
+
+_LONGEST_EXAMPLE = 2000
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,18 @@ def certain(cases: Sequence[Case]) -> list[Case]:
 
 
 def example_cases(problem: Problem) -> list[Case]:
-    interface = interface_of(problem)
-    return [
-        Case("example", compact(each.args), normal_form(each.expected, each.args, interface))
-        for each in problem.examples
-    ]
+    return [_example_case(problem, each) for each in problem.examples]
+
+
+def found_cases(problem: Problem) -> list[Case]:
+    """Those that LeetCode's judge found. A long one gets the limits of the largest inputs."""
+    cases = (_example_case(problem, each) for each in problem.found_examples)
+    return [replace(it, kind="max") if len(it.line) > _LONGEST_EXAMPLE else it for it in cases]
+
+
+def _example_case(problem: Problem, example: Example) -> Case:
+    expected = normal_form(example.expected, example.args, interface_of(problem))
+    return Case("example", compact(example.args), expected)
 
 
 def earlier_cases(earlier: Sequence[Counterexample]) -> list[Case]:

@@ -1,6 +1,7 @@
 """LeetCode's GraphQL endpoint. It has no specification, so every reply is checked."""
 
-from collections.abc import Iterator
+import random
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import Any, TypeVar
@@ -11,13 +12,14 @@ from pydantic import BaseModel, Field
 
 from solver_dagster.core import clock
 from solver_dagster.core.config.files import validate
+from solver_dagster.core.config.section import Choice
 from solver_dagster.core.config.settings import LeetCodeSettings
 from solver_dagster.core.errors import BadInput, Unavailable
 from solver_dagster.core.network import BoundedClient, Transient, retry_after, with_retries
 from solver_dagster.core.text import short_line
 from solver_dagster.problems.identity import MAX_NUMBER, Slug
-from solver_dagster.problems.problem import Problem
-from solver_dagster.problems.reply import read_reply
+from solver_dagster.problems.problem import Difficulty, Problem
+from solver_dagster.problems.reply import Tag, read_reply
 
 PAGE_ROWS = 100
 MAX_PAGES = 200
@@ -26,8 +28,11 @@ _BROWSER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/130.0 Safa
 _QUESTION = """query questionData($titleSlug: String!) {
   question(titleSlug: $titleSlug) {
     questionFrontendId title titleSlug difficulty isPaidOnly content
-    codeSnippets { lang langSlug code }
+    codeSnippets { lang langSlug code } topicTags { name slug } hints
   }
+}"""
+_INTERNAL_ID = """query questionId($titleSlug: String!) {
+  question(titleSlug: $titleSlug) { questionId }
 }"""
 _LIST = """query problemsetQuestionList(
   $categorySlug: String, $limit: Int, $skip: Int, $filters: QuestionListFilterInput
@@ -36,7 +41,9 @@ _LIST = """query problemsetQuestionList(
     categorySlug: $categorySlug, limit: $limit, skip: $skip, filters: $filters
   ) {
     total: totalNum
-    questions: data { questionFrontendId title titleSlug difficulty paidOnly: isPaidOnly }
+    questions: data {
+      questionFrontendId title titleSlug difficulty paidOnly: isPaidOnly topicTags { name slug }
+    }
   }
 }"""
 _MONTH = """query dailyCodingQuestionRecords($year: Int!, $month: Int!) {
@@ -53,12 +60,24 @@ class Listed(BaseModel, frozen=True):
     number: int = Field(validation_alias="questionFrontendId", ge=1, le=MAX_NUMBER)
     slug: Slug = Field(validation_alias="titleSlug")
     title: str
+    difficulty: Choice[Difficulty]
     paid: bool = Field(validation_alias="paidOnly")
+    tags: tuple[Tag, ...] | None = Field(default=None, validation_alias="topicTags")
 
 
-class _Page(BaseModel):
-    total: int = Field(ge=1)
+class _Matches(BaseModel):
+    total: int = Field(ge=0)
     questions: list[Listed]
+
+
+class _Page(_Matches):
+    """Of the whole list, which cannot be empty."""
+
+    total: int = Field(ge=1)
+
+
+class _Identified(BaseModel):
+    id: int = Field(validation_alias="questionId")
 
 
 class _Named(BaseModel):
@@ -119,6 +138,38 @@ class LeetCode:
             page = self._page(skip)
         raise _changed(f"its list did not end within {MAX_PAGES} pages")
 
+    def search(self, keywords: str) -> list[Listed]:
+        """The first page of what the site's search box finds."""
+        return self._rows(_Matches, 0, {"searchKeywords": keywords}).questions
+
+    def matching(
+        self, difficulties: Sequence[Difficulty], tags: Sequence[str], *, shuffled: bool = False
+    ) -> Iterator[Listed]:
+        """The algorithm problems of any of these difficulties that have all of these tags' slugs.
+
+        They come by number, unless `shuffled`. Pages are fetched as they are needed.
+        """
+        filters: dict[str, Any] = {"tags": list(tags)} if tags else {}
+        if len(difficulties) == 1:  # LeetCode's filter takes only one.
+            filters["difficulty"] = difficulties[0].upper()
+        first = self._rows(_Matches, 0, filters, "algorithms")
+        skips = list(range(0, first.total, len(first.questions) or PAGE_ROWS)[:MAX_PAGES])
+        if shuffled:
+            random.shuffle(skips)
+        for skip in skips:
+            page = self._rows(_Matches, skip, filters, "algorithms") if skip else first
+            rows = sorted(page.questions, key=lambda listed: listed.number)
+            if shuffled:
+                random.shuffle(rows)
+            for listed in rows:
+                has_tags = set(tags) <= {tag.slug for tag in listed.tags or ()}
+                if has_tags and (not difficulties or listed.difficulty in difficulties):
+                    yield listed
+
+    def internal_id(self, slug: str) -> int:
+        """What a submission names its problem by. It is not the number that people see."""
+        return self._ask(_Identified, "question", _INTERNAL_ID, {"titleSlug": slug}).id
+
     def daily(self, day: date) -> Problem:
         for daily in self._dailies_near(day):
             if daily.date == day:
@@ -143,8 +194,13 @@ class LeetCode:
         raise _changed(f"its list did not reach number {number} within {MAX_PAGES} pages")
 
     def _page(self, skip: int) -> _Page:
-        variables = {"categorySlug": "", "limit": PAGE_ROWS, "skip": skip, "filters": {}}
-        return self._ask(_Page, "problemsetQuestionList", _LIST, variables)
+        return self._rows(_Page, skip, {})
+
+    def _rows(
+        self, shape: type[Shape], skip: int, filters: dict[str, Any], category: str = ""
+    ) -> Shape:
+        variables = {"categorySlug": category, "limit": PAGE_ROWS, "skip": skip, "filters": filters}
+        return self._ask(shape, "problemsetQuestionList", _LIST, variables)
 
     def _ask(self, shape: type[Shape], field: str, query: str, variables: dict[str, Any]) -> Shape:
         try:
@@ -154,8 +210,7 @@ class LeetCode:
 
     def _post(self, query: str, variables: dict[str, Any]) -> dict[str, Any]:
         settings = self._settings
-        site = urljoin(settings.url, "/")
-        headers = {"User-Agent": _BROWSER, "Referer": site, "Origin": site.rstrip("/")}
+        headers = browser_headers(urljoin(settings.url, "/"))
         body = {"query": query, "variables": variables}
         with BoundedClient("LeetCode", timeout_seconds=settings.timeout_seconds) as http:
             return with_retries(
@@ -163,6 +218,11 @@ class LeetCode:
                 retries=settings.retries,
                 pause_seconds=settings.retry_seconds,
             )
+
+
+def browser_headers(page: str) -> dict[str, str]:
+    """What a browser would send from this page. LeetCode refuses a request that lacks them."""
+    return {"User-Agent": _BROWSER, "Referer": page, "Origin": urljoin(page, "/").rstrip("/")}
 
 
 def _decode(response: httpx.Response) -> dict[str, Any]:

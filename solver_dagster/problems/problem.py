@@ -1,11 +1,14 @@
 """A problem: its statement, its interface, its examples and how answers compare."""
 
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
 from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.interface import Interface
+
+Difficulty = Literal["easy", "medium", "hard"]
 
 
 class Example(BaseModel, frozen=True):
@@ -32,7 +35,7 @@ class Problem(BaseModel, frozen=True):
     number: int | None
     slug: str
     title: str
-    difficulty: Literal["easy", "medium", "hard"]
+    difficulty: Difficulty
     url: str | None = None
     from_leetcode: bool = True
     statement: str = ""
@@ -41,6 +44,19 @@ class Problem(BaseModel, frozen=True):
     examples: tuple[Example, ...] = ()
     answer_rule: AnswerRule = AnswerRule()
     unsupported: Unsupported | None = None
+    tags: tuple[str, ...] = ()
+    hints: tuple[str, ...] | None = None
+    """None where LeetCode was not asked for them, as by earlier releases."""
+    found_examples: tuple[Example, ...] = ()
+    """Inputs on which LeetCode's own judge rejected a solution, with its answers. They can be as
+    large as any input, so they are kept apart from the statement's."""
+
+    def with_found(self, examples: Iterable[Example]) -> Self:
+        found = list(self.found_examples)
+        for example in examples:
+            if all(example.args != known.args for known in (*self.examples, *found)):
+                found.append(example)
+        return self.model_copy(update={"found_examples": tuple(found)})
 
 
 def interface_of(problem: Problem) -> Interface:

@@ -1,8 +1,9 @@
-"""A PROBLEM argument: a number, a slug, an id, a LeetCode URL, a saved reply or a challenge."""
+"""A PROBLEM argument: a number, title, slug, id, LeetCode URL, saved reply or challenge."""
 
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from solver_dagster.core.config.files import read_text
@@ -10,12 +11,15 @@ from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.challenge import leetcode_slug, read_challenge
 from solver_dagster.problems.challenge_format import fold_keys
 from solver_dagster.problems.documents import parse_object
-from solver_dagster.problems.identity import is_slug, slug_in_url, split_id
+from solver_dagster.problems.identity import is_slug, slug_in_url
 from solver_dagster.problems.leetcode import LeetCode
 from solver_dagster.problems.problem import Problem
 from solver_dagster.problems.reply import read_reply
+from solver_dagster.problems.titles import by_title, slug_of
 
 Stored = Callable[[str | int], Problem | None]
+
+_FILE_NAME = re.compile(r"[/\\]\S*$|\.[a-z]\w{0,4}$", re.IGNORECASE)
 
 
 def resolve(text: str, leetcode: LeetCode, stored: Stored = lambda _: None) -> Problem:
@@ -25,19 +29,14 @@ def resolve(text: str, leetcode: LeetCode, stored: Stored = lambda _: None) -> P
         return stored(int(number[1])) or leetcode.by_number(int(number[1]))
     if slug := slug_in_url(name.strip("<>")):
         return stored(slug) or leetcode.question(slug)
-    if is_slug(name.lower()) and not Path(name).is_file():
-        return stored(name.lower()) or _by_slug_or_id(name.lower(), leetcode)
     if "://" in name:
         raise BadInput(
             f"{name[:200]} is not the address of a problem, such as "
             "https://leetcode.com/problems/two-sum/",
             reason="unknown_problem",
         )
-    if not name or not _exists(Path(text)):
-        raise BadInput(
-            f"`{name[:200]}` is not a problem's number, slug or URL, and there is no such file",
-            reason="unknown_problem",
-        )
+    if not name or not _exists(Path(text)) or Path(text).is_dir():
+        return _by_name(name.removesuffix("/"), leetcode, stored)
     if slug := _slug_of_bare_manifest(Path(text)):
         return stored(slug) or leetcode.question(slug)
     return read_problem_file(Path(text))
@@ -60,18 +59,22 @@ def _slug_of_bare_manifest(path: Path) -> str | None:
     return None if fields.keys() & {"body_source", "description"} else leetcode_slug(fields)
 
 
-def _by_slug_or_id(name: str, leetcode: LeetCode) -> Problem:
-    """A slug can start with digits too, so an id is only the second guess."""
-    number, slug = split_id(name)
-    try:
-        return leetcode.question(name)
-    except BadInput:
-        if number is None:
-            raise
-    problem = leetcode.question(slug)
+def _by_name(name: str, leetcode: LeetCode, stored: Stored) -> Problem:
+    """A title or a slug can start with digits too, so a number there is only the second guess."""
+    slug = slug_of(name)
+    if not is_slug(slug) or _FILE_NAME.search(name):
+        raise BadInput(
+            f"`{name[:200]}` is not a problem's number, title or URL, and there is no such file",
+            reason="unknown_problem",
+        )
+    with suppress(BadInput):
+        return stored(slug) or leetcode.question(slug)
+    if not (numbered := re.fullmatch(r"#?([0-9]{1,6})(?:\.\s*|(?<=[0-9]{3})-)(.+)", name)):
+        return by_title(name, leetcode)
+    problem, number = _by_name(numbered[2], leetcode, stored), int(numbered[1])
     if problem.number != number:
         raise BadInput(
-            f"`{slug}` is problem {problem.number}, not {number}", reason="unknown_problem"
+            f"`{numbered[2]}` is problem {problem.number}, not {number}", reason="unknown_problem"
         )
     return problem
 

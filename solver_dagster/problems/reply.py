@@ -1,6 +1,9 @@
 """LeetCode's GraphQL reply about one question, as a problem."""
 
-from typing import Any, Literal
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from pydantic import BaseModel, Field
 from pydantic.alias_generators import to_camel
@@ -11,9 +14,11 @@ from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.examples import find_examples
 from solver_dagster.problems.identity import MAX_NUMBER, Slug, leetcode_url, problem_id
 from solver_dagster.problems.judgeable import make_judgeable
-from solver_dagster.problems.problem import Problem, Unsupported
+from solver_dagster.problems.problem import Difficulty, Problem, Unsupported
 from solver_dagster.problems.statement import read_statement
 from solver_dagster.problems.visibility import visible_text
+
+_BARE_LESS_THAN = re.compile(r"""<(?!/?[a-z]+(?:\s+[\w-]+=(?:"[^"]*"|'[^']*'))*\s*/?>)""")
 
 
 class _Snippet(BaseModel, alias_generator=to_camel):
@@ -21,14 +26,21 @@ class _Snippet(BaseModel, alias_generator=to_camel):
     code: str
 
 
+class Tag(BaseModel, frozen=True):
+    name: str
+    slug: str = ""
+
+
 class _Question(BaseModel, alias_generator=to_camel):
     question_frontend_id: int = Field(ge=1, le=MAX_NUMBER)
     title: str
     title_slug: Slug
-    difficulty: Choice[Literal["easy", "medium", "hard"]]
+    difficulty: Choice[Difficulty]
     is_paid_only: bool = False
     content: str | None
     code_snippets: list[_Snippet] | None
+    topic_tags: list[Tag] | None = None
+    hints: list[str] | None = None
     # Not LeetCode's field: with it, a problem from elsewhere can be saved in this form.
     from_leetcode: bool = True
 
@@ -37,18 +49,21 @@ def read_reply(data: dict[str, Any]) -> Problem:
     """`data` is the whole reply, `{"data": {"question": ...}}`. Raises `BadInput` if it is not."""
     question = _question(data)
     slug = question.title_slug
-    statement = read_statement(question.content or "")
+    url = leetcode_url(slug) if question.from_leetcode else None
+    statement = read_statement(question.content or "", url)
     stubs = [each.code for each in question.code_snippets or () if each.lang_slug == "rust"]
     problem = Problem(
         id=problem_id(question.question_frontend_id, slug),
         number=question.question_frontend_id,
         slug=slug,
-        title=" ".join(visible_text(question.title).split()),
+        title=_one_line(question.title),
         difficulty=question.difficulty,
-        url=leetcode_url(slug) if question.from_leetcode else None,
+        url=url,
         from_leetcode=question.from_leetcode,
         statement=statement.markdown,
         stub=visible_text(stubs[0]).strip() if stubs else "",
+        tags=tuple(_one_line(tag.name) for tag in question.topic_tags or ()),
+        hints=None if question.hints is None else tuple(_hints(question.hints, url)),
     )
     if question.is_paid_only:
         unsupported = Unsupported(code="paid-only", detail="it is only for paid accounts")
@@ -57,6 +72,18 @@ def read_reply(data: dict[str, Any]) -> Problem:
     else:
         return make_judgeable(problem, find_examples(statement.plain))[0]
     return problem.model_copy(update={"unsupported": unsupported})
+
+
+def _one_line(text: str) -> str:
+    return " ".join(visible_text(text).split())
+
+
+def _hints(written: list[str], url: str | None) -> Iterator[str]:
+    """Hints are HTML, but their authors also write a bare `i<n`, which would open a tag."""
+    for hint in written:
+        with suppress(BadInput):  # A problem can do without a hint.
+            if markdown := read_statement(_BARE_LESS_THAN.sub("&lt;", hint), url).markdown:
+                yield markdown
 
 
 def _question(data: dict[str, Any]) -> _Question:

@@ -3,6 +3,7 @@
 import re
 import warnings
 from dataclasses import dataclass
+from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
 from markdownify import ATX, MarkdownConverter
@@ -25,19 +26,21 @@ class Statement:
     plain: str
 
 
-def read_statement(html: str) -> Statement:
+def read_statement(html: str, url: str | None = None) -> Statement:
+    """Relative links and pictures start from `url`, the address of the statement's page."""
     try:
-        return _render(_parse(html))
+        return _render(_parse(html), url)
     except (ParserRejectedMarkup, RecursionError, ValueError) as error:
         # Such as an endless number in a style or an attribute, which the libraries do not expect.
         raise _refusal(f"has markup that cannot be read ({error!s:.80})") from error
 
 
-def _render(page: BeautifulSoup) -> Statement:
+def _render(page: BeautifulSoup, url: str | None) -> Statement:
     drop_invisible(page)
     # Innermost first, so that an exponent's own exponent is already written out.
     for tag in reversed([node for node in page.descendants if isinstance(node, Tag)]):
         _spell_out(tag)
+        _make_absolute(tag, url)
     converter = _Converter(
         heading_style=ATX,
         bullets="-",
@@ -91,6 +94,15 @@ def _spell_out(tag: Tag) -> None:
         tag.name = "code"
 
 
+def _make_absolute(tag: Tag, url: str | None) -> None:
+    for attribute in ("href", "src"):
+        if url and (address := str(tag.get(attribute) or "").strip()):
+            try:
+                tag[attribute] = urljoin(url, address)
+            except ValueError:
+                del tag[attribute]
+
+
 def _plain(tag: Tag) -> str:
     inner = "".join(_plain(part) if isinstance(part, Tag) else str(part) for part in tag.contents)
     return f"\n{inner}\n" if tag.name in _BLOCKS else inner
@@ -119,6 +131,6 @@ class _Converter(MarkdownConverter):
 
 def _address(tag: Tag, attribute: str) -> str | None:
     address = str(tag.get(attribute) or "").strip()
-    if not address.lower().startswith(("http://", "https://", "/")):
+    if not address.lower().startswith(("http://", "https://")):
         return None
     return re.sub(r"[ \t\n()<>]", lambda unsafe: f"%{ord(unsafe[0]):02X}", address)

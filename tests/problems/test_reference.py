@@ -7,6 +7,7 @@ from solver_dagster.core.errors import BadInput
 from solver_dagster.problems import samples
 from solver_dagster.problems.challenge import challenge_files
 from solver_dagster.problems.reference import resolve
+from solver_dagster.problems.reply import read_reply
 from tests.servers.leetcode import variant
 
 CALM = "count-calm-stretches"
@@ -21,6 +22,10 @@ CALM = "count-calm-stretches"
         CALM,
         CALM.title(),
         f"003-{CALM}",
+        "count calm stretches",
+        " Count  Calm Stretches! ",
+        "3. Count Calm Stretches",
+        "CountCalmStretches",
         f"https://leetcode.com/problems/{CALM}",
         f"https://www.leetcode.com/problems/{CALM}/description/?envType=daily-question#top",
         f"HTTP://LeetCode.cn/problems/{CALM}/solutions/12/quick/",
@@ -37,7 +42,40 @@ def test_a_slug_may_start_with_digits(server, leetcode):
     assert resolve(f"101-{CALM}", leetcode).slug == f"101-{CALM}"
 
 
-@pytest.mark.parametrize("text", ["3", CALM, f"leetcode.com/problems/{CALM}"])
+def test_a_title_is_found_however_its_numbers_are_written_or_its_slug_was_renamed(server, leetcode):
+    for number, title in enumerate(["Lock (Keeper's) II", "3Locks"], start=20):
+        names = {"questionFrontendId": str(number), "titleSlug": f"old-{number}", "title": title}
+        server.replies.append(variant(samples.reply(CALM), **names))
+    assert [resolve(it, leetcode).number for it in ("lock keepers 2", "three locks")] == [20, 21]
+
+
+@pytest.mark.parametrize("text", ["count calm streches", "calm", "cuont-calm-stretches"])
+def test_a_title_that_is_only_near_is_listed_and_not_guessed(leetcode, text):
+    with pytest.raises(BadInput, match=r"one of these:\n  3\. Count Calm Stretches"):
+        resolve(text, leetcode)
+
+
+def test_a_reply_gives_tags_hints_and_addresses_that_lead_to_leetcode():
+    links = '<a href="/problems/a/">A</a> <img src="//assets.leetcode.com/b.png"> <img src="c.png">'
+    reply = variant(
+        samples.reply(CALM),
+        fromLeetcode=True,
+        content=f'{links} <a href="javascript:go()">D</a> <a href="http://[">E</a>',
+        topicTags=[{"name": "Hash Table", "slug": "hash-table"}],
+        hints=["While i<n, add 2<sup>i</sup> to <code>sum</code> if x>0.", " "],
+    )
+    problem = read_reply(reply)
+    assert problem.statement == (
+        "[A](https://leetcode.com/problems/a/) ![](https://assets.leetcode.com/b.png) "
+        f"![](https://leetcode.com/problems/{CALM}/c.png) D E"
+    )
+    assert problem.tags == ("Hash Table",)
+    assert problem.hints == ("While i\\<n, add 2^i to `sum` if x>0.",)
+
+
+@pytest.mark.parametrize(
+    "text", ["3", CALM, "Count Calm Stretches", f"leetcode.com/problems/{CALM}"]
+)
 def test_a_stored_problem_needs_no_network(server, leetcode, text):
     problem = samples.problem(CALM)
     assert resolve(text, leetcode, {3: problem, CALM: problem}.get) is problem

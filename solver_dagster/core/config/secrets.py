@@ -6,13 +6,15 @@ import re
 from solver_dagster.core.errors import BadKey
 
 PLACEHOLDER = "[secret]"
+LEETCODE_COOKIES = {"LEETCODE_SESSION": "LEETCODE_SESSION", "csrftoken": "LEETCODE_CSRF_TOKEN"}
+"""The variable that holds each cookie of a person's session."""
 
 _SECRET_ENDINGS = ("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")
 _SHORTEST_REDACTED = 8  # Replacing anything shorter would mangle ordinary words.
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{,14}")
 _own_variables = {
     *("GEMINI_API_KEY", "TYPESAFE_API_KEY", "GITHUB_TOKEN", "SONAR_TOKEN"),
-    *("JIRA_API_TOKEN", "JIRA_WEBHOOK_SECRET"),
+    *("JIRA_API_TOKEN", "JIRA_WEBHOOK_SECRET", *LEETCODE_COOKIES.values()),
 }
 _derived: set[str] = set()
 

@@ -14,6 +14,7 @@ from solver_dagster.core.errors import BadInput, ConfigError
 CONFIG_NAME = "solver.toml"
 STATE_NAME = ".solver"
 WORKSPACE_VARIABLE = "SOLVER_WORKSPACE"
+LEETCODE_VARIABLE = "SOLVER_LEETCODE_URL"  # `[leetcode] url`, where there is no workspace.
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,11 @@ class Workspace:
     @classmethod
     def at(cls, root: Path | str) -> Self:
         """The workspace in exactly this folder, with default settings if it has no file."""
-        return cls.open(root) if Path(root, CONFIG_NAME).exists() else cls(Path(root), Settings())
+        if Path(root, CONFIG_NAME).exists():
+            return cls.open(root)
+        url = os.environ.get(LEETCODE_VARIABLE)
+        given = {"leetcode": {"url": url}} if url else {}
+        return cls(Path(root), validate(Settings, given, origin=LEETCODE_VARIABLE))
 
     @property
     def config_path(self) -> Path:

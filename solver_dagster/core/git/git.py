@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from solver_dagster.core.config.secrets import read_secret
+from solver_dagster.core.config.secrets import LEETCODE_COOKIES, read_secret
 from solver_dagster.core.errors import ToolMissing, Unavailable
 from solver_dagster.core.git.remote import Remote
 from solver_dagster.core.text import short_line
@@ -42,7 +42,10 @@ _LOCATION_VARIABLES = {
     "GIT_WORK_TREE",
 }
 # Other names stay, since the user's credential helper may read one such as GITLAB_TOKEN.
-_OUR_SECRETS = ("_API_KEY", "JIRA_API_TOKEN", "SONAR_TOKEN", TOKEN_VARIABLE)
+_OUR_SECRETS = (
+    *("_API_KEY", "JIRA_API_TOKEN", "SONAR_TOKEN", TOKEN_VARIABLE),
+    *LEETCODE_COOKIES.values(),
+)
 _VERSION_SECONDS = 60
 
 

@@ -11,7 +11,7 @@ from solver_dagster.judge.exam.runner import Batch, ExamRunner, JobResult
 from solver_dagster.judge.exam.variations import ALTERATIONS, neighbours
 from solver_dagster.judge.preview import compact, preview
 from solver_dagster.judge.results import InputKind
-from solver_dagster.judge.suite import Case
+from solver_dagster.judge.suite import Case, Suite, found_cases
 from solver_dagster.problems.comparison import normal_form, same
 from solver_dagster.problems.problem import Problem, interface_of
 from solver_dagster.problems.values import answer_fits, misfit
@@ -42,6 +42,24 @@ def reference_faults(
             f"{where} `reference` returned {preview(answer, 300)}, but the output is "
             f"{preview(example.expected, 300)}. If both are right, the exam needs a `check`."
         )
+
+
+def found_faults(exam: ExamRunner, problem: Problem, suite: Suite) -> Iterator[str]:
+    """On inputs that LeetCode's judge found. One may be too large for the exam to answer at all."""
+    for case in found_cases(problem):
+        opinion = queries.consult(
+            exam,
+            problem,
+            case.args,
+            [case.expected],
+            trust_fast=suite.has_fast,
+            trust_check=suite.has_check,
+        )
+        if opinion.expected is not None and not opinion.accepts[0]:
+            yield (
+                f"On {preview(case.args, 300)} the exam answers {preview(opinion.expected, 300)}, "
+                f"but LeetCode's own judge expects {preview(case.expected, 300)}."
+            )
 
 
 def check_faults(
