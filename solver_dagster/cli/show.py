@@ -105,6 +105,7 @@ def _print_solve(solve: SolveRecord, with_code: bool) -> None:
 def _print_exam(name: str, exam: Exam) -> None:
     counts = exam.counts.model_dump(exclude={"examples", "earlier"})
     inputs = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+    name += " from the library" * exam.is_from_library
     say(f"{name}: trusted ({inputs})" if exam.trusted else f"{name}: not trusted")
     for fault in exam.faults:
         say(indent(fault, "  "))

@@ -1,4 +1,4 @@
-"""The exam to use outside a day: a person's own, the published, the stored, or a new one."""
+"""The exam to use outside a day: a person's, the published, stored or library's, or a new one."""
 
 import logging
 from collections.abc import Callable
@@ -16,10 +16,11 @@ from solver_dagster.days.publishing.repository import SolutionsRepository
 from solver_dagster.days.publishing.snapshot import Snapshot
 from solver_dagster.days.solve_record import KIND
 from solver_dagster.days.solving.asking import Asker
-from solver_dagster.days.solving.exams import Examiner, new_seed
+from solver_dagster.days.solving.exams import Examiner
 from solver_dagster.days.solving.results import Author, Exam
+from solver_dagster.judge import library
 
-_BRIEF_SECONDS = 5  # How long the remote is waited for where a stored exam would do.
+_BRIEF_SECONDS = 5  # How long the remote is waited for where another exam would do.
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ class ExamChoice:
         self.chosen: StoredExam | None = None
         self._workspace, self._snapshot = workspace, snapshot
         self._examiner, self._problem = examiner, examiner.problem
-        self._seed = new_seed() if seed is None else seed
+        self._seed = seed
 
     def choose(self, supplied: str | None = None, *, afresh: bool = False) -> Exam | None:
         """None if there is no exam and no key to ask for one. A model's may be untrusted."""
@@ -66,20 +67,15 @@ class ExamChoice:
                 faults = "\n".join(exam.faults)
                 raise BadInput(f"the exam cannot be trusted:\n{faults}", reason="exam_untrusted")
             return exam
-        if not self._workspace.exists:
-            return None
-        published, stored = self._published, self._cache.exam(self._problem)
-        is_replaced = stored and published and stored.in_place_of == published.source
-        for found in filter(None, (stored, published) if is_replaced else (published, stored)):
-            author = Author.named(found.model) if found.model else None
-            if (exam := self._examiner.try_exam(found.source, self._seed, author)).trusted:
-                self.chosen = found
-                if found != stored:
-                    self._store(found)
-                return exam
-            name = "published" if found is published else "stored"
-            logger.warning("the %s exam cannot be trusted: %s", name, exam.faults[0])
-        return None
+        return self._used_before() or self.from_library()
+
+    def from_library(self) -> Exam | None:
+        """It is not stored, so that a later release's version of it takes its place."""
+        if exam := self._examiner.library_exam(self._seed):
+            self.chosen = StoredExam.of(exam)
+            if self._workspace.exists:
+                self._cache.keep_problem(self._problem)
+        return exam
 
     def ask(self) -> Exam:
         """A new exam. If it can be trusted, it takes the place of the known one."""
@@ -95,6 +91,22 @@ class ExamChoice:
         in_place_of = replaced and (replaced.in_place_of or replaced.source)
         self.chosen = exam.model_copy(update={"in_place_of": in_place_of})
         self._store(self.chosen)
+
+    def _used_before(self) -> Exam | None:
+        if not self._workspace.exists:
+            return None
+        published, stored = self._published, self._cache.exam(self._problem)
+        is_replaced = stored and published and stored.in_place_of == published.source
+        for found in filter(None, (stored, published) if is_replaced else (published, stored)):
+            author = Author.named(found.model) if found.model else None
+            if (exam := self._examiner.try_exam(found.source, self._seed, author)).trusted:
+                self.chosen = found
+                if found != stored:
+                    self._store(found)
+                return exam
+            name = "published" if found is published else "stored"
+            logger.warning("the %s exam cannot be trusted: %s", name, exam.faults[0])
+        return None
 
     def _asking(self, ask: Callable[[Asker], Exam]) -> Exam:
         problem = self._problem
@@ -137,7 +149,7 @@ class ExamChoice:
 
     def _fetch(self) -> Snapshot:
         workspace, settings = self._workspace, self._workspace.settings
-        if self._cache.exam(self._problem):
+        if self._cache.exam(self._problem) or library.covers(self._problem):
             brief = settings.repository.model_copy(update={"timeout_seconds": _BRIEF_SECONDS})
             workspace = replace(
                 workspace, settings=settings.model_copy(update={"repository": brief})

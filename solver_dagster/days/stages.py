@@ -16,7 +16,6 @@ from solver_dagster.days.problem_cache import StoredExam
 from solver_dagster.days.publishing.publication import Proposal
 from solver_dagster.days.solve_record import SolveRecord, WrittenExams
 from solver_dagster.days.solving.difficulty import assess
-from solver_dagster.days.solving.exams import new_seed
 from solver_dagster.days.solving.results import Solution
 from solver_dagster.days.solving.solver import Solver
 from solver_dagster.days.solving.witnesses import rests_on_one_exam
@@ -88,12 +87,16 @@ def assess_difficulty(day: Day, solve: SolveRecord) -> None:
 def set_exam(day: Day, solve: SolveRecord) -> None:
     services, problem = day.services, solve.problem
     if (written := solve.exams()) is None:
-        _get_ready_to_pay(day, solve)
-        exams = services.examiner(problem).ask_for_exam(day.asker(solve), new_seed())
+        examiner = services.examiner(problem)
+        if included := examiner.library_exam():
+            exams = [included]
+        else:
+            _get_ready_to_pay(day, solve)
+            exams = examiner.ask_for_exam(day.asker(solve))
         solve.put("exam", written := WrittenExams(exams=exams))
-    if written.trusted:
+    if written.trusted and not written.trusted.is_from_library:
         services.problems.keep_exam(problem, StoredExam.of(written.trusted))
-    elif not services.settings.judge.allow_examples_only:
+    if not (written.trusted or services.settings.judge.allow_examples_only):
         raise proof.no_usable_exam(written.exams[-1])
 
 

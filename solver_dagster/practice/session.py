@@ -16,10 +16,12 @@ from solver_dagster.core.errors import SolverError
 from solver_dagster.core.text import short_line
 from solver_dagster.days.exam_choice import ExamChoice, can_ask, check_new_exam
 from solver_dagster.days.problem_cache import Witness
-from solver_dagster.days.solving.exams import Examiner, new_seed
+from solver_dagster.days.solving.exams import Examiner
+from solver_dagster.judge import library
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.results import Counterexample, Judgement, Verdict
 from solver_dagster.judge.suite import Suite
+from solver_dagster.judge.suite_cache import SuiteCache
 from solver_dagster.languages.registry import language_of
 from solver_dagster.practice.sources import why_not_code
 from solver_dagster.problems.problem import Problem
@@ -46,6 +48,8 @@ class ExpectedFrom(BaseModel, frozen=True):
     def __str__(self) -> str:
         if self.source != "exam":
             return _SOURCES[self.source]
+        if self.model == library.AUTHOR:
+            return "the library's exam, which a model wrote and an accepted solution confirmed."
         exam = f"an exam that {self.model} wrote" if self.model else "an exam of unknown author"
         if "second_exam" in self.confirmed_by:
             return f"{exam}, confirmed by a second exam."
@@ -90,9 +94,10 @@ class PracticeSession:
         self.language = language_of(workspace.settings)
         self.exam_error: SolverError | None = None
         self._workspace = workspace
-        self._examiner = Examiner(Judge(self.language, workspace.settings.judge), problem)
+        judge = Judge(self.language, workspace.settings.judge)
+        self._examiner = Examiner(judge, problem, SuiteCache.of_user())
         self._supplied, self._wants_new_exam = exam, new_exam
-        self._seed = new_seed() if seed is None else seed
+        self._seed = seed
         self._choice = ExamChoice(workspace, self._examiner, self._seed)
         self._has_asked = False
         self._counterexamples: list[Counterexample] = []

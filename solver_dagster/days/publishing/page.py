@@ -18,6 +18,7 @@ from solver_dagster.days.publishing.published import (
 )
 from solver_dagster.days.publishing.snapshot import Snapshot
 from solver_dagster.days.publishing.table import grid
+from solver_dagster.judge import library
 from solver_dagster.judge.results import Reach
 from solver_dagster.languages.language import Language
 
@@ -199,6 +200,8 @@ def _all_checks(problem: PublishedProblem, evidence: PublishedEvidence) -> Itera
 def _checks(evidence: Checks, gates: Sequence[RecordedGate]) -> Iterator[str]:
     if evidence.judged_on == "exam":
         author = f" that {inline(evidence.exam_model)} wrote" if evidence.exam_model else ""
+        if evidence.exam_model == library.AUTHOR:
+            author = " from solver-dagster's library of model-written exams"
         yield (
             f"The judge ran {evidence.judge.cases_run:,} cases: the examples, the inputs of an "
             f"exam{author}, and inputs of its own that the exam finds legal. The expected "

@@ -1,4 +1,8 @@
-"""Judging one published solution. As in a day, an expected answer needs two witnesses."""
+"""Judging one published solution. As in a day, an expected answer needs two witnesses.
+
+With no key to ask for a second exam, the library's exam decides alone: an accepted solution was
+its second witness before it was shipped.
+"""
 
 import logging
 from hashlib import sha256
@@ -23,6 +27,10 @@ from solver_dagster.problems.problem import Problem
 
 _UNDECIDED = "several answers may be right, and the exam has no `check` to tell"
 _ON_ONE_WORD = "it fails on an input, and no second exam has confirmed that the input is legal"
+_NO_SECOND_EXAM = (
+    "There was no key with which to ask a second exam about this input. The library's exam has "
+    "agreed with an independent accepted solution, on inputs that need not include this one."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -55,11 +63,12 @@ class Rejudging:
             if exam is None:
                 return self._without_exam(on_examples)
         witnesses = Witnesses(self._asker(exam), self._examiner, exam)
+        decides_alone = exam.is_from_library and not can_ask(self._services.workspace)
         while True:
             judgement = self._judge(witnesses)
             verification = _JudgeAlone(gates=[], judgement=judgement, module=self._published.module)
             made = CheckedCandidate(number=1, candidate=Candidate(), verification=verification)
-            is_outdated = witnesses.weigh([made], is_last=True)
+            is_outdated = not decides_alone and witnesses.weigh([made], is_last=True)
             if witnesses.dispute or not is_outdated:
                 break
         if dispute := witnesses.dispute or _UNDECIDED * (judgement.passed and judgement.undecided):
@@ -68,6 +77,9 @@ class Rejudging:
             return self._without_exam(judgement)
         if not judgement.passed and witnesses.opinion == "unusable":
             return self._disputed(_ON_ONE_WORD, witnesses.exam)
+        if decides_alone and not judgement.passed:
+            left_open = [*judgement.not_checked, _NO_SECOND_EXAM]
+            judgement = judgement.model_copy(update={"not_checked": left_open})
         with_solution, *between_exams = witnesses.agreements(made)
         names = with_solution.witnesses[0], "the published solution"
         agreed = [Agreement(witnesses=names, inputs=with_solution.inputs)] * judgement.passed
@@ -79,7 +91,9 @@ class Rejudging:
         Releases allowed that. The two are then one witness, and their agreement shows nothing.
         """
         evidence, chosen = self._published.evidence, self.choice.chosen
-        if evidence is None or (chosen and chosen.in_place_of not in (None, exam.source)):
+        if evidence is None or exam.is_from_library:
+            return False
+        if chosen and chosen.in_place_of not in (None, exam.source):
             return False
         if (evidence.recheck or evidence).witnesses:
             return False
@@ -88,6 +102,8 @@ class Rejudging:
         return was_wrong or bool(code.counterexample_test_names(self._published.module))
 
     def _blind_exam(self, suspect: Exam | None) -> Exam | None:
+        if suspect and (included := self.choice.from_library()):
+            return included
         if not can_ask(self._services.workspace):
             logger.warning("%s: there is no key with which to ask for an exam", self._problem.id)
             return None

@@ -1,4 +1,4 @@
-"""Getting an exam from the model, which never sees a candidate, and suites from the exam."""
+"""Getting an exam from the library or from a model that sees no candidate, and its suites."""
 
 import logging
 import secrets
@@ -11,8 +11,10 @@ from solver_dagster.core.models.messages import MalformedReply, Reply
 from solver_dagster.core.work.attempts import Attempt, Ruling, attempt
 from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.results import Author, Exam
+from solver_dagster.judge import library
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.suite import Suite
+from solver_dagster.judge.suite_cache import SuiteCache
 from solver_dagster.languages.escapes import python_source
 from solver_dagster.problems.problem import Problem
 
@@ -31,19 +33,34 @@ def new_seed() -> int:
 
 
 class Examiner:
-    """Making a suite is the costly part, so each exam and seed is prepared once."""
+    """Making a suite is the costly part, so each exam and seed is prepared once.
 
-    def __init__(self, judge: Judge, problem: Problem) -> None:
+    Where a method is given no seed, it takes that of the suite in `cache`, or else a new one.
+    Whatever is to be published meets fresh inputs, so only practice has a cache.
+    """
+
+    def __init__(self, judge: Judge, problem: Problem, cache: SuiteCache | None = None) -> None:
         self.judge = judge
         self.problem = problem
+        self._cache = cache
         self._suites: dict[tuple[str, int, str], Suite] = {}
 
-    def ask_for_exam(self, asker: Asker, seed: int) -> list[Exam]:
+    def library_exam(self, seed: int | None = None) -> Exam | None:
+        """The exam that comes with the package, if there is one that still fits the problem."""
+        if (source := library.exam(self.problem)) is None:
+            return None
+        if (exam := self.try_exam(source, seed, Author.named(library.AUTHOR))).trusted:
+            return exam
+        logger.warning("%s: the library's exam does not fit: %s", self.problem.id, exam.faults[0])
+        return None
+
+    def ask_for_exam(self, asker: Asker, seed: int | None = None) -> list[Exam]:
         """The first exam and, if that cannot be trusted or falls far short, its one repair.
 
         At most one of them is trusted, and that one comes last.
         """
         made: list[Exam] = []
+        seed = new_seed() if seed is None else seed
 
         def propose(earlier: Sequence[Attempt[Reply, Exam]]) -> Reply:
             logger.info("Asking for %s", "the exam's repair" if earlier else "an exam")
@@ -81,9 +98,12 @@ class Examiner:
         )
         return self._read(reply, first.seed)
 
-    def try_exam(self, source: str, seed: int, author: Author | None = None) -> Exam:
-        logger.info("Trying the exam on the examples and making its inputs")
-        suite = self._prepare(source, seed)
+    def try_exam(self, source: str, seed: int | None, author: Author | None = None) -> Exam:
+        if (suite := self._kept(source, seed)) is None:
+            logger.info("Trying the exam on the examples and making its inputs")
+            suite = self._prepare(source, new_seed() if seed is None else seed)
+            if self._cache:
+                self._cache.keep(self.problem, suite)
         shortfalls = list(suite.reach.short if suite.reach else ())
         if suite.contradiction:
             shortfalls.append(
@@ -96,7 +116,7 @@ class Examiner:
             )
         return Exam(
             source=source,
-            seed=seed,
+            seed=suite.seed,
             faults=suite.faults,
             counts=suite.counts,
             author=author,
@@ -122,6 +142,12 @@ class Examiner:
             )
         except MalformedReply as error:
             return Exam(source="", seed=seed, faults=[str(error)], author=Author.of(reply))
+
+    def _kept(self, source: str, seed: int | None) -> Suite | None:
+        suite = self._cache.load(self.problem, source) if self._cache else None
+        if suite is None or seed not in (None, suite.seed):
+            return None
+        return self._suites.setdefault((source, suite.seed, ""), suite)
 
     def _prepare(self, source: str, seed: int, also_valid: str = "") -> Suite:
         if (key := (source, seed, also_valid)) not in self._suites:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from solver_dagster.core.models.messages import Reply, Usage
 from solver_dagster.days.solving.explanations import contradiction
+from solver_dagster.judge import library
 from solver_dagster.judge.results import Agreement, Counts, Judgement
 from solver_dagster.languages.gate import Gate
 
@@ -54,6 +55,10 @@ class Exam(BaseModel, frozen=True):
     @property
     def trusted(self) -> bool:
         return not self.faults
+
+    @property
+    def is_from_library(self) -> bool:
+        return self.author is not None and self.author.model == library.AUTHOR
 
 
 class Candidate(BaseModel, frozen=True):

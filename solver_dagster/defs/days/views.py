@@ -60,7 +60,7 @@ def exam(solve: SolveRecord) -> Metadata:
         "inputs": counts.tiny + counts.wide + counts.medium + counts.max,
         "inputs_by_kind": dg.MetadataValue.json(counts.model_dump(exclude={"earlier"})),
         "seed": str(last.seed),
-        "requests": len(written.exams),
+        "requests": sum(not each.is_from_library for each in written.exams),
         "tokens": sum(author.usage.total for author in authors),
         "model": authors[-1].model,
         "source": code(last.source, "python"),
