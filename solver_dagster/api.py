@@ -13,6 +13,7 @@ from solver_dagster.days.queue import require_supported
 from solver_dagster.days.records import DayRecord
 from solver_dagster.host.day_runner import DayRunner
 from solver_dagster.judge.results import Judgement
+from solver_dagster.languages.registry import language_named
 from solver_dagster.practice.session import PracticeJudgement, PracticeSession
 from solver_dagster.views.overview import open_overview
 
@@ -25,16 +26,22 @@ def judge_solution(
     problem: str | int | Path,
     source: str,
     *,
+    language: str | None = None,
     exam: str | None = None,
     new_exam: bool = False,
     seed: int | None = None,
     workspace: str | Path | None = None,
 ) -> PracticeJudgement:
-    """Judge a solution on a problem's examples and an exam, which is Python source."""
+    """Judge a solution on a problem's examples and an exam, which is Python source.
+
+    `language` is by default the workspace's.
+    """
     opened = Workspace.open_or_default(workspace)
     found = find_problem(opened, str(problem))
     require_supported(found)
     session = PracticeSession(opened, found, exam, seed, new_exam=new_exam)
+    if language:
+        session.language = language_named(language, opened.settings)
     judgement = session.judge(plain(source))
     if session.exam_error:
         raise session.exam_error

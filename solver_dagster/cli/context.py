@@ -15,6 +15,9 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Verify, and leave the r
 NewExam = Annotated[
     bool, typer.Option("--new-exam", help="Ask for a fresh exam in place of the stored one.")
 ]
+LanguageName = Annotated[
+    str | None, typer.Option("--language", metavar="L", help="rust, python, cpp or java.")
+]
 ExamFile = Annotated[Path | None, typer.Option(metavar="FILE.py", help="An exam of your own.")]
 
 

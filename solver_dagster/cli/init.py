@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from solver_dagster.cli.context import LanguageName
 from solver_dagster.cli.output import say, warn
 from solver_dagster.core.config.workspace import CONFIG_NAME, Workspace, locate
 from solver_dagster.days import setup
@@ -23,12 +24,13 @@ def init(
     github_actions: Annotated[
         bool, typer.Option("--github-actions", help="Also write a workflow that runs the day.")
     ] = False,
+    language: LanguageName = None,
 ) -> None:
     """Write solver.toml, and report what the repository holds."""
     root = locate(folder or context.obj)
-    only_workflow = github_actions and remote is None and (root / CONFIG_NAME).exists()
+    only_workflow = github_actions and not (remote or language) and (root / CONFIG_NAME).exists()
     if not only_workflow:
-        survey = setup.create_workspace(root, remote)
+        survey = setup.create_workspace(root, remote, language or "rust")
         say(f"Wrote {root / CONFIG_NAME}.")
         for line in survey.findings():
             say(line)

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from textwrap import indent
 from typing import Annotated, Any
@@ -20,6 +19,7 @@ from solver_dagster.core.config.files import MAX_FILE_BYTES, read_text
 from solver_dagster.core.errors import BadInput
 from solver_dagster.judge.preview import preview
 from solver_dagster.languages.language import Code
+from solver_dagster.languages.registry import language_of, language_of_file
 from solver_dagster.practice.session import InputResult, PracticeJudgement, PracticeSession
 from solver_dagster.practice.sources import saves
 from solver_dagster.problems.examples import read_input
@@ -41,7 +41,7 @@ def judge(
         str | None,
         typer.Argument(metavar="[PROBLEM]", help="Not needed in a folder of `solver start`."),
     ] = None,
-    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE.rs...]")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE...]")] = None,
     exam: ExamFile = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Replay a verdict's inputs.")] = None,
     as_json: AsJson = False,
@@ -64,9 +64,15 @@ def judge(
         raise BadInput("--input never asks the model; run --new-exam without it first")
     supplied = read_text(exam) if exam else None
     session = PracticeSession(workspace, problem, supplied, seed, new_exam=new_exam)
-    step: Step = partial(_judge_source, session, as_json, watch)
-    if own_input is not None:
-        step = partial(_run_input, session, as_json, _arguments(problem, own_input))
+    args = None if own_input is None else _arguments(problem, own_input)
+
+    def step(file: Path, source: str) -> int:
+        settings = workspace.settings
+        session.language = language_of_file(file, settings) or language_of(settings)
+        if args is None:
+            return _judge_source(session, as_json, watch, file, source)
+        return _run_input(session, as_json, args, file, source)
+
     if not watch:
         finish(_round(step, files).values())
     statuses: dict[Path, int] = {}

@@ -166,7 +166,9 @@ class OnlineTests:
 
     def _sonar(self) -> str:
         sonar = self._settings.sonar
-        status = short_line(language_of(self._settings).sonar_status(sonar), 20)
+        service = language_of(self._settings).sonar
+        assert service is not None, "the settings allow Sonar only with a language that has it"
+        status = short_line(service.status(sonar), 20)
         return f"the quality gate of {sonar.project_key} is {status}; no scan was run"
 
     def _webhook(self) -> str:

@@ -16,7 +16,7 @@ from solver_dagster.days.problem_cache import find_problem
 from solver_dagster.days.queue import enqueue, split_published
 from solver_dagster.days.services import Services
 from solver_dagster.days.submission import hand_in, receipt_for
-from solver_dagster.languages.registry import language_of
+from solver_dagster.languages.registry import language_of, language_of_file
 from solver_dagster.practice.sources import why_not_code
 
 app = typer.Typer()
@@ -45,7 +45,7 @@ def submit(
     context: typer.Context,
     reference: Annotated[str | None, typer.Argument(metavar="[PROBLEM]", help=_PROBLEM)] = None,
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE.rs]", help="A module or a plain snippet.")
+        Path | None, typer.Argument(metavar="[FILE]", help="A module or a plain snippet.")
     ] = None,
     exam: ExamFile = None,
     dry_run: DryRun = False,
@@ -67,7 +67,10 @@ def submit(
         raise BadInput(f"give a PROBLEM and one FILE{language.suffix}")
     services = Services(workspace)
     source, exam_source = read_text(files[0]), read_text(exam) if exam else None
-    if why := why_not_code(language, source):
+    why = why_not_code(language, source)
+    if (other := language_of_file(files[0], workspace.settings)) and other.name != language.name:
+        why = f"It looks like {other.title}, and the repository's language is {language.title}."
+    if why:
         raise WorkFailed(f"{files[0]}: {why}", reason=f"not_{language.name}")
     name = hand_in(
         services,

@@ -8,14 +8,13 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster.cli.context import optional_workspace
+from solver_dagster.cli.context import LanguageName, optional_workspace
 from solver_dagster.cli.output import say, warn
 from solver_dagster.core.config.workspace import CONFIG_NAME, WORKSPACE_VARIABLE, Workspace
 from solver_dagster.core.errors import BadInput
 from solver_dagster.days.problem_cache import find_problem
 from solver_dagster.days.queue import require_supported
-from solver_dagster.languages.language import Language
-from solver_dagster.languages.registry import language_of
+from solver_dagster.languages.registry import SUFFIXES, language_named, language_of
 from solver_dagster.practice import project
 from solver_dagster.problems.problem import Problem
 
@@ -29,15 +28,18 @@ def start(
     folder: Annotated[
         Path | None, typer.Argument(metavar="[DIR]", help="By default, the problem's id.")
     ] = None,
+    language_name: LanguageName = None,
 ) -> None:
-    """Make a cargo project in which to solve a problem yourself."""
+    """Make a project in which to solve a problem yourself."""
     _enter_project(context)
     workspace = optional_workspace(context)
     problem = find_problem(workspace, reference)
     require_supported(problem)
     folder = (folder or Path(problem.id)).expanduser()
-    written = project.start_project(workspace, problem, folder)
-    language = language_of(workspace.settings)
+    settings = workspace.settings
+    chosen = language_named(language_name, settings) if language_name else None
+    language = chosen or project.language_in(folder, settings) or language_of(settings)
+    written = project.start_project(workspace, problem, folder, language)
     source = language.project.source
     if source in written:
         say(f"Started {problem.title} in {folder}", style="bold")
@@ -60,8 +62,10 @@ def problem_and_files(
 ) -> tuple[Workspace, Problem, list[Path]]:
     """In a folder of `solver start`, whatever was left out is that project's."""
     started = _enter_project(context)
-    language = language_of(optional_workspace(context).settings)
-    if reference and _is_solution(language, reference, alone=not files):
+    settings = optional_workspace(context).settings
+    language = project.language_in(started.root if started else Path.cwd(), settings)
+    language = language or language_of(settings)
+    if reference and _is_solution(reference, alone=not files):
         files = [Path(reference), *files]
         reference = None
     if reference and files:
@@ -97,8 +101,8 @@ def _enter_project(context: typer.Context) -> project.PracticeProject | None:
     return started
 
 
-def _is_solution(language: Language, argument: str, *, alone: bool) -> bool:
+def _is_solution(argument: str, *, alone: bool) -> bool:
     """A lone file in another language is one too, so that its verdict can say what is wrong."""
     suffix = Path(argument).suffix.lower()
     is_file = os.path.isfile(argument)  # noqa: PTH113 (Path.is_file raises on a very long name)
-    return suffix == language.suffix or (alone and is_file and suffix not in ("", ".json"))
+    return suffix in SUFFIXES or (alone and is_file and suffix not in ("", ".json"))

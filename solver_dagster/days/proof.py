@@ -128,13 +128,13 @@ def _objection(services: Services, report: Report, actual_digest: str) -> str | 
 
 def _sonar(services: Services, publication: Publication, accepted: CheckedCandidate) -> Gate:
     settings, verification = services.settings.sonar, accepted.verification
-    if not settings.configured:
+    if not (settings.configured and (sonar := services.language.sonar)):
         return Gate(name="sonar", status="skipped", detail="SonarQube Cloud is not configured.")
     logger.info("Waiting for Sonar")
     with temporary_scratch() as project:
         path = services.language.repository.module_path(publication.problem.id)
         services.repository.export(services.snapshot, publication, project)
         header_lines = (project / path).read_text().count("\n") - publication.module.count("\n")
-        return services.language.sonar_gate(
+        return sonar.gate(
             settings, project, path, verification.lcov, verification.clippy_report, header_lines
         )

@@ -21,19 +21,21 @@ from solver_dagster.days.publishing.repository import SolutionsRepository
 from solver_dagster.days.publishing.survey import Survey
 from solver_dagster.days.recovery import read_remote
 from solver_dagster.days.services import Services
-from solver_dagster.languages.registry import language_of
+from solver_dagster.languages.registry import language_named, language_of
 
 WORKFLOW = Path(".github/workflows/solver.yml")
 
 _OPTIONAL_SECRETS = ("TYPESAFE_API_KEY", "SONAR_TOKEN")
 
 
-def create_workspace(root: Path, remote: str | None) -> Survey:
+def create_workspace(root: Path, remote: str | None, language: str = "rust") -> Survey:
     """Looks at the remote first, so that one that cannot be used leaves nothing behind."""
     if (root / CONFIG_NAME).exists():
         raise BadInput(f"{root} already has a {CONFIG_NAME}; edit that file to change it")
-    address, sonar = _look_at(remote)
-    replace_file(root / CONFIG_NAME, _settings_text(address, sonar))
+    chosen = language_named(language, Settings())
+    address, sonar = _look_at(remote, chosen.name)
+    adopted = sonar if chosen.sonar else {}
+    replace_file(root / CONFIG_NAME, _settings_text(address, chosen.name, adopted))
     services = Services(Workspace.open(root))
     read_remote(services)
     return services.snapshot.survey()
@@ -80,23 +82,25 @@ def _workflow_text(settings: Settings) -> str:
     )
 
 
-def _look_at(remote: str | None) -> tuple[str, dict[str, str]]:
+def _look_at(remote: str | None, language: str) -> tuple[str, dict[str, str]]:
     """The address to write and the Sonar settings to adopt, seen from a throwaway workspace."""
     address = LOCAL_REMOTE
     if remote is not None:  # A path is relative to where the user is, not to the new workspace.
         typed = validate(RepositorySettings, {"remote": remote}, origin="--remote").remote
         address = Remote.of(Workspace(Path.cwd(), Settings()), typed).address
     with TemporaryDirectory(prefix="solver-init-") as folder:
-        visitor = Workspace(Path(folder), Settings(repository=RepositorySettings(remote=address)))
+        repository = RepositorySettings.model_validate({"remote": address, "language": language})
+        visitor = Workspace(Path(folder), Settings(repository=repository))
         return address, SolutionsRepository(visitor).fetch().survey().sonar
 
 
-def _settings_text(remote: str, sonar: dict[str, str]) -> str:
+def _settings_text(remote: str, language: str, sonar: dict[str, str]) -> str:
     return render(
         "days/templates/solver.toml.jinja",
         start=clock.today(),
         timezone=_machine_zone(),
         remote=remote,
+        language=language,
         model=Settings().model,
         sonar=sonar if "project_key" in sonar else {},
     )

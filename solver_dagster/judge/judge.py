@@ -44,6 +44,19 @@ class Judge:
     language: Language
     settings: JudgeSettings
 
+    @property
+    def _limits(self) -> JudgeSettings:
+        """The settings hold for Rust. Small inputs have time to spare in any language."""
+        settings, factor = self.settings, self.language.time_factor
+        longest = settings.max_input_seconds * factor
+        scaled = {
+            "input_seconds": max(settings.input_seconds, longest if factor > 1 else 0),
+            "max_input_seconds": longest,
+            "max_total_seconds": settings.max_total_seconds * factor,
+            "seconds_per_megabyte": settings.seconds_per_megabyte * factor,
+        }
+        return settings.model_copy(update=scaled)
+
     def prepare(
         self, problem: Problem, python_source: str, seed: int, also_valid: str = ""
     ) -> Suite:
@@ -83,22 +96,24 @@ class Judge:
             if forbidden := self.language.code.forbidden(source):
                 return _refused("forbidden", "\n".join(forbidden))
             with Builds(compiler, problem, source, counting_lines=bool(suite)) as builds:
-                rounds = Rounds(builds, self.settings, suite, exam, earlier, strict, brief)
+                rounds = Rounds(builds, self._limits, suite, exam, earlier, strict, brief)
                 return rounds.judgement()
-        except (CompileError, TooSlowToParse) as error:
+        except CompileError as error:
+            return _refused(error.verdict, str(error))
+        except TooSlowToParse as error:
             return _refused("compile_error", str(error))
 
     def run_once(self, problem: Problem, source: str, args: list[Any]) -> SingleRun:
         """Runs LeetCode's build of the solution on one input, and keeps what it prints."""
         if forbidden := self.language.code.forbidden(source):
             return SingleRun(stop=EarlyExit("forbidden", "\n".join(forbidden)))
-        seconds = self.settings.input_seconds
+        seconds = self._limits.input_seconds
         with temporary_scratch() as folder:
             try:
                 program = self.language.compiler.compile(problem, source, folder, "plain")
             except CompileError as error:
                 said = shorten(str(error), _DIAGNOSTICS_CHARACTERS)
-                return SingleRun(stop=EarlyExit("compile_error", said))
+                return SingleRun(stop=EarlyExit(error.verdict, said))
             (folder / PRINTS).touch()
             limits = RunLimits(seconds, 2 * seconds, self.settings.memory_mb)
             run = execute(program, [compact(args)], "answer", limits)
@@ -145,7 +160,7 @@ class Judge:
 
         `widened` asks a build with 64-bit integers in place of LeetCode's.
         """
-        seconds, answers = self.settings.input_seconds, list[Any]()
+        seconds, answers = self._limits.input_seconds, list[Any]()
         limits = RunLimits(seconds, 5 * seconds, self.settings.memory_mb)
         with Builds(self.language.compiler, problem, source, counting_lines=False) as builds:
             program = builds.widened if widened else builds.plain

@@ -13,6 +13,7 @@ class Coverage:
 
     path: str
     hits: Mapping[int, int]
+    mend: str = "Add tests that reach these lines, or remove them"
 
     @classmethod
     def from_lcov(cls, path: str, lcov: str) -> "Coverage":
@@ -39,8 +40,7 @@ class Coverage:
         missed = _ranges(sorted(line for line, count in self.hits.items() if not count))
         return Gate.failed(
             "coverage",
-            f"The tests run {figure}, and {minimum:g}% is needed. Add tests that reach these "
-            f"lines, or remove them: {missed}",
+            f"The tests run {figure}, and {minimum:g}% is needed. {self.mend}: {missed}",
         )
 
 

@@ -1,4 +1,4 @@
-"""The protocol between the judge and a compiled solution, which is the same in every language.
+"""The protocol between the judge and a built solution, which is the same in every language.
 
 The judge starts a `Program` in its folder, with one of two lists of arguments:
 
@@ -12,7 +12,7 @@ cases which take the same branches; a build that cannot tell always gives the sa
 
 Answers after the first ANSWERS are `null`, as are all with `time`. What the solution prints goes to
 `PRINTS`, if that file exists. At a limit the program ends with an `Exit` status. With `calibrate`,
-it prints the microseconds of a fixed task.
+it prints the microseconds of a fixed task, which takes as long as that of Rust's driver.
 """
 
 from collections.abc import Sequence
@@ -40,10 +40,22 @@ class Exit(IntEnum):
 class CompileError(Exception):
     """The message is what the compiler said. `ending` is a clause such as "rustc exited with 1"."""
 
-    def __init__(self, compiler: str, finished: Finished) -> None:
-        said = f"The compiler {finished.ending}." if finished.limit else finished.stderr.strip()
+    verdict: Literal["compile_error", "forbidden"] = "compile_error"
+
+    def __init__(self, compiler: str, outcome: Finished | str) -> None:
+        if isinstance(outcome, str):
+            said, ending = outcome, "refused it"
+        else:
+            ending = outcome.ending
+            said = f"The compiler {ending}." if outcome.limit else outcome.stderr.strip()
         super().__init__(said)
-        self.ending = f"{compiler} {finished.ending}"
+        self.ending = f"{compiler} {ending}"
+
+
+class Forbidden(CompileError):
+    """What was built uses files, the network, processes or the like."""
+
+    verdict = "forbidden"
 
 
 class Crash(NamedTuple):
@@ -74,4 +86,7 @@ class Program(Protocol):
 
 class Compiler(Protocol):
     def compile(self, problem: Problem, source: str, folder: Path, build: Build) -> Program:
-        """Build a module or a plain snippet in an empty folder, or raise `CompileError`."""
+        """Build a module or a plain snippet in an empty folder, or raise `CompileError`.
+
+        A language that has no `widened` build raises it for that one.
+        """

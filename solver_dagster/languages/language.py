@@ -30,6 +30,12 @@ class Language(Protocol):
     title: str
     suffix: str
     """Of a source file, with its dot."""
+    leetcode_slug: str
+    """LeetCode's name for the language."""
+    source_field: str
+    """The field of a model's reply that holds the solution."""
+    time_factor: float
+    """How many times Rust's time a solution gets on the largest inputs."""
     test_command: str
     install_commands: Sequence[str]
     """They install the tools on one of GitHub's runners."""
@@ -39,6 +45,10 @@ class Language(Protocol):
     """It is bound to no repository, and accepts whatever LeetCode would."""
     repository: "RepositoryFiles"
     project: "ProjectFiles"
+    sonar: "Sonar | None"
+
+    def stub(self, problem: Problem) -> str:
+        """What LeetCode's editor starts with, for a supported problem."""
 
     def check_tools(self) -> str:
         """Say which tools were found, or raise `ToolMissing` unless every gate can run."""
@@ -46,7 +56,9 @@ class Language(Protocol):
     def gates(self, read: Reader) -> "Gates":
         """The gates, under the rules of the solutions repository whose files `read` gives."""
 
-    def sonar_gate(
+
+class Sonar(Protocol):
+    def gate(
         self,
         settings: SonarSettings,
         project: Path,
@@ -61,7 +73,7 @@ class Language(Protocol):
         `Unavailable` when there is no verdict.
         """
 
-    def sonar_status(self, settings: SonarSettings) -> str:
+    def status(self, settings: SonarSettings) -> str:
         """The status of the project's quality gate, with no new analysis."""
 
 
@@ -70,10 +82,12 @@ class Code(Protocol):
 
     function_keywords: Sequence[str]
     """A person's file that has no function is told that it lacks these."""
-    tests_opening: str
-    """The text with which a module's tests begin."""
     repair_jargon: Sequence[str]
     """Words that show a sentence to be about a repair, such as the linter's name."""
+
+    @property
+    def tests_opening(self) -> str:
+        """The text with which a module's tests begin."""
 
     def as_meant(self, sent: str) -> str:
         """A model's source, without Markdown fences and with real line breaks."""
@@ -124,8 +138,9 @@ class Tidied:
     module: str
     format: Gate
     lint: Gate
-    lint_report: str
-    compiles: bool
+    lint_report: str = ""
+    """For Sonar."""
+    compiles: bool = True
 
 
 @dataclass(frozen=True)
@@ -133,12 +148,17 @@ class Tested:
     gate: Gate
     coverage: Coverage | None = None
     failing: tuple[str, ...] = ()
-    """The names of the tests that failed."""
+    """The names of the tests that failed, where a model may have written them."""
 
 
 class Gates(Protocol):
-    """The steps of a verification, in the order in which the verifier takes them."""
+    """The steps of a verification, in the order in which the verifier takes them.
 
+    A step that has a body here is needed only where a model writes a whole module with its tests.
+    """
+
+    lint_gate: str
+    """The name of the linter's gate."""
     compiler: Compiler
     """It compiles as the repository will."""
     instructions: Instructions
@@ -153,9 +173,11 @@ class Gates(Protocol):
 
     def completed(self, problem: Problem, source: str) -> str:
         """With whatever LeetCode would have defined around it."""
+        return source
 
     def unlisted(self, source: str) -> list[str]:
         """A line for each construct that is not forbidden, and yet not known to be harmless."""
+        return []
 
     def broken_terms(self, problem: Problem, source: str) -> list[str]:
         """A line for each way in which the source departs from the stub."""
@@ -180,7 +202,8 @@ class Gates(Protocol):
     ) -> dict[str, list[list[Any]]]:
         """For each of these tests that calls the solution, the inputs that it calls it with."""
 
-    def without_named_tests(self, source: str, names: Collection[str]) -> str: ...
+    def without_named_tests(self, source: str, names: Collection[str]) -> str:
+        return source
 
 
 class RepositoryFiles(Protocol):
@@ -190,6 +213,10 @@ class RepositoryFiles(Protocol):
     """The file whose presence shows that the repository has been set up."""
     package_noun: str
     line_comment: str
+
+    def in_comment(self, text: str) -> str:
+        """One line of text, without what a compiler would act on even in a comment."""
+        return text
 
     def module_path(self, problem_id: str) -> str: ...
 
@@ -215,7 +242,7 @@ class ProjectFiles(Protocol):
     """The lines that `.gitignore` begins with."""
 
     def files(self, problem: Problem, tests: PublishedTests) -> dict[str, str]:
-        """The text of the manifest and of the source, by their paths."""
+        """The text of the manifest, the source and whatever they need, by their paths."""
 
     def named_problem(self, folder: Path) -> str | None:
         """The id of the problem that the manifest in `folder` names."""

@@ -1,10 +1,37 @@
-"""Which language a workspace's solutions are in."""
+"""The languages. Making one is cheap and cannot fail: it looks for a tool only to run it."""
+
+from pathlib import PurePath
 
 from solver_dagster.core.config.settings import Settings
+from solver_dagster.core.errors import BadInput
 from solver_dagster.languages.language import Language
 from solver_dagster.languages.rust.language import Rust
 
+_LANGUAGES = (
+    Rust,
+)  # fmt: skip
+
+NAMES = tuple(language.name for language in _LANGUAGES)
+SUFFIXES = tuple(language.suffix for language in _LANGUAGES)
+
 
 def language_of(settings: Settings) -> Language:
-    """This is cheap and cannot fail: a language looks for its tools only when it has to run one."""
-    return Rust(settings)
+    """The language of the workspace's solutions repository."""
+    return language_named(settings.repository.language, settings)
+
+
+def language_named(name: str, settings: Settings) -> Language:
+    for language in _LANGUAGES:
+        if name.strip().lower() in (language.name, language.title.lower(), language.leetcode_slug):
+            return language(settings)
+    raise BadInput(f"there is no language {name!r}; choose one of {', '.join(NAMES)}")
+
+
+def language_of_file(file: PurePath, settings: Settings) -> Language | None:
+    """None if the file's suffix is no language's."""
+    found = (each for each in _LANGUAGES if each.suffix == file.suffix.lower())
+    return next((language(settings) for language in found), None)
+
+
+def every_language(settings: Settings) -> list[Language]:
+    return [language(settings) for language in _LANGUAGES]

@@ -7,13 +7,14 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from solver_dagster.core.config.files import read_text, replace_file, validate
+from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.markdown import inline, link
 from solver_dagster.core.templates import render
 from solver_dagster.judge.published_tests import published_tests
 from solver_dagster.languages.language import Language
-from solver_dagster.languages.registry import language_of
+from solver_dagster.languages.registry import every_language, language_named
 from solver_dagster.problems.documents import parse_object
 from solver_dagster.problems.problem import Problem
 
@@ -27,6 +28,7 @@ class _Record(BaseModel, frozen=True):
     """`workspace` is relative to the project if that lies inside it, so both can move together."""
 
     workspace: str | None = None
+    language: str = "rust"
     problem: Problem
 
 
@@ -35,6 +37,7 @@ class PracticeProject:
     root: Path
     problem: Problem
     workspace: Path | None
+    language: str
 
     def source(self, language: Language) -> Path:
         return Path(os.path.relpath(self.root / language.project.source))
@@ -46,9 +49,20 @@ def find_project(folder: Path) -> PracticeProject | None:
     return _read_project(root) if root else None
 
 
-def start_project(workspace: Workspace, problem: Problem, folder: Path) -> list[str]:
+def language_in(folder: Path, settings: Settings) -> Language | None:
+    """That of the project in `folder`, which may be a clone that has no record."""
+    if (folder / _RECORD).exists():
+        return language_named(_read_project(folder).language, settings)
+    languages = every_language(settings)
+    return next((each for each in languages if each.project.named_problem(folder)), None)
+
+
+def start_project(
+    workspace: Workspace, problem: Problem, folder: Path, language: Language
+) -> list[str]:
     """Writes the files that `folder` lacks, and returns their names. No file loses anything."""
-    language = language_of(workspace.settings)
+    if (earlier := language_in(folder, workspace.settings)) and earlier.name != language.name:
+        raise _occupied(f"{folder} is a project in {earlier.title}")
     files, own = _files(language, problem), language.project
     there = {name for name in files if os.path.lexists(folder / name)}
     has_record = (folder / _RECORD).exists()
@@ -64,11 +78,13 @@ def start_project(workspace: Workspace, problem: Problem, folder: Path) -> list[
         if own.manifest in there:  # A clone has nothing else that tells which problem it is for.
             own.name_problem(folder, problem.id)
     if not has_record:  # It goes first, so that a start that is cut short can be repeated.
-        record = _Record(workspace=_way_to(workspace, folder), problem=problem)
+        record = _Record(
+            workspace=_way_to(workspace, folder), language=language.name, problem=problem
+        )
         replace_file(folder / _RECORD, record.model_dump_json() + "\n")
     missing = [name for name in files if name not in there]
     for name in missing:
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("x", encoding="utf-8") as file:
             file.write(files[name])
     return missing
@@ -114,7 +130,7 @@ def _read_project(root: Path) -> PracticeProject:
     path = root / _RECORD
     record = validate(_Record, parse_object(read_text(path), path), origin=path)
     workspace = (root / record.workspace).resolve() if record.workspace else None
-    return PracticeProject(root, record.problem, workspace)
+    return PracticeProject(root, record.problem, workspace, record.language)
 
 
 def _way_to(workspace: Workspace, folder: Path) -> str | None:

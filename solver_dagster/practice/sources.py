@@ -6,6 +6,7 @@ from pathlib import Path
 
 from solver_dagster.core import syntax
 from solver_dagster.languages.language import Code, Language
+from solver_dagster.languages.registry import SUFFIXES
 
 # What code gets wrapped in when it is copied from a chat or a page, or saved by a word processor.
 _WRAPPERS = {
@@ -40,7 +41,7 @@ def why_not_code(language: Language, source: str) -> str | None:
     lacking = " and ".join(f"no `{keyword}`" for keyword in code.function_keywords)
     other = _first_match(_LANGUAGES, source)
     clue = f"it looks like {other}" if other else f"it has {lacking}"
-    mend = f"Only {title} can be judged, and `solver start` writes its stub."
+    mend = f"A file's suffix tells its language ({', '.join(SUFFIXES)})."
     return f"It is not {title}: {clue}. {mend}"
 
 

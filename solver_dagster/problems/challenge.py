@@ -51,8 +51,13 @@ def leetcode_slug(manifest: dict[str, Any]) -> str | None:
     return slug if is_fetched and number is not None and is_slug(slug) else None
 
 
-def challenge_files(problem: Problem, day: date, *, with_body: bool = True) -> dict[str, str]:
-    """The manifest and the body of a supported problem, by their paths in the repository."""
+def challenge_files(
+    problem: Problem, day: date, *, with_body: bool = True, language: str = "rust"
+) -> dict[str, str]:
+    """The manifest and the body of a supported problem, by their paths in the repository.
+
+    `language` is LeetCode's name for the repository's, whose stub is kept beside Rust's.
+    """
     interface = problem.interface
     assert interface is not None
     body_path = f"challenges/bodies/{problem.id}.json"
@@ -72,6 +77,7 @@ def challenge_files(problem: Problem, day: date, *, with_body: bool = True) -> d
         "constraints": _constraints_in(problem.statement) or ["See the description."],
         "examples": [_written(example, interface) for example in problem.examples[:MAX_EXAMPLES]],
         "rust_stub": problem.stub,
+        **({"stubs": {language: problem.stubs[language]}} if language in problem.stubs else {}),
     }
     documents: dict[str, object] = {f"challenges/{problem.id}.json": manifest}
     if with_body:
@@ -104,7 +110,8 @@ def _read_challenge(manifest_path: str, read: Callable[[str], str]) -> Problem:
     interface = _declared_interface(stub, manifest_path)
     shown = [each for example in body.examples for each in example.shown(interface)]
     statement = without_planted_text(_statement(body, interface))
-    problem = problem.model_copy(update={"statement": statement, "stub": stub})
+    stubs = {language: visible_text(text).strip() for language, text in body.stubs.items()}
+    problem = problem.model_copy(update={"statement": statement, "stub": stub, "stubs": stubs})
     problem, faults = make_judgeable(problem, shown)
     # An author would want to know. LeetCode's examples were cut from a page by another tool.
     if faults and not problem.from_leetcode:

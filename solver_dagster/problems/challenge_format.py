@@ -117,6 +117,7 @@ class Body(_Lenient, frozen=True):
     examples: Annotated[list[WrittenExample], Field(min_length=1, max_length=MAX_EXAMPLES)]
     # A signature cannot describe a design class, or say how a tree node is defined.
     rust_stub: str | None = None
+    stubs: dict[str, str] = {}
 
     @field_validator("constraints", mode="before")
     @classmethod

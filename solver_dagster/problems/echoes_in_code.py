@@ -2,10 +2,13 @@
 
 import io
 import tokenize
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import accumulate
 from typing import NamedTuple
 
+from tree_sitter import Node
+
+from solver_dagster.core import syntax
 from solver_dagster.problems.echoes import Echoes, Span, omitting
 
 _PLAIN_TEXT = r"""(?:(?![\\{}%"'])[\W\d_])*"""
@@ -36,6 +39,23 @@ def code_without_echoes(source: str, echoes: Echoes, find_prose: Callable[[str],
             source = omitting(source, words, across=_REST_OF_A_COMMENT_LINE)
         else:
             return source
+
+
+def prose_in_tree(
+    root: Node, source: str, comments: Collection[str], contents: Collection[str]
+) -> Prose:
+    """`comments` and `contents` are the grammar's types for comments and the insides of strings."""
+    prose, encoded = Prose([], []), source.encode()
+    read_to = start = 0
+    for node in syntax.walk(root):
+        is_comment = node.type in comments
+        if (is_comment or node.type in contents) and node.start_byte >= read_to:
+            start += len(encoded[read_to : node.start_byte].decode())
+            text = syntax.text(node)
+            spans = prose.comments if is_comment else prose.literals
+            spans.append(Span(start, start + len(text.rstrip("\r\n"))))
+            read_to, start = node.end_byte, start + len(text)
+    return prose
 
 
 def _prose_in_python(source: str) -> Prose:

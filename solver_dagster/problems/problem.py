@@ -40,6 +40,9 @@ class Problem(BaseModel, frozen=True):
     from_leetcode: bool = True
     statement: str = ""
     stub: str = ""
+    """Rust's, from which the interface is read."""
+    stubs: dict[str, str] = {}
+    """Those of the other languages, by LeetCode's names for them. They may be missing."""
     interface: Interface | None = None
     examples: tuple[Example, ...] = ()
     answer_rule: AnswerRule = AnswerRule()

@@ -51,7 +51,9 @@ def read_reply(data: dict[str, Any]) -> Problem:
     slug = question.title_slug
     url = leetcode_url(slug) if question.from_leetcode else None
     statement = read_statement(question.content or "", url)
-    stubs = [each.code for each in question.code_snippets or () if each.lang_slug == "rust"]
+    snippets = reversed(question.code_snippets or ())
+    stubs = {each.lang_slug: visible_text(each.code).strip() for each in snippets}
+    rust_stub = stubs.pop("rust", None)
     problem = Problem(
         id=problem_id(question.question_frontend_id, slug),
         number=question.question_frontend_id,
@@ -61,13 +63,14 @@ def read_reply(data: dict[str, Any]) -> Problem:
         url=url,
         from_leetcode=question.from_leetcode,
         statement=statement.markdown,
-        stub=visible_text(stubs[0]).strip() if stubs else "",
+        stub=rust_stub or "",
+        stubs=stubs,
         tags=tuple(_one_line(tag.name) for tag in question.topic_tags or ()),
         hints=None if question.hints is None else tuple(_hints(question.hints, url)),
     )
     if question.is_paid_only:
         unsupported = Unsupported(code="paid-only", detail="it is only for paid accounts")
-    elif not stubs:
+    elif rust_stub is None:
         unsupported = Unsupported(code="no-rust", detail="it has no Rust stub")
     else:
         return make_judgeable(problem, find_examples(statement.plain))[0]

@@ -65,8 +65,8 @@ def test_no_exam_is_paid_for_until_the_examples_pass(world, project, tmp_path):
     stub = solver("judge", env=world.env)
     assert (stub.status, "panicked at lib.rs:3:" in stub.stdout) == (1, True)
 
-    (tmp_path / "mine.py").write_text("class Solution:\n    def countLit(self, lamps):\n")
-    [python] = solver("judge", tmp_path / "mine.py", "--json", env=world.env).lines
+    (tmp_path / "mine.rs").write_text("class Solution:\n    def countLit(self, lamps):\n")
+    [python] = solver("judge", tmp_path / "mine.rs", "--json", env=world.env).lines
     assert (python["verdict"], world.requests) == ("compile_error", [])
     assert python["diagnostics"].startswith("It is not Rust: it looks like Python.")
 

@@ -39,6 +39,7 @@ GitHubRepo = Annotated[str, AfterValidator(_check_repo)]
 class RepositorySettings(Section):
     remote: RemoteAddress = LOCAL_REMOTE
     branch: BranchName | None = None
+    language: Choice[Literal["rust", "python", "cpp", "java"]] = "rust"
     delivery: Choice[Literal["push", "pull_request", "dry_run"]] = "push"
     publish_statement: bool = False
     timeout_seconds: float = Field(default=120, gt=0, le=3600)

@@ -1,9 +1,9 @@
 """The whole of `solver.toml`."""
 
 from datetime import date, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from solver_dagster.core.config.checks import (
     LEETCODE_RUST,
@@ -83,3 +83,11 @@ class Settings(Section):
     maintenance: MaintenanceSettings = MaintenanceSettings()
     jira: JiraSettings = JiraSettings()
     tickets: TicketSettings = TicketSettings()
+
+    @model_validator(mode="after")
+    def _sonar_can_scan(self) -> Self:
+        if self.sonar.configured and (language := self.repository.language) != "rust":
+            raise ValueError(
+                f"Sonar checks only Rust, and `language` is {language}; remove [sonar]"
+            )
+        return self

@@ -1,5 +1,6 @@
 """Replies that are read from files instead of asked of a model."""
 
+import glob
 import json
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,10 @@ def _read(stem: Path, fields: list[str]) -> str:
     if (whole := Path(f"{stem}.json")).is_file():
         return read_text(whole)
     files = {field: Path(f"{stem}{_SUFFIXES[field]}") for field in fields if field in _SUFFIXES}
+    if "source" in fields:  # A solution in any language but Rust.
+        written = sorted(stem.parent.glob(f"{glob.escape(stem.name)}.*"))
+        sources = (path for path in written if path.suffix not in (".md", ".rs"))
+        files = {"source": next(sources, Path(f"{stem}.<suffix>"))} | files
     found = {field: read_text(path) for field, path in files.items() if path.is_file()}
     if not found:
         places = " or ".join(map(str, [*list(files.values())[:1], whole]))

@@ -28,7 +28,8 @@ def render_header(language: Language, publication: Publication) -> str:
     quoted = wrap(idea, 96, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
     lines = [*quoted, *(short_line(fact) for fact in facts)]
     (begin, end), comment = _marks(language), language.repository.line_comment
-    return begin + "\n".join(f"{comment} {line}" for line in lines) + end
+    inert = map(language.repository.in_comment, lines)
+    return begin + "\n".join(f"{comment} {line}" for line in inert) + end
 
 
 def split_header(language: Language, source: str) -> tuple[dict[str, str], str]:

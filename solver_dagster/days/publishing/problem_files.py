@@ -31,7 +31,8 @@ def problem_files(
     files: dict[str, str] = {}
     if not snapshot.has_challenge(problem.id):
         with_body = statement or not problem.from_leetcode
-        files |= challenge_files(problem, publication.day or clock.today(), with_body=with_body)
+        day = publication.day or clock.today()
+        files |= challenge_files(problem, day, with_body=with_body, language=language.leetcode_slug)
     if publication.assessment is not None:
         files[layout.assessment_path(problem.id)] = layout.to_json(publication.assessment)
     module = render_header(language, publication) + publication.module

@@ -27,7 +27,7 @@ from solver_dagster.days.publishing.publication import (
 from solver_dagster.days.publishing.rechecks import Finding, describe_findings, recheck_changes
 from solver_dagster.days.publishing.snapshot import Snapshot
 from solver_dagster.languages.language import Language
-from solver_dagster.languages.registry import language_of
+from solver_dagster.languages.registry import every_language, language_of
 from solver_dagster.problems.echoes import Echoes
 from solver_dagster.problems.problem import Problem
 
@@ -296,7 +296,9 @@ class SolutionsRepository:
         if latest is None or latest.heads != heads:
             branch, head = self._git.main_branch(heads, self._settings.repository.branch)
             tree = latest.tree if latest and latest.head == head else self._git.tree(head)
-            self._latest = latest = Snapshot(self._language, self._git, heads, branch, tree)
+            latest = Snapshot(self._language, self._git, heads, branch, tree)
+            latest.require_its_language(every_language(self._settings))
+            self._latest = latest
         return latest
 
     def _deliver(self, plan: Callable[[Snapshot], Push | None]) -> Push | None:

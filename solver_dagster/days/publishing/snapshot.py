@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from solver_dagster.core.errors import BadInput
+from solver_dagster.core.errors import BadInput, ConfigError
 from solver_dagster.core.git.repository import GitRepository, Heads
 from solver_dagster.core.git.tree import Tree
 from solver_dagster.core.text import decode
@@ -48,6 +48,20 @@ class Snapshot:
 
     def read(self, path: str) -> str | None:
         return self.tree.read(path)
+
+    def require_its_language(self, languages: Iterable[Language]) -> None:
+        """Raises if the solutions that were published here are in another of these languages."""
+        for other in () if self.modules else languages:
+            if (ids := other.repository.module_ids(self.tree)) and any(
+                layout.evidence_path(name) in self.tree or name in self.progress.completed
+                for name in ids
+            ):
+                raise ConfigError(
+                    f"the solutions repository holds solutions in {other.title}, and cannot change "
+                    f'to {self.language.title}; set `language = "{other.name}"` under [repository] '
+                    f"(`solver init --language {other.name}`), or start another repository",
+                    reason="other_language",
+                )
 
     @cached_property
     def progress(self) -> ProgressFile:

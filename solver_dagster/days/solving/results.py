@@ -1,7 +1,7 @@
 """What solving a problem leaves behind. The ledger stores these as they are."""
 
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -10,8 +10,6 @@ from solver_dagster.days.solving.explanations import contradiction
 from solver_dagster.judge import library
 from solver_dagster.judge.results import Agreement, Counts, Judgement
 from solver_dagster.languages.gate import Gate
-
-GATE_NAMES = ("contract", "judge", "format", "tests", "clippy", "coverage", "snippet")
 
 Ending = Literal["accepted", "forbidden", "undecided", "disputed", "out_of_attempts"]
 SecondOpinion = Literal["upheld", "overruled", "neither", "unusable"]
@@ -90,14 +88,10 @@ class Verification(BaseModel, frozen=True):
     digest_version: int = 1
     notes: list[str] = []
 
-    @classmethod
-    def malformed(cls, message: str) -> Self:
-        """For a reply that holds no source at all."""
-        return cls(gates=in_order([Gate.failed("contract", message)]))
-
     @property
     def passed(self) -> bool:
-        return [gate.name for gate in self.gates if gate.status == "passed"] == list(GATE_NAMES)
+        passed = [gate.name for gate in self.gates if gate.status == "passed"]
+        return passed in (gate_names("clippy"), gate_names("lint"))
 
     @property
     def failed_gate(self) -> Gate | None:
@@ -110,10 +104,17 @@ class Verification(BaseModel, frozen=True):
         return "\n\n".join(f"{gate.name}: {gate.detail}" for gate in failed)
 
 
-def in_order(reached: Iterable[Gate]) -> list[Gate]:
+def gate_names(lint_gate: str) -> list[str]:
+    """In their order. The linter's gate is `clippy` in Rust, and `lint` in other languages."""
+    return ["contract", "judge", "format", "tests", lint_gate, "coverage", "snippet"]
+
+
+def in_order(reached: Iterable[Gate], lint_gate: str) -> list[Gate]:
     """All gates, with those that were not reached as skipped."""
     by_name = {gate.name: gate for gate in reached}
-    return [by_name.get(name) or Gate.skipped(name, "not reached") for name in GATE_NAMES]
+    return [
+        by_name.get(name) or Gate.skipped(name, "not reached") for name in gate_names(lint_gate)
+    ]
 
 
 class CheckedCandidate(BaseModel, frozen=True):

@@ -42,6 +42,11 @@ class SolutionReply(BaseModel):
     explanation: Explanation
 
 
+class SnippetReply(BaseModel):
+    source: str
+    explanation: Explanation
+
+
 class ExplanationReply(BaseModel):
     explanation: Explanation
 
@@ -81,21 +86,24 @@ class Solver:
         number = len(attempts) + 1
         logger.info("Attempt %d: asking for %s", number, "a repair" if attempts else "a solution")
         last = attempts[-1].verification if attempts else None
+        language = self._verifier.judge.language
+        schema = SnippetReply if language.source_field == "source" else SolutionReply
         reply = self._asker.ask(
             f"attempt-{number}",
             "solution",
-            SolutionReply,
+            schema,
+            language=language,
             instructions=self._verifier.gates.instructions,
             rejected=last,
             diagnostics=settled_diagnostics(last.judgement, last.diagnostics) if last else "",
             counterexamples=list(filter(_is_worth_showing, self._counterexamples)),
         )
         try:
-            parsed = reply.parse(SolutionReply)
+            parsed = reply.parse(schema).model_dump()
         except MalformedReply as error:
             return Candidate(malformed=str(error), author=Author.of(reply))
-        code = self._verifier.judge.language.code
-        source, explanation = code.as_meant(parsed.rust_source), parsed.explanation
+        code = language.code
+        source, explanation = code.as_meant(parsed[language.source_field]), parsed["explanation"]
         if attempts:
             earlier = [
                 (made.candidate.explanation, made.candidate.source)
@@ -135,7 +143,7 @@ class Solver:
     def _verify(self, number: int, candidate: Candidate) -> CheckedCandidate:
         logger.info("Attempt %d: judging and checking", number)
         if candidate.malformed:
-            verification = Verification.malformed(candidate.malformed)
+            verification = self._verifier.malformed(candidate.malformed)
         else:
             suite = self._witnesses.suite(number) if self._witnesses else None
             verification = self._verifier.verify(

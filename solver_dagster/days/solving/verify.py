@@ -78,18 +78,31 @@ class Verifier:
         """A person's source may be a plain snippet, without LeetCode's types."""
         source = plain(source)
         if len(source) > MAX_SOURCE_CHARACTERS:
-            return Verification.malformed(
+            return self.malformed(
                 f"The source is longer than {MAX_SOURCE_CHARACTERS:,} characters. Shorten it."
             )
         try:
             return self._verify(_Task(problem, suite, earlier, by_person), source)
         except TooSlowToParse as error:
-            return Verification.malformed(str(error))
+            return self.malformed(str(error))
+
+    def malformed(self, message: str) -> Verification:
+        """For a reply that holds no source that can be read."""
+        return self._broken_contract("", [message])
+
+    def _broken_contract(
+        self, source: str, faults: list[str], forbidden: bool = False
+    ) -> Verification:
+        gates = self._in_order([Gate.failed("contract", "\n".join(faults))])
+        return Verification(gates=gates, forbidden=forbidden, shown_source=source)
+
+    def _in_order(self, reached: list[Gate]) -> list[Gate]:
+        return in_order(reached, self.gates.lint_gate)
 
     def _verify(self, task: _Task, source: str) -> Verification:
         gates, problem = self.gates, task.problem
         if forbidden := gates.forbidden(problem, source):
-            return _broken_contract(source, forbidden, forbidden=True)
+            return self._broken_contract(source, forbidden, forbidden=True)
         source = gates.cleaned(problem, source)
         if not self._may_repeat_statement:
             source = self._code.without_echoes(source, Echoes(problem))
@@ -112,9 +125,11 @@ class Verifier:
             judgement = self.judge.judge(task.problem, source, compiler=self.gates.compiler)
             if judgement.verdict == "compile_error":
                 gates = [Gate.skipped("contract", "it does not compile"), _judge_gate(judgement)]
-                return Verification(gates=in_order(gates), judgement=judgement, shown_source=source)
+                return Verification(
+                    gates=self._in_order(gates), judgement=judgement, shown_source=source
+                )
         broken = self.gates.broken_terms(task.problem, source)
-        return _broken_contract(source, unlisted + broken) if unlisted or broken else None
+        return self._broken_contract(source, unlisted + broken) if unlisted or broken else None
 
     def _run_gates(self, task: _Task, source: str) -> tuple[Verification, Sequence[str]]:
         """The results of the gates after the contract, and the names of the tests that failed."""
@@ -164,7 +179,7 @@ class Verifier:
     def _up_to_the_judge(self, task: _Task, judged: _Judged) -> Verification:
         module, judgement = judged.tidied.module, judged.judgement
         return Verification(
-            gates=in_order([_CONTRACT_KEPT, _judge_gate(judgement)]),
+            gates=self._in_order([_CONTRACT_KEPT, _judge_gate(judgement)]),
             forbidden=judgement.verdict == "forbidden",
             judgement=judgement,
             module=module,
@@ -187,7 +202,7 @@ class Verifier:
         if coverage:
             gates.append(coverage.gate(self._min_coverage))
             results |= {"coverage": coverage.percent, "lcov": coverage.lcov()}
-        return verification.model_copy(update={"gates": in_order(gates), **results})
+        return verification.model_copy(update={"gates": self._in_order(gates), **results})
 
     def _without_wrong_tests(
         self, task: _Task, failed: Verification, failing: Sequence[str]
@@ -233,11 +248,6 @@ class Verifier:
         spread = small[:: len(small) // _TESTS_FROM_THE_EXAM + 1]
         again = replace(task, earlier=[*task.earlier, *spread])
         return self._run_gates(again, thin.shown_source)[0]
-
-
-def _broken_contract(source: str, faults: list[str], forbidden: bool = False) -> Verification:
-    gates = in_order([Gate.failed("contract", "\n".join(faults))])
-    return Verification(gates=gates, forbidden=forbidden, shown_source=source)
 
 
 def _judge_gate(judgement: Judgement) -> Gate:

@@ -22,8 +22,8 @@ _GATES_OF_AN_ATTEMPT = {
         "The product's own driver found no fault on the examples or the exam's inputs.",
     ),
     "local_checks": (
-        ["format", "tests", "clippy", "coverage", "snippet"],
-        "rustfmt, the unit tests, Clippy, line coverage, and the snippet for LeetCode.",
+        ["format", "tests", "clippy", "lint", "coverage", "snippet"],
+        "The formatter, the tests, the linter, line coverage, and the snippet for LeetCode.",
     ),
 }
 

@@ -14,8 +14,8 @@ from solver_dagster.languages.rust.gates.module import without_product_tests
 from solver_dagster.languages.rust.gates.tidying import PRODUCT_TESTS, product_tests
 from solver_dagster.languages.rust.items import Item, without_tests
 from solver_dagster.languages.rust.prelude import provided_items
-from solver_dagster.problems.echoes import Echoes, Span
-from solver_dagster.problems.echoes_in_code import Prose, code_without_echoes
+from solver_dagster.problems.echoes import Echoes
+from solver_dagster.problems.echoes_in_code import Prose, code_without_echoes, prose_in_tree
 from solver_dagster.problems.problem import Problem
 
 _FUNCTION = re.compile(r"\bfn\s+(r#)?\w+\s*[(<]|^[ \t]*impl\b", re.MULTILINE)
@@ -86,14 +86,5 @@ def _is_solution(source: str) -> bool:
 
 
 def _prose(source: str) -> Prose:
-    prose, encoded = Prose([], []), source.encode()
-    read_to = start = 0
-    for node in syntax.walk(grammar.parse(source)):
-        is_comment = node.type in ("line_comment", "block_comment")
-        if (is_comment or node.type == "string_content") and node.start_byte >= read_to:
-            start += len(encoded[read_to : node.start_byte].decode())
-            text = syntax.text(node)
-            spans = prose.comments if is_comment else prose.literals
-            spans.append(Span(start, start + len(text.rstrip("\r\n"))))
-            read_to, start = node.end_byte, start + len(text)
-    return prose
+    comments = ("line_comment", "block_comment")
+    return prose_in_tree(grammar.parse(source), source, comments, ("string_content",))

@@ -1,11 +1,7 @@
 """Rust, as the rest of the product sees it."""
 
-from pathlib import Path
-
-from solver_dagster.core.config.checks import SonarSettings
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.sandbox import Sandbox
-from solver_dagster.languages.gate import Gate
 from solver_dagster.languages.language import Gates, Language, Reader
 from solver_dagster.languages.rust.code import RustCode
 from solver_dagster.languages.rust.compiler import RustCompiler
@@ -15,12 +11,16 @@ from solver_dagster.languages.rust.gates.gates import RustGates
 from solver_dagster.languages.rust.project import CargoProject
 from solver_dagster.languages.rust.repository import CrateFiles, rules_of
 from solver_dagster.languages.rust.toolchain import Toolchain
+from solver_dagster.problems.problem import Problem
 
 
 class Rust(Language):
     name = "rust"
     title = "Rust"
     suffix = ".rs"
+    leetcode_slug = "rust"
+    source_field = "rust_source"
+    time_factor = 1
     test_command = "cargo test"
     install_commands = (
         "rustup toolchain install stable --profile default --component llvm-tools",
@@ -34,6 +34,10 @@ class Rust(Language):
         self.compiler = RustCompiler(self.sandbox)
         self.repository = CrateFiles()
         self.project = CargoProject(self.sandbox)
+        self.sonar = _Sonar()
+
+    def stub(self, problem: Problem) -> str:
+        return problem.stub
 
     def check_tools(self) -> str:
         toolchain = Toolchain.find(self.sandbox)
@@ -44,16 +48,7 @@ class Rust(Language):
     def gates(self, read: Reader) -> Gates:
         return RustGates(self.sandbox, rules_of(read), self._quality, self._rust_version)
 
-    def sonar_gate(
-        self,
-        settings: SonarSettings,
-        project: Path,
-        module_path: str,
-        lcov: str,
-        lint_report: str,
-        header_lines: int,
-    ) -> Gate:
-        return sonar.run_gate(settings, project, module_path, lcov, lint_report, header_lines)
 
-    def sonar_status(self, settings: SonarSettings) -> str:
-        return sonar.latest_status(settings)
+class _Sonar:
+    gate = staticmethod(sonar.run_gate)
+    status = staticmethod(sonar.latest_status)

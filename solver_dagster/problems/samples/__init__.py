@@ -1,9 +1,9 @@
 """Problems written for this project, for the demo, the benchmarks and the tests.
 
 Statements, solutions and exams are all model-written. Each folder holds one problem:
-`statement.html`, `stub.rs`, a right `solution.rs`, an `exam.py`, and `reply.json`, which is the
-problem as a saved GraphQL reply. After editing a statement or a stub, copy it into the reply with
-`python -m solver_dagster.problems.samples`.
+`statement.html`, `stub.rs`, a right `solution` in each language, an `exam.py`, and `reply.json`,
+which is the problem as a saved GraphQL reply. After editing a statement or a stub, copy it into the
+reply with `python -m solver_dagster.problems.samples`.
 """
 
 import json
@@ -35,8 +35,8 @@ def problem(name: str) -> Problem:
     return read_reply(reply(name))
 
 
-def solution(name: str) -> str:
-    return _read(name, "solution.rs")
+def solution(name: str, suffix: str = ".rs") -> str:
+    return _read(name, f"solution{suffix}")
 
 
 def exam(name: str) -> str:

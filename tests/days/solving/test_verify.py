@@ -6,7 +6,7 @@ import pytest
 
 from solver_dagster.core.config.checks import JudgeSettings, QualitySettings
 from solver_dagster.days.solving.digest import digest
-from solver_dagster.days.solving.results import GATE_NAMES, Verification
+from solver_dagster.days.solving.results import Verification, gate_names
 from solver_dagster.days.solving.verify import Verifier
 from solver_dagster.judge.judge import Judge
 from solver_dagster.judge.results import Counterexample
@@ -80,7 +80,7 @@ def test_a_right_solution_passes_on_its_final_bytes(verify, judge):
     earlier = Counterexample(args=[[9, 1, 2]], expected=2, got=0, kind="tiny")
     verification = verify(RIGHT.replace(START, "let  mut downhill=(0);"), earlier=[earlier])
     assert [(gate.name, gate.status) for gate in verification.gates] == [
-        (name, "passed") for name in GATE_NAMES
+        (name, "passed") for name in gate_names("clippy")
     ]
     assert verification.shown_source == RIGHT
     assert "fn counterexample_1" in verification.module

@@ -35,6 +35,8 @@ _FINGERPRINTED = ("edition", "lint_flags", "crate_attributes", "rustfmt_toml", "
 
 
 class RustGates(Gates):
+    lint_gate = "clippy"
+
     def __init__(
         self, sandbox: Sandbox, rules: CrateRules, quality: QualitySettings, rust_version: str
     ) -> None:

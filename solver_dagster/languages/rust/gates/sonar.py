@@ -70,7 +70,7 @@ def run_gate(
     clippy_report: str,
     header_lines: int,
 ) -> Gate:
-    """See `Language.sonar_gate`."""
+    """See `Sonar.gate`."""
     if not settings.configured:
         return Gate.skipped("sonar", "Sonar is not configured")
     token = _token()
