@@ -119,13 +119,13 @@ class PracticeSession:
         if judgement.counterexample is None or not self.language.code.may_print(source):
             return ""
         args = judgement.counterexample.args
-        return self._examiner.judge.run_once(self.problem, source, args).prints
+        return self._language_judge.run_once(self.problem, source, args).prints
 
     def run_input(self, source: str, args: list[Any]) -> InputResult:
         """The model is not asked: the reference is that of an exam which there is already."""
         if why := why_not_code(self.language, source):
             return InputResult(args=args, verdict="compile_error", diagnostics=why)
-        judge = self._examiner.judge
+        judge = self._language_judge
         run = judge.run_once(self.problem, source, args)
         result = InputResult(args=args, verdict=None, got=run.answer, prints=run.prints)
         if run.stop:
@@ -145,6 +145,11 @@ class PracticeSession:
             return replace(result, verdict="accepted")
         is_decided = self._suite.has_check or not self.problem.answer_rule.several_answers
         return replace(result, verdict="wrong_answer") if is_decided else result
+
+    @property
+    def _language_judge(self) -> Judge:
+        """`language` may change from one file to the next, while the exam stays."""
+        return replace(self._examiner.judge, language=self.language)
 
     @property
     def has_exam(self) -> bool:
@@ -171,7 +176,7 @@ class PracticeSession:
     def _judge(self, source: str, before_asking: Notice, **options: Any) -> Judgement:
         if why := why_not_code(self.language, source):
             return Judgement(verdict="compile_error", failed_on="source", diagnostics=why)
-        judge = self._examiner.judge
+        judge = self._language_judge
         judgement = judge.judge(self.problem, source, self._suite, **options)
         if self._suite or not judgement.passed:
             return judgement
