@@ -20,7 +20,7 @@ import tomlkit
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.host.instance import open_instance
 
 MANIFESTS = 1000

@@ -31,7 +31,7 @@ from dagster._scheduler.scheduler import launch_scheduled_runs
 from sqlalchemy import Engine, event
 
 from solver_dagster.core import clock
-from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.names import LOCATION
 from solver_dagster.defs.ownership import databases, home
 from solver_dagster.host.instance import open_instance
 from solver_dagster.host.pruning import prune_and_back_up

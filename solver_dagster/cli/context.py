@@ -32,7 +32,7 @@ def optional_workspace(context: typer.Context) -> Workspace:
 
 def launcher(workspace: Workspace) -> "Launcher":
     """A context manager. Importing Dagster takes a second, so only commands that run work do."""
-    from solver_dagster.definitions import build_definitions
+    from solver_dagster.defs.pipeline import build_definitions
     from solver_dagster.host.launch import Launcher
 
     return Launcher(workspace, build_definitions(workspace))

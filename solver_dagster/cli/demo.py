@@ -27,6 +27,7 @@ def demo(
 ) -> None:
     """Run a week of bundled problems with replayed replies, in DIR (by default, ./demo)."""
     with showing_progress(len(WEEK)) as advance:
+        from solver_dagster.defs.ownership import Ours
         from solver_dagster.defs.pages.definitions import write_pages
         from solver_dagster.demo.reconciliation import reconcile
 
@@ -39,7 +40,7 @@ def demo(
                 advance()
             say()
             reconcile(workspace, runner.dagster, say)
-            write_pages(runner.dagster.instance, workspace)
+            write_pages(Ours(runner.dagster.instance, workspace))
     say()
     print_calendar(open_overview(workspace, warn))
     _print_next_steps(workspace)
@@ -55,7 +56,7 @@ def _run(runner: DayRunner, day: date, scripted: DemoDay) -> None:
 
 def _print_next_steps(workspace: Workspace) -> None:
     """Prints whole paths, since `make` has another PATH and folder than the user's shell."""
-    from solver_dagster.defs.markdown import STATUS_PATH
+    from solver_dagster.defs.names import STATUS_PATH
 
     script, start = Path(sys.executable).with_name("solver"), workspace.settings.schedule.start
     program = [str(script)] if script.exists() else [sys.executable, "-m", "solver_dagster"]

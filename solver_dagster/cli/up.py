@@ -24,7 +24,7 @@ def up(
     ] = None,
 ) -> None:
     """Run the schedule and the sensors, and serve Dagster's UI on 127.0.0.1."""
-    from solver_dagster.defs.markdown import STATUS_PATH
+    from solver_dagster.defs.names import STATUS_PATH
     from solver_dagster.host.serve import serve
 
     workspace = open_workspace(context)

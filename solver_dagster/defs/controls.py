@@ -1,6 +1,6 @@
 """The jobs through which a person answers, approves, pauses, resumes and asks for a dry run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import dagster as dg
@@ -26,6 +26,7 @@ from solver_dagster.defs.pages.definitions import write_pages
 from solver_dagster.defs.pages.routines import run_account
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import intent_of, running_work, tag_outcome
+from solver_dagster.defs.site import Site
 
 Context = dg.OpExecutionContext
 
@@ -53,16 +54,16 @@ class DryRunConfig(dg.Config):
     day: str = Field(default="today", description="As 2026-12-25, in UTC.")
 
 
-@dg.op(out=dg.Out(dg.Nothing))
 def give_answer(context: Context, config: AnswerConfig, workspace: WorkspaceResource) -> None:
+    """Answers the item of `waiting_on_you` with this id, or corrects an answer not yet used."""
     with _updating_pages(context, workspace) as opened:
         item = inbox.answer(Ledger.open(opened), config.id, config.text, DUTIES)
         context.log.info(f"Stored for item {item.id}: {item.answer}")
         context.add_output_metadata({"question": item.question, "stored": item.answer})
 
 
-@dg.op(out=dg.Out(dg.Nothing))
 def approve_changes(context: Context, config: ApproveConfig, workspace: WorkspaceResource) -> None:
+    """Applies a duty's changes that wait for approval, unless its folder has changed since."""
     with _updating_pages(context, workspace) as opened:
         duty = read_duty(opened, config.id)
         history = History(Ledger.open(opened), duty.work)
@@ -70,26 +71,26 @@ def approve_changes(context: Context, config: ApproveConfig, workspace: Workspac
         context.add_output_metadata(run_account(opened, history, run))
 
 
-@dg.op(out=dg.Out(dg.Nothing))
 def reject_changes(context: Context, config: RejectConfig, workspace: WorkspaceResource) -> None:
+    """Drops a duty's changes that wait for approval."""
     with _updating_pages(context, workspace) as opened:
         history = History(Ledger.open(opened), WorkKey(DUTY, config.id))
         run = approval.reject(DutyChanges(opened, history), config.run, config.because)
         context.log.info(f"Run {run.number} is rejected, and the folder is as it was.")
 
 
-@dg.op(out=dg.Out(dg.Nothing))
 def pause_work(context: Context, config: PauseConfig, workspace: WorkspaceResource) -> None:
+    """Stops everything, one duty or one scheduled task from starting by itself."""
     _switch(context, config, workspace, paused=True)
 
 
-@dg.op(out=dg.Out(dg.Nothing))
 def resume_work(context: Context, config: PauseConfig, workspace: WorkspaceResource) -> None:
+    """Lets everything, one duty or one scheduled task start by itself again."""
     _switch(context, config, workspace, paused=False)
 
 
-@dg.op(out=dg.Out(dg.Nothing))
 def verify_day(context: Context, config: DryRunConfig, workspace: WorkspaceResource) -> None:
+    """Solves and verifies a day, by default today, and leaves the remote untouched."""
     with _updating_pages(context, workspace) as opened:
         check_in_range(opened.settings.schedule, wanted := parse_day(config.day))
         intent = intent_of(context.instance, context.run, if_due=False)
@@ -100,47 +101,21 @@ def verify_day(context: Context, config: DryRunConfig, workspace: WorkspaceResou
         tag_outcome(
             context.instance, context.run.run_id, outcome=record.outcome, reason=record.reason
         )
-        context.add_output_metadata(day_page(day.services.ledger, record, starts_by_itself=False))
+        names = workspace.names.seen_from(context)
+        page = day_page(names, day.services.ledger, record, starts_by_itself=False)
+        context.add_output_metadata(page)
 
 
-@dg.job
-def answer() -> None:
-    """Answers the item of `waiting_on_you` with this id, or corrects an answer not yet used."""
-    give_answer()
-
-
-@dg.job
-def approve() -> None:
-    """Applies a duty's changes that wait for approval, unless its folder has changed since."""
-    approve_changes()
-
-
-@dg.job
-def reject() -> None:
-    """Drops a duty's changes that wait for approval."""
-    reject_changes()
-
-
-@dg.job
-def pause() -> None:
-    """Stops everything, one duty or one scheduled task from starting by itself."""
-    pause_work()
-
-
-@dg.job
-def resume() -> None:
-    """Lets everything, one duty or one scheduled task start by itself again."""
-    resume_work()
-
-
-@dg.job
-def dry_run() -> None:
-    """Solves and verifies a day, by default today, and leaves the remote untouched."""
-    verify_day()
-
-
-def build(_workspace: Workspace) -> dg.Definitions:
-    return dg.Definitions(jobs=[answer, approve, reject, pause, resume, dry_run])
+def build(site: Site) -> dg.Definitions:
+    steps: dict[str, Callable[..., None]] = {
+        "answer": give_answer,
+        "approve": approve_changes,
+        "reject": reject_changes,
+        "pause": pause_work,
+        "resume": resume_work,
+        "dry_run": verify_day,
+    }
+    return dg.Definitions(jobs=[site.job(name, step) for name, step in steps.items()])
 
 
 def _switch(
@@ -159,5 +134,5 @@ def _switch(
 def _updating_pages(context: Context, workspace: WorkspaceResource) -> Iterator[Workspace]:
     """Rewrites the pages afterwards, as the person will look before the sensor's next tick."""
     with running_work(context):
-        yield (opened := workspace.open())
-        write_pages(context.instance, opened)
+        yield (ours := workspace.ours(context)).workspace
+        write_pages(ours)

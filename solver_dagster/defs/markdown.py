@@ -1,45 +1,21 @@
-"""Links within Dagster's UI, and Markdown in the sizes that it shows with no click."""
+"""Markdown in the sizes that Dagster's UI shows with no click."""
 
-import json
 import re
 from collections.abc import Iterable
 from textwrap import fill
 from typing import Any
-from urllib.parse import quote
 
 import dagster as dg
 
 from solver_dagster.core.config.secrets import redact
-from solver_dagster.core.markdown import block, inline, prose
+from solver_dagster.core.markdown import block, prose
 from solver_dagster.core.markdown import code as fence
 from solver_dagster.core.text import visible
-
-LOCATION = "solver_dagster.definitions"
-STATUS_PATH = "/assets/status?view=events"
 
 Metadata = dict[str, Any]
 
 _SHOWN_INLINE = 999  # Dagster puts longer Markdown behind a link.
 _COLUMNS = 56  # What the narrowest panel shows of a fenced block, at 1280 px.
-
-
-def page_link(label: str, asset: str, partition: str | None = None) -> str:
-    view = "partitions" if partition is not None else "events"
-    chosen = f"&partition={quote(partition, safe='')}" if partition else ""
-    return f"[{inline(label)}](/assets/{asset}?view={view}{chosen})"
-
-
-def job_link(label: str, job: str, query: str = "") -> str:
-    return f"[{inline(label)}](/locations/{LOCATION}/jobs/{job}{query})"
-
-
-def launch_link(label: str, job: str, op: str, rest: str = "", **config: str | int) -> str:
-    """Opens the launchpad with this config filled in. `rest` is further lines of its YAML."""
-    lines = "".join(
-        f"   {key}: {json.dumps(it, ensure_ascii=False)}\n" for key, it in config.items()
-    )
-    text = f"ops:\n {op}:\n  config:\n{lines}{rest}" if config else "{}"
-    return job_link(label, job, f"/playground/setup?config={quote(text, safe=':')}")
 
 
 def entries(label: str, paragraphs: Iterable[str], joint: str = "\n\n") -> Metadata:

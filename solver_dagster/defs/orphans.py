@@ -1,17 +1,23 @@
-"""Runs whose process died. Dagster would show them as running, and count them, for hours."""
+"""Runs whose process died or hangs. Dagster would count them as running for hours."""
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import UTC, timedelta
 
 import dagster as dg
+import psutil
 
+from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.leases import Process
 from solver_dagster.defs.ownership import PROCESS_TAG, Ours
+from solver_dagster.defs.runs import OVERDUE_TAG
 
 LEASE_TAG = ".dagster/solver_lease"  # The prefix hides it in the UI.
+
+LONGEST_START, LONGEST_RUN = timedelta(minutes=30), timedelta(hours=2)
 
 _RUNNING = [
     dg.DagsterRunStatus.NOT_STARTED,
@@ -25,6 +31,17 @@ def process_tags() -> dict[str, str]:
     return {PROCESS_TAG: json.dumps(Process.current())}
 
 
+def worker_tags(instance: dg.DagsterInstance, run: dg.DagsterRun) -> dict[str, str]:
+    """Names the process that started the run. A step's own process may end long before the run."""
+    events = dg.DagsterEventType
+    if not instance.all_logs(run.run_id, of_type=events.STEP_WORKER_STARTING):
+        return process_tags()
+    starts = instance.all_logs(run.run_id, of_type=events.RUN_START)
+    pids = {entry.get_dagster_event().pid for entry in starts} - {1}  # Every container has a 1.
+    worker = next((it for it in psutil.Process().parents() if it.pid in pids), None)
+    return {PROCESS_TAG: json.dumps(Process.of(worker))} if worker else {}
+
+
 @contextmanager
 def showing_life(workspace: Workspace, run_id: str) -> Iterator[dict[str, str]]:
     """Other machines cannot see this process, but they see its lease. Yields the run's tags."""
@@ -35,15 +52,33 @@ def showing_life(workspace: Workspace, run_id: str) -> Iterator[dict[str, str]]:
         yield {LEASE_TAG: run_id}
 
 
-def fail_orphans(instance: dg.DagsterInstance, workspace: Workspace) -> list[dg.DagsterRun]:
-    ours = Ours(instance, workspace)
+def fail_orphans(ours: Ours) -> list[dg.DagsterRun]:
     running = ours.runs(dg.RunsFilter(statuses=_RUNNING))
-    gone = [run.run_id for run in running if _has_lost_its_process(run, workspace)]
+    gone = [run.run_id for run in running if _has_lost_its_process(run, ours.workspace)]
     # Asked again, since a run that has just ended has no process either.
     orphans = ours.runs(dg.RunsFilter(gone, statuses=_RUNNING)) if gone else []
     for run in orphans:
-        instance.report_run_failed(run, "The run's process died.")
+        ours.instance.report_run_failed(run, "The run's process died.")
     return orphans
+
+
+def end_overdue_runs(ours: Ours) -> None:
+    """Hold our runs to the times that `solver up` allows, where a host sets no limits."""
+    instance, now = ours.instance, clock.now()
+    if instance.run_monitoring_enabled and instance.run_monitoring_max_runtime_seconds:
+        return
+    for record in list(ours.records(dg.RunsFilter(statuses=_RUNNING))):
+        run = record.dagster_run
+        if record.start_time is None:
+            is_overdue = record.update_timestamp.replace(tzinfo=UTC) + LONGEST_START < now
+        else:
+            is_overdue = record.start_time + LONGEST_RUN.total_seconds() < now.timestamp()
+        is_shared = not ours.day_assets.issuperset(run.asset_selection or ())
+        if is_overdue and not is_shared:
+            instance.add_run_tags(run.run_id, {OVERDUE_TAG: run.run_id})
+            with suppress(Exception):  # A launcher may no longer reach the run's machine.
+                instance.run_launcher.terminate(run.run_id)
+            instance.report_run_failed(run, "The run took too long, so it was stopped.")
 
 
 def _has_lost_its_process(run: dg.DagsterRun, workspace: Workspace) -> bool:

@@ -1,7 +1,8 @@
 """Which of the things in a Dagster instance are this workspace's. Others may share its storage.
 
 Names do not tell: another location may have a job `daily`, and another workspace has all our
-names. So what a workspace stores there bears its mark.
+names. So what a workspace stores there bears its mark. Only in a host's deployment, which starts
+runs without that mark, does a name within our own code location tell.
 """
 
 import os
@@ -18,11 +19,18 @@ from filelock import FileLock
 from solver_dagster.core.config.files import replace_file
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger, WorkKey
-from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.names import LOCATION, PLAIN, Names
 
 MARK_PREFIX = "solver-"
 # The prefix hides these tags in the UI.
 WORKSPACE_TAG, PROCESS_TAG = ".dagster/solver_workspace", ".dagster/solver_process"
+
+PARTITION_TAG, SENSOR_TAG = "dagster/partition", "dagster/sensor_name"
+INSTANCE_MODULE = "solver_dagster.host.instance"
+DAY_ASSETS = (
+    *("problem", "difficulty_assessment", "exam"),
+    *("candidate_solution", "verification_report", "published_commit"),
+)
 
 AssetEvent = dg.AssetMaterialization | dg.AssetObservation | dg.AssetCheckEvaluation
 
@@ -52,12 +60,28 @@ def workspace_tags(workspace: Workspace) -> dict[str, str]:
     return {WORKSPACE_TAG: mark_of(workspace)}
 
 
+def job_tags(names: Names) -> dict[str, str]:
+    """What our jobs put on their runs, whoever launches them. It needs no workspace on the disk."""
+    return {"solver/pipeline": "/".join(names.prefix) or "solver"}
+
+
 class Ours:
     """This workspace's part of an instance. Runs are listed only through this class."""
 
-    def __init__(self, instance: dg.DagsterInstance, workspace: Workspace) -> None:
+    def __init__(
+        self, instance: dg.DagsterInstance, workspace: Workspace, names: Names = PLAIN
+    ) -> None:
         self.instance = instance
         self.workspace = workspace
+        self.names = names
+
+    @cached_property
+    def is_guest(self) -> bool:
+        """Whether the instance is a host's, and not the one that `solver` opens and looks after."""
+        if not self.instance.is_persistent:
+            return True
+        custom = self.instance.get_ref().custom_instance_class_data
+        return custom is None or custom.module_name != INSTANCE_MODULE
 
     @cached_property
     def mark(self) -> str:
@@ -85,11 +109,20 @@ class Ours:
     def cursors(self) -> "Cursors":
         return Cursors(self.instance, "" if self.is_own_storage else f"{self.mark}/")
 
+    @property
+    def day_assets(self) -> set[dg.AssetKey]:
+        return set(map(self.names.asset, DAY_ASSETS))
+
     def has_run(self, run: dg.DagsterRun) -> bool:
         """A run with no mark is ours only if no other workspace can have started it."""
+        origin = run.remote_job_origin
+        is_here = self.is_guest and origin and origin.location_name == self.names.location
+        if is_here and not self.day_assets.isdisjoint(run.asset_selection or ()):
+            return True  # One run of a backfill may serve several workspaces.
         if WORKSPACE_TAG in run.tags:
             return run.tags[WORKSPACE_TAG].startswith(self.marks)
-        origin = run.remote_job_origin
+        if is_here:
+            return job_tags(self.names).items() <= run.tags.items()
         if not origin or origin.location_name != LOCATION:
             return self.is_own_storage and PROCESS_TAG in run.tags
         loaded = origin.repository_origin.code_location_origin.get_display_metadata()

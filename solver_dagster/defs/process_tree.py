@@ -1,5 +1,6 @@
 """The processes under `solver up`, which are Dagster's code server and its runs, end with it."""
 
+import gc
 import json
 import os
 import signal
@@ -22,10 +23,13 @@ def parent_variables() -> dict[str, str]:
 
 
 @cache
-def end_with_solver_up() -> None:
+def join_solver_up() -> None:
     """Called by each process that loads the definitions. It does nothing outside `solver up`."""
     if PARENT_VARIABLE not in os.environ:
         return
+    # Each run is a process, and its imports live as long as it does. Searching them for garbage, as
+    # Python does again on exit, would add about a second to every one.
+    gc.freeze()
     parent = Process(*json.loads(os.environ[PARENT_VARIABLE]))
 
     def follow() -> None:

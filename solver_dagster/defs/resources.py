@@ -1,16 +1,17 @@
-"""Resources that every concept shares."""
+"""The resource that every concept shares."""
 
 from contextlib import suppress
-from typing import TypedDict
 
 import dagster as dg
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.defs.orphans import process_tags
-from solver_dagster.defs.ownership import WORKSPACE_TAG, workspace_tags
+from solver_dagster.defs.names import AnyContext, Names
+from solver_dagster.defs.orphans import worker_tags
+from solver_dagster.defs.ownership import WORKSPACE_TAG, Ours, workspace_tags
 
 _OUTCOME_TAGS = {"solver/outcome", "solver/reason", "solver/until"}
+_BEGUN_TAG = ".dagster/solver_begun"  # The prefix hides it in the UI.
 
 
 class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
@@ -18,31 +19,24 @@ class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
 
     # Not config, which the UI would copy into a run that another machine may execute.
     root: dg.ResourceDependency[str]
+    names: dg.ResourceDependency[Names]
 
     def setup_for_execution(self, context: dg.InitResourceContext) -> None:
-        if context.instance and context.run:
+        instance, run = context.instance, context.run
+        # A host's executor may set this up again for each step.
+        if instance and run and run.tags.get(_BEGUN_TAG) != run.run_id:
             # A re-execution inherits its parent's tags, and these are about the parent.
-            stale = dict.fromkeys(_OUTCOME_TAGS & context.run.tags.keys(), "")
-            tags = stale | process_tags()
-            if WORKSPACE_TAG not in context.run.tags:  # As when `dagster dev` has launched it.
+            stale = dict.fromkeys(_OUTCOME_TAGS & run.tags.keys(), "")
+            tags = stale | worker_tags(instance, run) | {_BEGUN_TAG: run.run_id}
+            if WORKSPACE_TAG not in run.tags:  # As when a stock Dagster has launched it.
                 with suppress(SolverError):  # The step reports it.
                     tags |= workspace_tags(self.open())
-            context.instance.add_run_tags(context.run.run_id, tags)
+            instance.add_run_tags(run.run_id, tags)
 
     def open(self) -> Workspace:
         """Reads the settings afresh, so that an edit needs no restart."""
         return Workspace.at(self.root)
 
-
-class SensorOptions(TypedDict):
-    minimum_interval_seconds: int
-    default_status: dg.DefaultSensorStatus
-
-
-def sensor_options(workspace: Workspace, *, configured: bool = True) -> SensorOptions:
-    """Nothing starts by itself in a folder that has no `solver.toml`, such as the checkout."""
-    status = dg.DefaultSensorStatus
-    return SensorOptions(
-        minimum_interval_seconds=workspace.settings.schedule.sensor_seconds,
-        default_status=status.RUNNING if configured and workspace.exists else status.STOPPED,
-    )
+    def ours(self, context: AnyContext) -> Ours:
+        """The workspace, opened, with its part of the instance that runs this step or sensor."""
+        return Ours(context.instance, self.open(), self.names.seen_from(context))

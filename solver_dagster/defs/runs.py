@@ -16,7 +16,8 @@ from solver_dagster.core.text import short_line
 from solver_dagster.core.work.state import Intent, Interruption, NotDue, cause_of
 
 SHUTDOWN_TAG = "solver/shutdown"
-_WAIT_TAG = ".dagster/solver_wait"  # The prefix hides it in the UI.
+# The prefix hides these tags in the UI.
+OVERDUE_TAG, _WAIT_TAG = ".dagster/solver_overdue", ".dagster/solver_wait"
 
 Context = dg.OpExecutionContext | dg.AssetExecutionContext
 
@@ -69,7 +70,8 @@ def why_stopped(instance: dg.DagsterInstance, run_id: str, by_itself: bool = Tru
     if SHUTDOWN_TAG in run.tags and run.parent_run_id is None:  # A re-execution inherits tags.
         return "shutdown"
     cancels = instance.all_logs(run_id, of_type=dg.DagsterEventType.RUN_CANCELING)
-    if cancels and cancels[0].timestamp > _deadline(instance, record):
+    is_overdue = run.tags.get(OVERDUE_TAG) == run_id
+    if is_overdue or (cancels and cancels[0].timestamp > _deadline(instance, record)):
         return "crash"
     if cancels or run.status == dg.DagsterRunStatus.CANCELED:
         return "cancel"

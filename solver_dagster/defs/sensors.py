@@ -1,10 +1,9 @@
 """The one way to define a sensor that asks what is due."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from datetime import UTC
 from itertools import islice
-from typing import NamedTuple, Unpack
+from typing import NamedTuple
 
 import dagster as dg
 
@@ -14,14 +13,13 @@ from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work.item import WorkItem
 from solver_dagster.core.work.pausing import Pauses
-from solver_dagster.defs.ownership import Ours, workspace_tags
-from solver_dagster.defs.resources import SensorOptions, WorkspaceResource
+from solver_dagster.defs.ownership import PARTITION_TAG, SENSOR_TAG, Ours, workspace_tags
 from solver_dagster.defs.runs import failing_the_step, why_stopped
+from solver_dagster.defs.site import Site
 
 MOST_RUNS_PER_TICK = 25
 """The daemon submits runs one by one. What is left over is still due at the next tick."""
 
-PARTITION_TAG, SENSOR_TAG = "dagster/partition", "dagster/sensor_name"
 IN_FLIGHT = [
     dg.DagsterRunStatus[name]
     for name in ("NOT_STARTED", "QUEUED", "STARTING", "STARTED", "CANCELING")
@@ -35,26 +33,27 @@ class Due(NamedTuple):
     request: dg.RunRequest
 
 
-Finder = Callable[[dg.SensorEvaluationContext, Workspace], Iterable[Due] | str]
+Finder = Callable[[Ours], Iterable[Due] | str]
 """Gives what is due, the most urgent first, or says why nothing is."""
 
 
 def due_sensor(
-    job: str, **options: Unpack[SensorOptions]
+    site: Site, job: str, *, configured: bool = True, seconds: int | None = None
 ) -> Callable[[Finder], dg.SensorDefinition]:
     def define(find: Finder) -> dg.SensorDefinition:
-        @dg.sensor(name=find.__name__, description=find.__doc__, job_name=job, **options)
-        def sensor(
-            context: dg.SensorEvaluationContext, workspace: WorkspaceResource
-        ) -> dg.SensorResult:
+        options = site.sensor_options(find.__name__, configured=configured)
+        options["minimum_interval_seconds"] = seconds or options["minimum_interval_seconds"]
+
+        @dg.sensor(description=find.__doc__, job_name=site.names.of(job), **options)
+        def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
             with failing_the_step():
-                found = find(context, opened := workspace.open())
-                if Pauses(Ledger.open(opened)).holds():
+                found = find(ours := site.resource.ours(context))
+                if Pauses(Ledger.open(ours.workspace)).holds():
                     found = "Everything is paused; `solver resume` or the job `resume` ends that."
                 if isinstance(found, str):
                     return dg.SensorResult(skip_reason=found)
-                wanted = (due.request for due in found if needs_a_run(context, opened, job, due))
-                requests = [marked(it, opened) for it in islice(wanted, MOST_RUNS_PER_TICK)]
+                wanted = (due.request for due in found if needs_a_run(ours, job, due))
+                requests = [marked(it, ours.workspace) for it in islice(wanted, MOST_RUNS_PER_TICK)]
             return dg.SensorResult(requests, None if requests else "What is due has its run.")
 
         return sensor
@@ -67,30 +66,25 @@ def marked(request: dg.RunRequest, workspace: Workspace) -> dg.RunRequest:
     return request.with_replaced_attrs(tags={**request.tags, **workspace_tags(workspace)})
 
 
-def needs_a_run(
-    context: dg.SensorEvaluationContext | dg.ScheduleEvaluationContext,
-    workspace: Workspace,
-    job: str,
-    due: Due,
-) -> bool:
+def needs_a_run(ours: Ours, job: str, due: Due) -> bool:
     """Whether to start a run for this work: none is under way, and it is still due.
 
     If its last run ended without recording why, the ledger is told that first.
     """
-    day, latest = due.request.partition_key, None
+    day = due.request.partition_key
     # A day is looked for by its tag alone, since a backfill's runs belong to another job.
     of_this_work = dg.RunsFilter(
-        job_name=None if day else job, tags={PARTITION_TAG: day} if day else due.request.tags
+        job_name=None if day else ours.names.of(job),
+        tags={PARTITION_TAG: day} if day else due.request.tags,
     )
-    with suppress(dg.DagsterInvariantViolationError):  # Evaluated with no instance.
-        latest = next(Ours(context.instance, workspace).records(of_this_work), None)
+    latest = next(ours.records(of_this_work), None)
     if not latest or (run := latest.dagster_run).is_success:
         return True
     if not run.is_finished:
         return False
-    why = why_stopped(context.instance, run.run_id, by_itself=SENSOR_TAG in run.tags)
+    why = why_stopped(ours.instance, run.run_id, by_itself=SENSOR_TAG in run.tags)
     launched_at = latest.create_timestamp.replace(tzinfo=UTC)
-    refusal = _refusal(context.instance, run) if why == "crash" else None
+    refusal = _refusal(ours.instance, run) if why == "crash" else None
     is_news = why != "shutdown" and due.item.close_unrecorded(refusal or why, launched_at)
     return not is_news or due.item.is_due(clock.now())
 

@@ -9,13 +9,15 @@ from solver_dagster.agents.tickets.flow import run_ticket
 from solver_dagster.agents.tickets.queue import due_tickets
 from solver_dagster.agents.tickets.record import NotDelivered, TicketRecord, TicketWork
 from solver_dagster.core import clock
-from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.defs.resources import WorkspaceResource, sensor_options
+from solver_dagster.defs.names import PLAIN, Names
+from solver_dagster.defs.ownership import Ours
+from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import failing_the_step, intent_of, tag_outcome
 from solver_dagster.defs.sensors import Due, due_sensor
+from solver_dagster.defs.site import Site
 
-TAG = "solver/ticket"
+JOB, TAG = "ticket", "solver/ticket"
 
 
 class TicketConfig(dg.Config):
@@ -23,11 +25,10 @@ class TicketConfig(dg.Config):
     if_due: bool = False
 
 
-@dg.op(out=dg.Out(dg.Nothing))
 def take_ticket(
     context: dg.OpExecutionContext, config: TicketConfig, workspace: WorkspaceResource
 ) -> None:
-    """Rules, triage, the agent and the checks; then a draft pull request or a hand-off."""
+    """Takes one Jira ticket to a draft pull request, or hands it to a person."""
     with failing_the_step():
         intent = intent_of(context.instance, context.run, if_due=config.if_due)
         record = run_ticket(workspace.open(), config.key, intent)
@@ -43,14 +44,8 @@ def take_ticket(
     context.add_output_metadata({"record": record.model_dump(mode="json"), **link})
 
 
-@dg.job
-def ticket() -> None:
-    """Takes one Jira ticket to a draft pull request, or hands it to a person."""
-    take_ticket()
-
-
-def run_config(key: str, *, if_due: bool = False) -> dict[str, object]:
-    return {"ops": {take_ticket.name: {"config": {"key": key, "if_due": if_due}}}}
+def run_config(key: str, *, if_due: bool = False, names: Names = PLAIN) -> dict[str, object]:
+    return {"ops": {names.of(take_ticket.__name__): {"config": {"key": key, "if_due": if_due}}}}
 
 
 class JobRunner(Protocol):
@@ -62,27 +57,27 @@ class JobRunner(Protocol):
 def launch(dagster: JobRunner, key: str) -> TicketRecord:
     """Run the job in this process, and return the record that it ended with."""
     try:
-        result = dagster.run(ticket.name, config=run_config(key), tags={TAG: key})
+        result = dagster.run(JOB, config=run_config(key), tags={TAG: key})
     except NotDelivered as error:
         return error.record
     (output,) = result.filter_events(lambda event: event.is_successful_output)
     return TicketRecord.model_validate(output.step_output_data.metadata["record"].value)
 
 
-def build(workspace: Workspace) -> dg.Definitions:
-    jira = workspace.settings.jira
-    options = sensor_options(workspace, configured=jira.base_url is not None)
-    options["minimum_interval_seconds"] = int(jira.poll_every.total_seconds())
+def build(site: Site) -> dg.Definitions:
+    jira = site.workspace.settings.jira
+    seconds = int(jira.poll_every.total_seconds())
 
-    @due_sensor(ticket.name, **options)
-    def jira_tickets(_: dg.SensorEvaluationContext, workspace: Workspace) -> list[Due] | str:
+    @due_sensor(site, JOB, configured=jira.base_url is not None, seconds=seconds)
+    def jira_tickets(ours: Ours) -> list[Due] | str:
         """Starts a run for each new revision that the query finds, and for unfinished work."""
-        return [_due(workspace, record) for record in due_tickets(workspace)] or "No ticket is due."
+        return [_due(ours, record) for record in due_tickets(ours.workspace)] or "No ticket is due."
 
-    return dg.Definitions(jobs=[ticket], sensors=[jira_tickets])
+    return dg.Definitions(jobs=[site.job(JOB, take_ticket)], sensors=[jira_tickets])
 
 
-def _due(workspace: Workspace, record: TicketRecord) -> Due:
+def _due(ours: Ours, record: TicketRecord) -> Due:
     tags = {TAG: record.key, "solver/revision": record.revision}
-    request = dg.RunRequest(run_config=run_config(record.key, if_due=True), tags=tags)
-    return Due(TicketWork(workspace.settings, Ledger.open(workspace), record), request)
+    config = run_config(record.key, if_due=True, names=ours.names)
+    work = TicketWork(ours.workspace.settings, Ledger.open(ours.workspace), record)
+    return Due(work, dg.RunRequest(run_config=config, tags=tags))

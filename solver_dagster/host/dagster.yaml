@@ -4,12 +4,10 @@ telemetry:
 nux:
   enabled: false
 
-# No asset uses these, and each would be a daemon that polls.
+# No asset uses this, and it would be a daemon that polls.
 auto_materialize:
   enabled: false
   use_sensors: false
-freshness:
-  enabled: false
 
 run_queue:
   dequeue_interval_seconds: 2

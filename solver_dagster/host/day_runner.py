@@ -46,7 +46,7 @@ class DayRunner(ExitStack):
 
     @cached_property
     def dagster(self) -> "Launcher":
-        from solver_dagster.definitions import build_definitions
+        from solver_dagster.defs.pipeline import build_definitions
         from solver_dagster.host.launch import Launcher
 
         return self.enter_context(Launcher(self._workspace, build_definitions(self._workspace)))

@@ -20,7 +20,7 @@ from dagster._core.workspace.context import (
 )
 
 from solver_dagster.core import clock
-from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.names import LOCATION
 from solver_dagster.defs.ownership import WORKSPACE_TAG, Ours
 from solver_dagster.host.instance import WorkspaceInstance
 from solver_dagster.host.watchdog import CLOCK_TOLERANCE_SECONDS

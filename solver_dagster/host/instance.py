@@ -2,7 +2,6 @@
 
 import logging
 import sqlite3
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -26,21 +25,14 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import ConfigError, Unavailable
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.backup import find_damage, is_damage, set_aside
-from solver_dagster.defs.markdown import LOCATION
-from solver_dagster.defs.ownership import WORKSPACE_TAG, databases, home, mark_of
+from solver_dagster.defs.names import LOCATION, REPOSITORY
+from solver_dagster.defs.ownership import INSTANCE_MODULE, WORKSPACE_TAG, databases, home, mark_of
 from solver_dagster.host import storage
 
 SETTINGS_NAME = "dagster.yaml"
 SETUP_SECONDS = 120
 
-_REPOSITORY = "__repository__"
-
 logger = logging.getLogger(__name__)
-# This logger's one warning is about checks that gave no result, as those of a waiting day do.
-logging.getLogger("dagster._core.execution.plan.active").setLevel(logging.ERROR)
-# Dagster also warns about the early features that its own code uses, as its failure sensor does.
-for _category in (dg.BetaWarning, dg.PreviewWarning):
-    warnings.filterwarnings("ignore", category=_category, module=r"dagster\.")
 
 
 class WorkspaceInstance(dg.DagsterInstance):
@@ -52,6 +44,8 @@ class WorkspaceInstance(dg.DagsterInstance):
     def __init__(self, *, solver_mark: str, **parts: Any) -> None:
         super().__init__(**parts)
         self._mark = solver_mark
+        # This logger's one warning is about checks that gave no result, as a waiting day's do.
+        logging.getLogger("dagster._core.execution.plan.active").setLevel(logging.ERROR)
 
     @classmethod
     def config_schema(cls) -> dict[str, dg.Field]:
@@ -68,7 +62,7 @@ class WorkspaceInstance(dg.DagsterInstance):
 
     def create_run_for_job(self, job_def: dg.JobDefinition, **run: Any) -> dg.DagsterRun:  # type: ignore[override]
         """`execute_in_process` names no code location, and the UI lists only runs that have one."""
-        repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), _REPOSITORY)
+        repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), REPOSITORY)
         run.setdefault("remote_job_origin", repository.get_job_origin(job_def.name))
         return super().create_run_for_job(job_def, tags=self._marked(run.pop("tags", None)), **run)
 
@@ -122,7 +116,7 @@ def load_target(workspace: Workspace) -> ModuleTarget:
 def origin_of(workspace: Workspace) -> RemoteRepositoryOrigin:
     """The origin of whatever `solver up` starts. It names the workspace's folder."""
     [location] = load_target(workspace).create_origins()
-    return RemoteRepositoryOrigin(location, _REPOSITORY)
+    return RemoteRepositoryOrigin(location, REPOSITORY)
 
 
 def our_instigators(instance: dg.DagsterInstance) -> list[InstigatorState]:
@@ -160,7 +154,7 @@ def _our_settings(workspace: Workspace, theirs: object) -> dict[str, Any]:
     if "instance_class" in keys:
         raise ConfigError(f"remove `instance_class` from {SETTINGS_NAME}; `solver` sets its own")
     return {
-        "instance_class": {"module": __name__, "class": WorkspaceInstance.__name__},
+        "instance_class": {"module": INSTANCE_MODULE, "class": WorkspaceInstance.__name__},
         "solver_mark": mark_of(workspace),
         **(storage.settings(workspace) if storage.KEYS.isdisjoint(keys) else {}),
     }

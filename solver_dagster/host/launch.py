@@ -1,5 +1,6 @@
 """Running a job in this process, on the workspace's instance, so that the UI shows it too."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any, Self
 from uuid import uuid4
@@ -27,7 +28,7 @@ class Launcher:
         self._definitions = definitions
         self.instance = open_instance(workspace)
         with naming_storage_faults(workspace):
-            fail_orphans(self.instance, workspace)
+            fail_orphans(Ours(self.instance, workspace))
 
     def __enter__(self) -> Self:
         return self
@@ -48,6 +49,9 @@ class Launcher:
         run_id, ours = str(uuid4()), Ours(self.instance, self._workspace)
         try:
             with (
+                # Dagster warns about the early features that its own code uses, too.
+                warnings.catch_warnings(action="ignore", category=dg.BetaWarning),
+                warnings.catch_warnings(action="ignore", category=dg.PreviewWarning),
                 naming_storage_faults(self._workspace),
                 showing_life(self._workspace, run_id) as life_tags,
             ):

@@ -28,8 +28,8 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, func, or_, selec
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.retention import ClockReadings
+from solver_dagster.defs.housekeeping import back_up
 from solver_dagster.defs.ownership import MARK_PREFIX, WORKSPACE_TAG, Ours
 from solver_dagster.host.instance import naming_storage_faults, origin_of, our_instigators
 
@@ -55,11 +55,7 @@ def prune_and_back_up(instance: dg.DagsterInstance, workspace: Workspace) -> Non
             prune(instance, workspace)
     except (SolverError, OSError) as error:
         logger.warning("Old runs were not pruned: %s", error)
-    try:
-        if backups := Ledger.open(workspace).backups:
-            backups.make_daily()
-    except (SolverError, OSError) as error:
-        logger.warning("The ledger was not backed up: %s", error)
+    back_up(workspace)
 
 
 def prune(instance: dg.DagsterInstance, workspace: Workspace) -> None:

@@ -31,7 +31,7 @@ from dagster_webserver.app import create_app_from_workspace_process_context
 from solver_dagster.core.config.workspace import WORKSPACE_VARIABLE, Workspace
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.names import LOCATION
 from solver_dagster.defs.orphans import fail_orphans
 from solver_dagster.defs.ownership import Ours, home
 from solver_dagster.defs.process_tree import end_descendants, parent_variables
@@ -173,7 +173,7 @@ def _stop_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
 
 def _fail_runs_left_behind(instance: dg.DagsterInstance, workspace: Workspace) -> None:
     """A run that died as it started has not named its process, so `fail_orphans` misses it."""
-    fail_orphans(instance, workspace)
+    fail_orphans(Ours(instance, workspace))
     for run in _launched_here(instance, workspace):
         instance.report_run_failed(run, "The run ended with `solver up`.")
 

@@ -60,7 +60,7 @@ def settings():
 
 def definitions():
     from solver_dagster.core.config.workspace import Workspace
-    from solver_dagster.definitions import build_definitions
+    from solver_dagster.defs.pipeline import build_definitions
 
     with TemporaryDirectory() as folder:
         Path(folder, "solver.toml").write_text(EVERYTHING_ON)

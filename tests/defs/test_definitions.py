@@ -3,7 +3,7 @@ from datetime import UTC, datetime, time
 import dagster as dg
 
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.host.instance import open_instance
 from tests.host.history import fail_day
 from tests.world import days_ago

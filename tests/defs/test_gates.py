@@ -5,7 +5,7 @@ import pytest
 
 from solver_dagster.days.records import Days
 from solver_dagster.days.solve_record import SolveRecord
-from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.host.instance import open_instance
 from tests.servers.gemini import OVERLOADED
 from tests.servers.sonar import TOKEN, FakeScanner, SonarServer

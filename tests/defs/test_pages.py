@@ -14,6 +14,7 @@ from solver_dagster.cli.context import launcher
 from solver_dagster.core import clock
 from solver_dagster.days.records import key_of
 from solver_dagster.defs import markdown
+from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.pages.definitions import write_pages
 from tests.agents.routines.office import run_duty
 from tests.servers.gemini import PER_DAY, call
@@ -30,7 +31,7 @@ class Pages:
         self.office, self.dagster, self.instance = office, dagster, dagster.instance
 
     def write(self):
-        return write_pages(self.instance, self.office.workspace)
+        return write_pages(Ours(self.instance, self.office.workspace))
 
     def read(self, asset):
         """The texts of the asset's page as it was last written."""

@@ -12,7 +12,7 @@ from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
 
 from solver_dagster.core import clock
 from solver_dagster.core.git.repository import GitRepository
-from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.host.instance import open_instance
 from tests.servers.gemini import OVERLOADED, PER_DAY
 from tests.world import FORBIDDEN, WRONG, days_ago

@@ -3,7 +3,7 @@
 import pytest
 
 from solver_dagster.core import clock
-from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.pipeline import build_definitions
 from tests.agents.routines.office import Office
 from tests.daemon import REPOSITORY, solver_up, wait_until
 from tests.servers.gemini import CUT_SHORT, PER_DAY

@@ -15,12 +15,12 @@ from dagster._core.storage.tags import GRPC_INFO_TAG
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger.leases import Process
-from solver_dagster.definitions import build_definitions
 from solver_dagster.defs.days.resources import PUBLISHED
-from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.names import LOCATION
 from solver_dagster.defs.orphans import fail_orphans
 from solver_dagster.defs.ownership import PROCESS_TAG, WORKSPACE_TAG, Ours, home, workspace_tags
 from solver_dagster.defs.pages.definitions import write_pages
+from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.host.guest import DaemonContext
 from solver_dagster.host.instance import open_instance, origin_of, our_instigators
 from solver_dagster.host.removed_days import show_removed_days
@@ -150,14 +150,16 @@ def test_their_run_of_a_day_or_their_switch_does_not_hold_ours(world, neighbour,
 def test_their_pages_and_their_published_days_stay(world, neighbour, instance, neighbours):
     day = days_ago(1)
     Office(neighbour.root, world.gemini).duty("theirs")
-    write_pages(neighbours, neighbour)
-    Ours(neighbours, neighbour).report(dg.AssetMaterialization(PUBLISHED, partition=str(day)))
+    write_pages(Ours(neighbours, neighbour))
+    Ours(neighbours, neighbour).report(
+        dg.AssetMaterialization(dg.AssetKey(PUBLISHED), partition=str(day))
+    )
     fail_day(world.ledger, day, "it is gone")
     show_removed_days(Ours(instance, world.workspace))
-    write_pages(instance, world.workspace)
-    assert instance.get_materialized_partitions(PUBLISHED) == {str(day)}
+    write_pages(Ours(instance, world.workspace))
+    assert instance.get_materialized_partitions(dg.AssetKey(PUBLISHED)) == {str(day)}
     assert (instance.get_dynamic_partitions("duties"), instance.get_runs()) == (["theirs"], [])
-    assert write_pages(neighbours, neighbour) == 0
+    assert write_pages(Ours(neighbours, neighbour)) == 0
 
 
 def test_the_daemon_sees_only_the_backfills_that_were_launched_here(
@@ -165,7 +167,7 @@ def test_the_daemon_sees_only_the_backfills_that_were_launched_here(
 ):
     requested = BulkActionStatus.REQUESTED
     for name, it in {"ours": instance, "neighbour's": neighbours, "stranger's": strangers}.items():
-        assets = {"asset_selection": [PUBLISHED], "serialized_asset_backfill_data": ""}
+        assets = {"asset_selection": [dg.AssetKey(PUBLISHED)], "serialized_asset_backfill_data": ""}
         it.add_backfill(PartitionBackfill(name, requested, False, {}, 0.0, **assets))
     seen = DaemonContext(None, Ours(instance, world.workspace)).instance.get_backfills()
     assert [backfill.backfill_id for backfill in seen] == ["ours"]
@@ -174,9 +176,12 @@ def test_the_daemon_sees_only_the_backfills_that_were_launched_here(
 def test_a_copy_is_another_workspace_and_a_lost_ledger_is_not(world, instance, tmp_path):
     run = add_run(instance, "duty", location(LOCATION), STATUS.STARTED, DEAD)
     instance.add_run_tags(run, workspace_tags(world.workspace))
-    assert fail_orphans(instance, Workspace.open(shutil.copytree(world.root, tmp_path / "b"))) == []
+    assert (
+        fail_orphans(Ours(instance, Workspace.open(shutil.copytree(world.root, tmp_path / "b"))))
+        == []
+    )
     Path(world.ledger.name).unlink()
-    assert [each.run_id for each in fail_orphans(instance, world.workspace)] == [run]
+    assert [each.run_id for each in fail_orphans(Ours(instance, world.workspace))] == [run]
 
 
 def test_storage_in_the_folder_moves_with_it_and_its_unmarked_runs_are_ours(office, tmp_path):
@@ -187,7 +192,7 @@ def test_storage_in_the_folder_moves_with_it_and_its_unmarked_runs_are_ours(offi
         ]
     moved = Workspace.open(office.root.rename(tmp_path / "moved"))
     with open_instance(moved) as instance:
-        assert {run.run_id for run in fail_orphans(instance, moved)} == set(runs[:2])
+        assert {run.run_id for run in fail_orphans(Ours(instance, moved))} == set(runs[:2])
 
 
 def test_solver_up_runs_our_work_and_leaves_theirs_alone(world, neighbour, instance, strangers):

@@ -25,7 +25,7 @@ from dagster._daemon.sensor import get_elapsed
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import ConfigError
 from solver_dagster.core.ledger.leases import Process
-from solver_dagster.defs.markdown import LOCATION
+from solver_dagster.defs.names import LOCATION
 from solver_dagster.defs.orphans import fail_orphans, process_tags
 from solver_dagster.defs.ownership import PROCESS_TAG, Ours, databases, home
 from solver_dagster.host.guest import DaemonContext
@@ -131,7 +131,7 @@ def test_a_command_that_died_before_its_run_started_leaves_none_in_flight(instan
     dead = json.dumps(Process.current()._replace(process_start=-99))
     for tags in ({PROCESS_TAG: dead}, process_tags()):
         instance.add_run(dg.DagsterRun("duty", tags=tags))
-    [orphan] = fail_orphans(instance, Workspace.at(tmp_path))
+    [orphan] = fail_orphans(Ours(instance, Workspace.at(tmp_path)))
     assert orphan.tags[PROCESS_TAG] == dead
 
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from solver_dagster.defs.markdown import STATUS_PATH
+from solver_dagster.defs.names import STATUS_PATH
 from tests.agents.routines.office import Office
 from tests.browser import PATIENCE, open_browser
 from tests.cli_runner import solver

@@ -22,8 +22,6 @@ _NUMBER = re.compile(
 # Where another delimiter is usual, a spreadsheet cuts the line at that one, even between quotes.
 _FORMULA_INSIDE = re.compile(r"[,;\t\r\n][ \"]*(=\S|[+@-][\w.+-]*[(|!])")
 
-csv.field_size_limit(1 << 30)
-
 
 def added_formulas(changes: ChangeSet, is_copy: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
     """Each with its file's path. A file that was only moved, or that `is_copy`, adds none."""
@@ -49,7 +47,11 @@ def _formulas(file: Path | None) -> Counter[str]:
         lines = (line.replace("\0", "") for line in text)
         top = list(islice(lines, 20))
         rows = csv.reader(chain(top, lines), delimiter=_delimiter(top))
-        return Counter(cell for row in rows for cell in row if would_run(cell))
+        usual_limit = csv.field_size_limit(1 << 30)  # The limit is the whole process's.
+        try:
+            return Counter(cell for row in rows for cell in row if would_run(cell))
+        finally:
+            csv.field_size_limit(usual_limit)
 
 
 def _delimiter(lines: list[str]) -> str:

@@ -5,8 +5,8 @@ weekday. They are never given the user's line, only one made of numbers.
 """
 
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import groupby
+from datetime import datetime, timedelta
+from itertools import groupby, islice, pairwise
 
 from cronsim import CronSim, CronSimError
 
@@ -38,6 +38,12 @@ def check_cron(line: str) -> str:
 
 def next_turn(line: str, after: datetime) -> datetime | None:
     return next(CronSim(line, after), None)
+
+
+def longest_gap(line: str) -> timedelta:
+    """The most days from one day on which the line fires to the next."""
+    days = CronSim(" ".join(["0", "0", *line.split()[2:]]), clock.now())
+    return max(later - earlier for earlier, later in pairwise(islice(days, 367)))
 
 
 def portable(line: str) -> PortableCron:

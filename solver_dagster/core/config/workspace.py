@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from solver_dagster.core.config.files import read_toml, replace_file, validate
+from solver_dagster.core.config.files import read_text, read_toml, replace_file, validate
 from solver_dagster.core.config.privacy import make_private, private_folder
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.errors import BadInput, ConfigError
@@ -15,6 +15,7 @@ CONFIG_NAME = "solver.toml"
 STATE_NAME = ".solver"
 WORKSPACE_VARIABLE = "SOLVER_WORKSPACE"
 LEETCODE_VARIABLE = "SOLVER_LEETCODE_URL"  # `[leetcode] url`, where there is no workspace.
+_LAST_VALID_NAME = "last-valid.toml"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,25 @@ class Workspace:
         """As `open`, but a current folder with no `solver.toml` gives the default settings."""
         named = folder is not None or os.environ.get(WORKSPACE_VARIABLE)
         return cls.open(folder) if named else cls.at(Path.cwd())
+
+    @classmethod
+    def open_or_last_valid(cls, folder: Path | str | None = None) -> Self:
+        """As `open`, but a `solver.toml` with a mistake gives the settings that last opened here.
+
+        That is for loading definitions and saying what is wrong, and never for doing work.
+        """
+        root = locate(folder)
+        kept = root / STATE_NAME / _LAST_VALID_NAME
+        try:
+            text, opened = read_text(root / CONFIG_NAME), cls.open(root)
+        except (BadInput, ConfigError):
+            if not ((root / CONFIG_NAME).exists() and kept.exists()):
+                return cls.open(root)
+            return cls(root, validate(Settings, read_toml(kept), origin=kept))
+        with suppress(OSError, BadInput):  # A full disk must not stop what only reads.
+            if not kept.exists() or read_text(kept) != text:
+                replace_file(opened.state / _LAST_VALID_NAME, text)
+        return opened
 
     @classmethod
     def at(cls, root: Path | str) -> Self:

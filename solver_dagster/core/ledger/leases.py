@@ -1,6 +1,5 @@
 """The lease is the only lock. It ends when it expires or its process on this host is dead."""
 
-import os
 import socket
 import threading
 import time
@@ -40,7 +39,11 @@ class Process(NamedTuple):
 
     @classmethod
     def current(cls) -> Self:
-        return cls(_this_host(), os.getpid(), _start(psutil.Process()))
+        return cls.of(psutil.Process())
+
+    @classmethod
+    def of(cls, process: psutil.Process) -> Self:
+        return cls(_this_host(), process.pid, _start(process))
 
     def is_known_dead(self) -> bool:
         if self.host != _this_host():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import dagster as dg
 
@@ -10,52 +11,63 @@ from solver_dagster.days import stages
 from solver_dagster.days.day import Day
 from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.defs.days import views
-from solver_dagster.defs.days.resources import JOB, PUBLISHED, DayResource
+from solver_dagster.defs.days.limit import pool_of
+from solver_dagster.defs.days.resources import JOB, RESOURCE, day_in
 from solver_dagster.defs.markdown import Metadata
+from solver_dagster.defs.names import Names
 from solver_dagster.defs.runs import as_failure
 
 Context = dg.AssetExecutionContext
 Results = Iterator[dg.AssetCheckEvaluation | dg.AssetObservation | dg.MaterializeResult[None]]
 
 
-def define_assets(days: dg.DailyPartitionsDefinition) -> list[dg.AssetsDefinition]:
-    @dg.asset(partitions_def=days, group_name=JOB, output_required=False)
-    def problem(context: Context, day: DayResource) -> Results:
+def define_assets(
+    names: Names, days: dg.DailyPartitionsDefinition, freshness: dg.FreshnessPolicy | None
+) -> list[dg.AssetsDefinition]:
+    asset = partial(
+        dg.asset,
+        key_prefix=list(names.prefix) or None,
+        partitions_def=days,
+        group_name=names.of(JOB),
+        required_resource_keys={names.of(RESOURCE)},
+        output_required=False,
+    )
+
+    def run(context: Context, stage: Callable[[Day], None]) -> Day | None:
+        return day_in(names, context).run_stage(context, stage)
+
+    @asset(pool=pool_of(names))
+    def problem(context: Context) -> Results:
         """The problem that the day has claimed: its statement, signature and examples."""
-        yield from _shown(day.run_stage(context, stages.claim_problem), views.problem)
+        yield from _shown(run(context, stages.claim_problem), views.problem)
 
-    @dg.asset(deps=[problem], partitions_def=days, group_name=JOB, output_required=False)
-    def difficulty_assessment(context: Context, day: DayResource) -> Results:
+    @asset(deps=[problem])
+    def difficulty_assessment(context: Context) -> Results:
         """Jev's score from 0 to 4, apart from LeetCode's label, or why there is none."""
-        yield from _shown(day.run_stage(context, stages.assess_difficulty), views.assessment)
+        yield from _shown(run(context, stages.assess_difficulty), views.assessment)
 
-    @dg.asset(deps=[problem], partitions_def=days, group_name=JOB, output_required=False)
-    def exam(context: Context, day: DayResource) -> Results:
+    @asset(deps=[problem])
+    def exam(context: Context) -> Results:
         """A reference, a validator and input generators, written without sight of any solution."""
-        yield from _shown(day.run_stage(context, stages.set_exam), views.exam)
+        yield from _shown(run(context, stages.set_exam), views.exam)
 
-    @dg.asset(deps=[exam], partitions_def=days, group_name=JOB, output_required=False)
-    def candidate_solution(context: Context, day: DayResource) -> Results:
+    @asset(deps=[exam])
+    def candidate_solution(context: Context) -> Results:
         """At most three attempts, each an observation. Its checks say whether one passed."""
-        today = day.run_stage(context, stages.find_solution)
+        today = run(context, stages.find_solution)
         for attempt in views.attempts(today.stored) if today and today.stored else ():
             yield observation(context, attempt)
         yield from _shown(today, views.solution)
 
-    @dg.asset(deps=[candidate_solution], partitions_def=days, group_name=JOB, output_required=False)
-    def verification_report(context: Context, day: DayResource) -> Results:
+    @asset(deps=[candidate_solution])
+    def verification_report(context: Context) -> Results:
         """Every gate's result, and the digest of the code, problem and exam that they ran on."""
-        yield from _shown(day.run_stage(context, stages.report), views.report)
+        yield from _shown(run(context, stages.report), views.report)
 
-    @dg.asset(
-        deps=[verification_report, difficulty_assessment],
-        partitions_def=days,
-        group_name=JOB,
-        output_required=False,
-    )
-    def published_commit(context: Context, day: DayResource) -> Results:
+    @asset(deps=[verification_report, difficulty_assessment], freshness_policy=freshness)
+    def published_commit(context: Context) -> Results:
         """The commit on the main branch. A dry run or an open pull request is an observation."""
-        if today := day.run_stage(context, stages.publish):
+        if today := run(context, stages.publish):
             yield from _delivery(context, today)
 
     return [
@@ -87,7 +99,11 @@ def _delivery(context: Context, day: Day) -> Results:
     with suppress(SolverError):  # The check reads it again, and fails the run.
         if missing := day.missing_on_remote:
             yield dg.AssetCheckEvaluation(
-                PUBLISHED, "delivered", False, description=missing, partition=context.partition_key
+                context.asset_key,
+                "delivered",
+                False,
+                description=missing,
+                partition=context.partition_key,
             )
             raise as_failure(WorkFailed(missing, reason=day.record.reason))
     yield dg.MaterializeResult(metadata=views.delivery(day.record))

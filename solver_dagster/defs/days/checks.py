@@ -1,13 +1,15 @@
 """The gates, as blocking checks over stored results. `days.proof` is the lock behind them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import dagster as dg
 
 from solver_dagster.core.markdown import inline
 from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.defs.days import views
-from solver_dagster.defs.days.resources import PUBLISHED, DayResource
+from solver_dagster.defs.days.resources import PUBLISHED, RESOURCE, day_in
+from solver_dagster.defs.names import Names
 from solver_dagster.defs.runs import failing_the_step
 
 Context = dg.AssetCheckExecutionContext
@@ -28,34 +30,37 @@ _GATES_OF_AN_ATTEMPT = {
 }
 
 
-def define_checks(days: dg.DailyPartitionsDefinition, *, sonar: bool) -> list[dg.AssetsDefinition]:
-    @dg.asset_check(
-        asset="problem",
-        blocking=True,
-        partitions_def=days,
+def define_checks(
+    names: Names, days: dg.DailyPartitionsDefinition, *, sonar: bool
+) -> list[dg.AssetsDefinition]:
+    day, resources = partial(day_in, names), {names.of(RESOURCE)}
+    gate = partial(
+        dg.asset_check, blocking=True, partitions_def=days, required_resource_keys=resources
+    )
+
+    @gate(
+        asset=names.asset("problem"),
         description="The problem is free, has a Rust stub and can be judged.",
     )
-    def rust_supported(context: Context, day: DayResource) -> dg.AssetCheckResult:
-        if (solve := day.stored(context)) is None:
+    def rust_supported(context: Context) -> dg.AssetCheckResult:
+        if (solve := day(context).stored(context)) is None:
             return not_run()
         return dg.AssetCheckResult(passed=solve.problem.unsupported is None)
 
-    @dg.asset_check(
-        asset="exam",
-        blocking=True,
-        partitions_def=days,
+    @gate(
+        asset=names.asset("exam"),
         description="Its reference reproduces the examples, and it generates enough valid inputs.",
     )
-    def exam_trusted(context: Context, day: DayResource) -> dg.AssetCheckResult:
-        allowed = day.workspace.open().settings.judge.allow_examples_only
-        return trust_in_exam(day.stored(context), examples_only=allowed)
+    def exam_trusted(context: Context) -> dg.AssetCheckResult:
+        allowed = day(context).workspace.open().settings.judge.allow_examples_only
+        return trust_in_exam(day(context).stored(context), examples_only=allowed)
 
     # One step, so that a failed gate does not hide the results of the others.
     @dg.multi_asset_check(
         specs=[
             dg.AssetCheckSpec(
                 name,
-                asset="candidate_solution",
+                asset=names.asset("candidate_solution"),
                 description=text,
                 blocking=True,
                 partitions_def=days,
@@ -63,39 +68,35 @@ def define_checks(days: dg.DailyPartitionsDefinition, *, sonar: bool) -> list[dg
             for name, (_, text) in _GATES_OF_AN_ATTEMPT.items()
         ],
         can_subset=True,
+        name=names.of("attempt_gates"),
+        required_resource_keys=resources,
     )
-    def attempt_gates(context: Context, day: DayResource) -> Iterator[dg.AssetCheckResult]:
-        solve = day.stored(context)
+    def attempt_gates(context: Context) -> Iterator[dg.AssetCheckResult]:
+        solve = day(context).stored(context)
         for key in sorted(context.selected_asset_check_keys):
             yield gates_of_attempt(solve, key.name)
 
-    @dg.asset_check(
-        asset="verification_report",
-        blocking=True,
-        partitions_def=days,
+    @gate(
+        asset=names.asset("verification_report"),
         description="The tests run enough of the solution's lines.",
     )
-    def coverage(context: Context, day: DayResource) -> dg.AssetCheckResult:
-        return gate_of_report(day.stored(context), "coverage")
+    def coverage(context: Context) -> dg.AssetCheckResult:
+        return gate_of_report(day(context).stored(context), "coverage")
 
-    @dg.asset_check(
-        asset="verification_report",
-        blocking=True,
-        partitions_def=days,
+    @gate(
+        asset=names.asset("verification_report"),
         description="SonarQube Cloud's quality gate said OK.",
     )
-    def sonar_gate(context: Context, day: DayResource) -> dg.AssetCheckResult:
-        return gate_of_report(day.stored(context), "sonar")
+    def sonar_gate(context: Context) -> dg.AssetCheckResult:
+        return gate_of_report(day(context).stored(context), "sonar")
 
-    @dg.asset_check(
-        asset=PUBLISHED,
-        blocking=True,
-        partitions_def=days,
+    @gate(
+        asset=names.asset(PUBLISHED),
         description="A fresh fetch finds the verified module on the main branch.",
     )
-    def delivered(context: Context, day: DayResource) -> dg.AssetCheckResult:
+    def delivered(context: Context) -> dg.AssetCheckResult:
         with failing_the_step():
-            missing = day.missing_on_remote(context)
+            missing = day(context).missing_on_remote(context)
         return dg.AssetCheckResult(passed=missing is None, description=missing and inline(missing))
 
     always = [rust_supported, exam_trusted, attempt_gates, coverage, delivered]

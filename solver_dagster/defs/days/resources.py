@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import dagster as dg
 from pydantic import Field, PrivateAttr
@@ -17,6 +17,9 @@ from solver_dagster.days.proof import GateFailed
 from solver_dagster.days.records import Days
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import SolveRecord
+from solver_dagster.defs.days.limit import wait_for_room
+from solver_dagster.defs.names import PLAIN, Names
+from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import (
     intent_of,
@@ -25,12 +28,11 @@ from solver_dagster.defs.runs import (
     tag_outcome,
 )
 
-JOB = "daily"
-PUBLISHED = dg.AssetKey("published_commit")
+JOB, RESOURCE, PUBLISHED = "daily", "day", "published_commit"
 
 
 class DayResource(dg.ConfigurableResource["DayResource"]):
-    """Holds the day's lease from the run's first step to its last."""
+    """Holds the day's lease from the run's first step to its last, or for each step's process."""
 
     workspace: WorkspaceResource
     dry_run: bool = Field(default=False, description="Verify, and leave the remote untouched.")
@@ -61,13 +63,16 @@ class DayResource(dg.ConfigurableResource["DayResource"]):
             check_in_range(workspace.settings.schedule, day)  # The API takes any partition.
             instance, run = self._context.instance, self._context.run
             assert instance and run
+            names = self.workspace.names.of_run(run)
+            intent = intent_of(instance, run, if_due=self.if_due)
+            wait_for_room(Ours(instance, workspace, names), run.run_id, intent.stop_if_cancelled)
             opening = Day.open(
                 workspace,
                 day,
                 dry_run=self.dry_run,
                 retry=self.retry or is_reexecution(run),
-                intent=intent_of(instance, run, if_due=self.if_due),
-                partial=not _reaches_the_end(run),
+                intent=intent,
+                partial=not _reaches_the_end(names, run),
             )
             self._day = self._held.enter_context(opening)
         return self._day
@@ -100,15 +105,22 @@ class DayResource(dg.ConfigurableResource["DayResource"]):
         return SolveRecord(ledger, name) if name else None
 
 
+def day_in(
+    names: Names, context: dg.AssetExecutionContext | dg.AssetCheckExecutionContext
+) -> DayResource:
+    """A parameter cannot ask for the resource, since its key may have a prefix."""
+    return cast(DayResource, getattr(context.resources, names.of(RESOURCE)))
+
+
 def day_config(
-    *, dry_run: bool = False, retry: bool = False, if_due: bool = False
+    *, dry_run: bool = False, retry: bool = False, if_due: bool = False, names: Names = PLAIN
 ) -> dict[str, Any]:
     """Run config for everything but the UI, where materialising a failed day means a retry."""
-    return {
-        "resources": {"day": {"config": {"dry_run": dry_run, "retry": retry, "if_due": if_due}}}
-    }
+    config = {"dry_run": dry_run, "retry": retry, "if_due": if_due}
+    return {"resources": {names.of(RESOURCE): {"config": config}}}
 
 
-def _reaches_the_end(run: dg.DagsterRun) -> bool:
+def _reaches_the_end(names: Names, run: dg.DagsterRun) -> bool:
     assets, steps = run.asset_selection, run.step_keys_to_execute
-    return (not assets or PUBLISHED in assets) and (not steps or PUBLISHED.path[0] in steps)
+    has_asset = not assets or names.asset(PUBLISHED) in assets
+    return has_asset and (not steps or names.of(PUBLISHED) in steps)

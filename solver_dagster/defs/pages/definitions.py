@@ -18,20 +18,21 @@ from solver_dagster.days.records import DayRecord, Days
 from solver_dagster.defs.days.definitions import partitions_of
 from solver_dagster.defs.days.resources import PUBLISHED
 from solver_dagster.defs.days.triggers import is_switched_off
+from solver_dagster.defs.names import Names
 from solver_dagster.defs.ownership import AssetEvent, Ours
 from solver_dagster.defs.pages.days import day_page, summary
 from solver_dagster.defs.pages.inbox import inbox_page
 from solver_dagster.defs.pages.routines import ASSETS, page_facts, routine_page
 from solver_dagster.defs.pages.status import status_page
-from solver_dagster.defs.resources import WorkspaceResource, sensor_options
 from solver_dagster.defs.runs import failing_the_step
+from solver_dagster.defs.site import Site
 from solver_dagster.views.overview import Overview
 from solver_dagster.views.routines import RoutineView, view_duties, view_tasks
 from solver_dagster.views.status import view_status
 
 MOST_PAGES_A_TICK = 30
 
-_GROUP = "overview"
+_GROUP, _INBOX = "overview", "waiting_on_you"
 _GREEN = "Green means only that the page was written."
 _WRITTEN = "solver_pages"  # Kept with Dagster's storage, so that new storage gets every page.
 _WRITING = WorkKey("pages", "writing")
@@ -44,46 +45,48 @@ class Page(NamedTuple):
     events: Callable[[], list[AssetEvent]]
 
 
-@dg.asset(group_name="inbox")
-def waiting_on_you(workspace: WorkspaceResource) -> dg.MaterializeResult[None]:
-    """Every question and notice that waits on a person, by bot."""
-    with failing_the_step():
-        notices.refresh(opened := workspace.open(), ledger := Ledger.open(opened))
-        return dg.MaterializeResult(metadata=inbox_page(ledger))
+def build(site: Site) -> dg.Definitions:
+    names, workspace = site.names, site.resource
+    resources, group = {names.of("workspace")}, names.of(_GROUP)
 
+    @dg.asset(
+        key=names.asset(_INBOX), group_name=names.of("inbox"), required_resource_keys=resources
+    )
+    def waiting_on_you(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+        """Every question and notice that waits on a person, by bot."""
+        with failing_the_step():
+            ours = workspace.ours(context)
+            notices.refresh(ours.workspace, ledger := Ledger.open(ours.workspace))
+            return dg.MaterializeResult(metadata=inbox_page(ours.names, ledger))
 
-@dg.asset_check(asset=waiting_on_you, description="Warns while anything waits on a person.")
-def nothing_waits(workspace: WorkspaceResource) -> dg.AssetCheckResult:
-    count = len(Ledger.open(workspace.open()).inbox.waiting())
-    warning = dg.AssetCheckSeverity.WARN
-    return dg.AssetCheckResult(passed=not count, severity=warning, description=f"{count} waiting.")
+    @dg.asset_check(asset=waiting_on_you, description="Warns while anything waits on a person.")
+    def nothing_waits() -> dg.AssetCheckResult:
+        count = len(Ledger.open(workspace.open()).inbox.waiting())
+        warning = dg.AssetCheckSeverity.WARN
+        return dg.AssetCheckResult(
+            passed=not count, severity=warning, description=f"{count} waiting."
+        )
 
-
-def build(workspace: Workspace) -> dg.Definitions:
-    @dg.sensor(**sensor_options(workspace))
-    def inbox_changed(
-        context: dg.SensorEvaluationContext, workspace: WorkspaceResource
-    ) -> dg.SkipReason:
+    @dg.sensor(**site.sensor_options("inbox_changed"))
+    def inbox_changed(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         """Writes the inbox, the status page and every other page that has changed."""
         with failing_the_step():
-            return dg.SkipReason(
-                f"{write_pages(context.instance, workspace.open())} pages changed."
-            )
+            return dg.SkipReason(f"{write_pages(workspace.ours(context))} pages changed.")
 
     pages = [
-        dg.AssetSpec("status", description="How everything stands.", group_name=_GROUP),
+        dg.AssetSpec(names.asset("status"), description="How everything stands.", group_name=group),
         dg.AssetSpec(
-            "day_report",
+            names.asset("day_report"),
             description=f"Each day's account. {_GREEN} `published_commit` shows which are done.",
-            partitions_def=partitions_of(workspace),
-            group_name=_GROUP,
+            partitions_def=partitions_of(site.workspace),
+            group_name=group,
         ),
         *(
             dg.AssetSpec(
-                name,
+                names.asset(name),
                 description=f"Each one's state, next run and last result. {_GREEN}",
-                partitions_def=dg.DynamicPartitionsDefinition(name=name),
-                group_name=_GROUP,
+                partitions_def=dg.DynamicPartitionsDefinition(name=names.of(name)),
+                group_name=group,
             )
             for name in ASSETS.values()
         ),
@@ -93,11 +96,11 @@ def build(workspace: Workspace) -> dg.Definitions:
     )
 
 
-def write_pages(instance: dg.DagsterInstance, workspace: Workspace) -> int:
+def write_pages(ours: Ours) -> int:
     """Writes the pages that have changed, least recently written first, and returns how many."""
-    ledger, ours = Ledger.open(workspace), Ours(instance, workspace)
-    pages = {page.name: page for page in _pages(ours, workspace, ledger)}
-    digests = {name: sha256(repr(it.facts).encode()).hexdigest()[:12] for name, it in pages.items()}
+    ledger = Ledger.open(ours.workspace)
+    pages = {page.name: page for page in _pages(ours, ledger)}
+    digests = {name: _digest(ours.names, page) for name, page in pages.items()}
     if digests != _written(ours):
         with suppress(Busy), ledger.work.lease(_WRITING, wait_seconds=5):
             written = {name: digest for name, digest in _written(ours).items() if name in pages}
@@ -114,37 +117,47 @@ def write_pages(instance: dg.DagsterInstance, workspace: Workspace) -> int:
     return 0
 
 
+def _digest(names: Names, page: Page) -> str:
+    """The names count too, since the page's links hold them."""
+    return sha256(repr((names, page.facts)).encode()).hexdigest()[:12]
+
+
 def _written(ours: Ours) -> dict[str, str]:
     """The digest of each page as it was last written."""
     return dict(json.loads(ours.cursors.get_cursor_values({_WRITTEN}).get(_WRITTEN, "{}")))
 
 
-def _pages(ours: Ours, workspace: Workspace, ledger: Ledger) -> Iterator[Page]:
+def _pages(ours: Ours, ledger: Ledger) -> Iterator[Page]:
+    workspace, names = ours.workspace, ours.names
     duties, tasks = notices.refresh(workspace, ledger)
     routines = [*view_duties(workspace, ledger, duties), *view_tasks(workspace, ledger, tasks)]
     days = Overview(workspace.settings.schedule, Days(ledger))
     view = view_status(workspace, ledger, days, tasks, schedule_is_off=is_switched_off(ours))
-    status = status_page(view, routines)
-    yield Page("status", status, lambda: [dg.AssetMaterialization("status", metadata=status)])
-    yield Page("inbox", view.inbox, partial(_inbox_events, ledger))
+    status = status_page(names, view, routines)
+    yield Page(
+        "status", status, lambda: [dg.AssetMaterialization(names.asset("status"), metadata=status)]
+    )
+    yield Page("inbox", view.inbox, partial(_inbox_events, names, ledger))
 
     goes_on = view.days_start_by_themselves
     for record in reversed(days.records):
         has_begun = record.outcome or record.problem or Status.of(record) is Status.CANCELLED
         if record.day >= days.schedule.start and has_begun:
             facts = (record, goes_on and not record.has_ended)
-            yield Page(f"day/{record.day}", facts, partial(_day_events, ledger, record, goes_on))
+            yield Page(
+                f"day/{record.day}", facts, partial(_day_events, names, ledger, record, goes_on)
+            )
 
     for kind in ASSETS:
         _set_partitions(ours, kind, [it.key.key for it in routines if it.key.kind == kind])
     for routine in sorted(routines, key=lambda it: not it.needs_attention):
-        events = partial(_routine_events, workspace, ledger, routine)
+        events = partial(_routine_events, names, workspace, ledger, routine)
         yield Page("/".join(routine.key), page_facts(workspace, routine), events)
 
 
-def _inbox_events(ledger: Ledger) -> list[AssetEvent]:
-    page = inbox_page(ledger)
-    key, count = waiting_on_you.key, page["waiting"]
+def _inbox_events(names: Names, ledger: Ledger) -> list[AssetEvent]:
+    page = inbox_page(names, ledger)
+    key, count = names.asset(_INBOX), page["waiting"]
     check = dg.AssetCheckEvaluation(
         key,
         "nothing_waits",
@@ -155,22 +168,30 @@ def _inbox_events(ledger: Ledger) -> list[AssetEvent]:
     return [dg.AssetMaterialization(key, metadata=page), check]
 
 
-def _day_events(ledger: Ledger, record: DayRecord, goes_on: bool) -> list[AssetEvent]:
-    day, page = str(record.day), day_page(ledger, record, starts_by_itself=goes_on)
-    events: list[AssetEvent] = [dg.AssetMaterialization("day_report", partition=day, metadata=page)]
+def _day_events(names: Names, ledger: Ledger, record: DayRecord, goes_on: bool) -> list[AssetEvent]:
+    day, page = str(record.day), day_page(names, ledger, record, starts_by_itself=goes_on)
+    events: list[AssetEvent] = [
+        dg.AssetMaterialization(names.asset("day_report"), partition=day, metadata=page)
+    ]
     if record.outcome in ("failed", "deferred"):
-        why = summary(record, starts_by_itself=goes_on)
-        events.append(dg.AssetObservation(PUBLISHED, partition=day, metadata=why))
+        why = summary(names, record, starts_by_itself=goes_on)
+        events.append(dg.AssetObservation(names.asset(PUBLISHED), partition=day, metadata=why))
     return events
 
 
-def _routine_events(workspace: Workspace, ledger: Ledger, view: RoutineView) -> list[AssetEvent]:
-    page = routine_page(workspace, ledger, view)
-    return [dg.AssetMaterialization(ASSETS[view.key.kind], partition=view.key.key, metadata=page)]
+def _routine_events(
+    names: Names, workspace: Workspace, ledger: Ledger, view: RoutineView
+) -> list[AssetEvent]:
+    page = routine_page(names, workspace, ledger, view)
+    return [
+        dg.AssetMaterialization(
+            names.asset(ASSETS[view.key.kind]), partition=view.key.key, metadata=page
+        )
+    ]
 
 
 def _set_partitions(ours: Ours, kind: str, wanted: list[str]) -> None:
-    instance, name = ours.instance, ASSETS[kind]
+    instance, name = ours.instance, ours.names.of(ASSETS[kind])
     present = set(instance.get_dynamic_partitions(name))
     if new := [key for key in wanted if key not in present]:
         instance.add_dynamic_partitions(name, new)

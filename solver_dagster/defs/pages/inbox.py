@@ -12,10 +12,10 @@ from solver_dagster.defs.markdown import (
     Metadata,
     entries,
     is_shown_in_place,
-    launch_link,
     paragraphs,
     wrapped,
 )
+from solver_dagster.defs.names import Names
 from solver_dagster.views.inbox import ItemView, view_inbox
 
 _ITEMS_SHOWN = 20
@@ -23,49 +23,49 @@ _ITEMS_SHOWN = 20
 _ROOM_FOR_AN_ANSWER = "   # Type on the last line, after its spaces.\n   text: |\n    "
 
 
-def inbox_page(ledger: Ledger) -> Metadata:
+def inbox_page(names: Names, ledger: Ledger) -> Metadata:
     blocks, items = [], []
     for group, views in view_inbox(ledger).items():
         blocks.append(f"## {inline(group)}")
         for view in views:
             heading = f"**{inline(_title(view))}** ({view.since})"
-            blocks += [heading, wrapped(view.item.question), action_links(view)]
+            blocks += [heading, wrapped(view.item.question), action_links(names, view)]
             items.append(view.item)
     whole = "\n\n".join(blocks) or "Nothing is waiting on you."
     page = {"waiting": len(items), "page": dg.MetadataValue.md(whole)}
-    return page if is_shown_in_place(whole) else page | first_items(items, _ITEMS_SHOWN)
+    return page if is_shown_in_place(whole) else page | first_items(names, items, _ITEMS_SHOWN)
 
 
-def item_entries(item: InboxItem) -> Metadata:
+def item_entries(names: Names, item: InboxItem) -> Metadata:
     """A notice may hold a command, so its text is left fit to be copied."""
     view = ItemView(item)
     if view.approval_of:  # Its diff has to keep its lines.
-        return entries(_title(view), [wrapped(item.question), action_links(view)])
+        return entries(_title(view), [wrapped(item.question), action_links(names, view)])
     return paragraphs(
-        _title(view), item.question, action_links(view), to_copy=not item.takes_answer
+        _title(view), item.question, action_links(names, view), to_copy=not item.takes_answer
     )
 
 
-def first_items(items: Sequence[InboxItem], how_many: int) -> Metadata:
+def first_items(names: Names, items: Sequence[InboxItem], how_many: int) -> Metadata:
     """Questions and approvals go before notices."""
     first = sorted(items, key=lambda item: ItemView(item).kind == "Notice")[:how_many]
-    return {label: it for item in first for label, it in item_entries(item).items()}
+    return {label: it for item in first for label, it in item_entries(names, item).items()}
 
 
-def answer_link(label: str, item: InboxItem) -> str:
-    return launch_link(label, "answer", "give_answer", _ROOM_FOR_AN_ANSWER, id=item.id)
+def answer_link(names: Names, label: str, item: InboxItem) -> str:
+    return names.launch_link(label, "answer", "give_answer", _ROOM_FOR_AN_ANSWER, id=item.id)
 
 
-def action_links(view: ItemView) -> str:
+def action_links(names: Names, view: ItemView) -> str:
     if duty_id := view.approval_of:
         # The link names the run, so that an old page cannot approve changes that it did not show.
         seen: dict[str, str | int] = {"id": duty_id, "run": run_of(view.item)}
-        approve = launch_link("Approve", "approve", "approve_changes", "", **seen)
-        reject = launch_link("Reject", "reject", "reject_changes", "", **seen, because="")
+        approve = names.launch_link("Approve", "approve", "approve_changes", "", **seen)
+        reject = names.launch_link("Reject", "reject", "reject_changes", "", **seen, because="")
         return f"{approve} · {reject}"
     if view.can_be_dismissed:
-        return launch_link("Dismiss", "answer", "give_answer", id=view.item.id, text="Seen.")
-    return answer_link("Answer", view.item) if view.item.takes_answer else ""
+        return names.launch_link("Dismiss", "answer", "give_answer", id=view.item.id, text="Seen.")
+    return answer_link(names, "Answer", view.item) if view.item.takes_answer else ""
 
 
 def _title(view: ItemView) -> str:

@@ -24,10 +24,10 @@ from solver_dagster.defs.markdown import (
     breakable,
     diff,
     entries,
-    launch_link,
     paragraphs,
     wrapped,
 )
+from solver_dagster.defs.names import Names
 from solver_dagster.defs.pages.inbox import answer_link, item_entries
 from solver_dagster.views.routines import RoutineView, view_run
 
@@ -49,13 +49,13 @@ def page_facts(workspace: Workspace, view: RoutineView) -> object:
     return view.state, view.next_run, view.is_paused, view.work, own, _changed_at(touched)
 
 
-def routine_page(workspace: Workspace, ledger: Ledger, view: RoutineView) -> Metadata:
+def routine_page(names: Names, workspace: Workspace, ledger: Ledger, view: RoutineView) -> Metadata:
     (kind, name), found = view.key, view.found
     switch = "resume" if view.is_paused else "pause"
     which = {"duty" if kind == DUTY else "task": name}
     actions = [
-        launch_link("Run now", kind, f"run_{kind}", id=name),
-        launch_link(switch.title(), switch, f"{switch}_work", "", **which),
+        names.launch_link("Run now", kind, f"run_{kind}", id=name),
+        names.launch_link(switch.title(), switch, f"{switch}_work", "", **which),
     ]
     with_all = ", like everything" if view.state == "paused" and not view.is_paused else ""
     page: Metadata = {"state": view.state + with_all, "last_result": view.last_result}
@@ -67,7 +67,7 @@ def routine_page(workspace: Workspace, ledger: Ledger, view: RoutineView) -> Met
     history = History(ledger, view.key)
     runs = history.recent(_RUNS_SHOWN)[::-1]
     if isinstance(found, Duty):
-        page |= _about_duty(ledger, found, view)
+        page |= _about_duty(names, ledger, found, view)
         page |= entries("recent_runs", map(_run_line, runs), "\n")
     else:
         page |= {"name": found.manifest.name} | entries("journal", _journal(found), "\n")
@@ -100,17 +100,19 @@ def run_account(workspace: Workspace, history: History, run: Run) -> Metadata:
     return page
 
 
-def _about_duty(ledger: Ledger, duty: Duty, view: RoutineView) -> Metadata:
+def _about_duty(names: Names, ledger: Ledger, duty: Duty, view: RoutineView) -> Metadata:
     file = duty.file
     page: Metadata = {"duty": f"{file.bot}, {file.schedule}: {file.what}"}
     page |= {"why": hold_notice(duty)} if view.state == "held" else {}
     if view.approval:
-        page |= item_entries(view.approval)
+        page |= item_entries(names, view.approval)
     elif item := view.last_question:
         if item.is_waiting:
-            page |= item_entries(item)
+            page |= item_entries(names, item)
         elif can_be_corrected(ledger, item, DUTIES):
-            page |= paragraphs("your_answer", item.answer or "", answer_link("Correct it", item))
+            page |= paragraphs(
+                "your_answer", item.answer or "", answer_link(names, "Correct it", item)
+            )
     return page
 
 

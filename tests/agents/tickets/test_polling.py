@@ -7,7 +7,8 @@ from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, BadKey, Unavailable
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.pipeline import build_definitions
+from solver_dagster.defs.site import Site
 from solver_dagster.defs.tickets import build, run_config
 from tests.agents.tickets.desk import KEY, MEND
 from tests.cli_runner import configure
@@ -58,7 +59,7 @@ def test_the_sensor_is_off_until_configured(tmp_path):
 
 def test_the_sensor_runs_with_no_query_so_that_a_webhooks_deferred_work_goes_on(tmp_path):
     configure(tmp_path, jira={"base_url": "http://127.0.0.1:9", "email": "me@example.invalid"})
-    (sensor,) = build(Workspace.open(tmp_path)).sensors
+    (sensor,) = build(Site(Workspace.open(tmp_path))).sensors
     assert sensor.default_status == dg.DefaultSensorStatus.RUNNING
 
 

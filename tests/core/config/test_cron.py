@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from solver_dagster.core.config.cron import check_cron, portable
 from solver_dagster.days import due
-from solver_dagster.definitions import build_definitions
+from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.host.instance import open_instance
 
 START = datetime(2028, 1, 25, 0, 0, 1, tzinfo=UTC)

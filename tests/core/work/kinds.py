@@ -12,8 +12,9 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.days.maintenance import workflow
-from solver_dagster.definitions import build_definitions
 from solver_dagster.defs.orphans import fail_orphans
+from solver_dagster.defs.ownership import Ours
+from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.host.instance import open_instance
 from solver_dagster.problems import samples
 from tests.agents.routines.office import Office
@@ -101,7 +102,7 @@ class Kind:
         arguments = (self.root, self.job, config, dict(tags), parent)
         self.process = Fork(execute, *arguments, env=self.environment)
         self.process.wait()
-        fail_orphans(self.instance, self.workspace)
+        fail_orphans(Ours(self.instance, self.workspace))
         return self.instance.get_runs(limit=1)[0]
 
     def re_execute(self, run):

@@ -52,7 +52,7 @@ def spent_quota_until_the_settings_change(it):
     assert (run.is_success, it.work.outcome, it.work.reason) == (True, "deferred", "quota_spent")
     assert run.tags["solver/until"] == clock.stamp(it.work.not_before)
     assert (it.work.data["failures"], it.inbox, it.due()) == (0, [], [])
-    assert it.instance.get_materialized_partitions(PUBLISHED) == set()
+    assert it.instance.get_materialized_partitions(dg.AssetKey(PUBLISHED)) == set()
     configure(it.root, model={"fallbacks": ["gemini-3.9-flash"]})
     assert len(it.due()) == 1
 
@@ -118,7 +118,7 @@ def materialise(it, **selection):
 @pytest.mark.parametrize("it", [Day], indirect=True)
 def test_running_a_part_of_a_day_lifts_no_dry_run_cancel_or_failure(it):
     it.run(day_config(dry_run=True), {"dagster/partition": it.partition}, it.kill)
-    delivered = dg.AssetCheckKey(PUBLISHED, "delivered")
+    delivered = dg.AssetCheckKey(dg.AssetKey(PUBLISHED), "delivered")
     materialise(it, asset_selection=set(), asset_check_selection={delivered})
     assert it.work.data["dry_run"]
 

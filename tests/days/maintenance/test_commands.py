@@ -16,7 +16,7 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.days.maintenance.workflow import WORK
 from solver_dagster.defs.maintenance import build
-from solver_dagster.defs.resources import WorkspaceResource
+from solver_dagster.defs.site import Site as Loaded
 from solver_dagster.problems import samples
 from tests.cli_runner import configure, solver, start_solver, wait_for_solver
 from tests.servers import gemini as faults
@@ -334,7 +334,7 @@ def test_the_regression_set_is_of_known_problems(site):
 
 def test_the_schedule_is_off_until_configured(site):
     def weekly():
-        [schedule] = build(Workspace.open(site.root)).schedules
+        [schedule] = build(Loaded(Workspace.open(site.root))).schedules
         return schedule.default_status.value, schedule.cron_schedule
 
     assert weekly() == ("STOPPED", "23 11 * * 1")
@@ -348,7 +348,6 @@ def test_the_schedule_is_off_until_configured(site):
 )
 def test_a_deferred_run_is_resumed_when_its_time_comes(site, outcome, hours, resumes):
     site.ledger.work.record(WORK, outcome, not_before=clock.now() + timedelta(hours=hours))
-    [sensor] = build(Workspace.open(site.root)).sensors
-    resources = {"workspace": WorkspaceResource(root=str(site.root))}
-    with dg.build_sensor_context(resources=resources) as context:
+    [sensor] = build(Loaded(Workspace.open(site.root))).sensors
+    with dg.build_sensor_context(dg.DagsterInstance.ephemeral()) as context:
         assert bool(sensor.evaluate_tick(context).run_requests) == resumes
