@@ -114,7 +114,7 @@ class Reply(BaseModel, frozen=True):
                 return schema.model_validate_json(text)
             except ValidationError as error:
                 faults = "; ".join(
-                    ": ".join([*map(str, fault["loc"][:1]), fault["msg"]])[:200]
+                    f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ")[:200]
                     for fault in error.errors()[:5]
                 )
         fields = ", ".join(schema.model_fields)
