@@ -4,11 +4,13 @@ from pathlib import PurePath
 
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.errors import BadInput
+from solver_dagster.languages.java.language import Java
 from solver_dagster.languages.language import Language
 from solver_dagster.languages.rust.language import Rust
 
 _LANGUAGES = (
     Rust,
+    Java,
 )  # fmt: skip
 
 NAMES = tuple(language.name for language in _LANGUAGES)

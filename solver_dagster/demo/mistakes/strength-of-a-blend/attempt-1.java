@@ -1,0 +1,5 @@
+class Solution {
+  public double blendStrength(int[] volumes, int[] strengths) {
+    return (double) Arrays.stream(strengths).sum() / volumes.length;
+  }
+}

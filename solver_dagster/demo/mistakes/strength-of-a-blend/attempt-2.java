@@ -1,0 +1,9 @@
+class Solution {
+  public double blendStrength(int[] volumes, int[] strengths) {
+    int salt = 0;
+    for (int jug = 0; jug < volumes.length; jug++) {
+      salt += volumes[jug] * strengths[jug];
+    }
+    return salt / volumes.sum();
+  }
+}

@@ -1,0 +1,1 @@
+"""Java, behind the seam in `languages/language.py`."""

@@ -1,0 +1,5 @@
+class Solution {
+  public int countLit(int[] lamps) {
+    return Arrays.stream(lamps).sum();
+  }
+}
