@@ -18,6 +18,7 @@ from pathlib import Path
 from benchmarks.cargo_baseline import time_cargo_sequence
 from solver_dagster.core.config.checks import JudgeSettings
 from solver_dagster.core.config.settings import Settings
+from solver_dagster.days.solving.exams import new_seed
 from solver_dagster.judge.judge import Judge
 from solver_dagster.languages.registry import language_of
 from solver_dagster.problems import samples
@@ -37,20 +38,26 @@ def seconds_to_accept(judge: Judge, name: str, *, with_exam: bool) -> float:
     return time.perf_counter() - started
 
 
-def cost(program: Path, problem: Path, solution: Path, exam: Path) -> tuple[float, float]:
-    """The CPU seconds of the command and all that it starts, and the MB of its largest process."""
-    command = [program, "judge", problem, solution, "--exam", exam, "--seed", "7"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+def cost(program: Path, *arguments: str | Path) -> tuple[float, float]:
+    """The CPU seconds of `judge` and all that it starts, and the MB of its largest process."""
+    with subprocess.Popen([program, "judge", *arguments], stdout=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise RuntimeError(f"{program} did not accept {solution}")
+        raise RuntimeError(f"{program} did not accept {arguments[1]}")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def compare_with(other: Path, tasks: Iterable[Sequence[Path]]) -> int:
-    """The two take turns. The first task only lets each build its driver."""
+    """The two take turns. The first task only lets each build its driver.
+
+    Each task has a new seed, so that no inputs are found that an earlier command kept.
+    """
     programs = Path(sys.executable).with_name("solver"), other
-    _, *rows = ([cost(program, *task) for program in programs] for task in tasks)
+    _, *rows = (
+        [cost(program, problem, solution, "--exam", exam, "--seed", seed) for program in programs]
+        for problem, solution, exam in tasks
+        for seed in [str(new_seed())]
+    )
     found = []
     for program, costs in zip(programs, zip(*rows, strict=True), strict=True):
         seconds, megabytes = zip(*costs, strict=True)

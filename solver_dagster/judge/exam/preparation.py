@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from solver_dagster.core.text import short_line
+from solver_dagster.judge import library
 from solver_dagster.judge.exam import inputs, queries, trust
 from solver_dagster.judge.exam.own_inputs import Effort, OwnInputs
 from solver_dagster.judge.exam.runner import Batch, ExamOutput, ExamRunner, JobResult
@@ -90,7 +91,9 @@ class _Preparation:
             self.warnings.append(f"The exam's `check` is not used. {check_faults[0]}")
         faults = check_faults if check_faults and needs_check else []
 
-        doubt = _doubt(space) if (doubted := own.in_doubt()) else ""
+        # Doubt is a guess, and an accepted solution has passed what the library's `valid` allows.
+        doubted = set() if library.holds(problem, self.exam.python_source) else own.in_doubt()
+        doubt = _doubt(space) if doubted else ""
         made = [replace(case, doubt=doubt) if case.line in doubted else case for case in own.cases]
         found.cases = sorted([*small, *large, *made], key=lambda case: len(case.line))
         faults += trust.generator_faults(self.exam, problem, self.examples, found)

@@ -2,7 +2,7 @@
 
 Each is model-written data in `exams/NNNN-slug.py`, and has agreed with an independent accepted
 solution (docs/accuracy.md). It runs only in the sandbox, and has to earn trust as any exam does.
-Its opening comment names each signature that it was written for, as `signature_lines` gives it.
+A comment in it names each signature that it was written for, as `signature_lines` gives it.
 """
 
 import logging
@@ -23,6 +23,11 @@ logger = logging.getLogger(__name__)
 
 def covers(problem: Problem) -> bool:
     return _path(problem).is_file()
+
+
+def holds(problem: Problem, python_source: str) -> bool:
+    """Whether this is the library's exam, also if it was read from a solutions repository."""
+    return covers(problem) and _path(problem).read_text(encoding="utf-8") == python_source
 
 
 def exam(problem: Problem) -> str | None:
