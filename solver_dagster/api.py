@@ -14,7 +14,9 @@ from solver_dagster.days.records import DayRecord
 from solver_dagster.host.day_runner import DayRunner
 from solver_dagster.judge.results import Judgement
 from solver_dagster.languages.registry import language_named
+from solver_dagster.practice.record import PracticeRecord
 from solver_dagster.practice.session import PracticeJudgement, PracticeSession
+from solver_dagster.practice.sources import between_markers
 from solver_dagster.views.overview import open_overview
 
 __all__ = ["DayRecord", "Judgement", "SolverError", "judge_solution", "read_status", "run_day"]
@@ -39,10 +41,12 @@ def judge_solution(
     opened = Workspace.open_or_default(workspace)
     found = find_problem(opened, str(problem))
     require_supported(found)
-    session = PracticeSession(opened, found, exam, seed, new_exam=new_exam)
+    session = PracticeSession(
+        opened, PracticeRecord().completed(found), exam, seed, new_exam=new_exam
+    )
     if language:
         session.language = language_named(language, opened.settings)
-    judgement = session.judge(plain(source))
+    judgement = session.judge(between_markers(plain(source)))
     if session.exam_error:
         raise session.exam_error
     return judgement

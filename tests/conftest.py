@@ -94,7 +94,7 @@ def no_real_keys():
 
 @pytest.fixture(autouse=True)
 def own_practice_record(tmp_path_factory, monkeypatch):
-    """Each test begins with nothing practised, and adds nothing to the record of whoever runs it."""
+    """A test begins with nothing practised, and adds nothing to the record of whoever runs it."""
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data" / uuid4().hex))
 
 

@@ -17,7 +17,7 @@ from solver_dagster.cli.output import print_error
 from solver_dagster.core.errors import SolverError, Unavailable
 
 # The sections of `solver --help`, and in each the modules of `cli` with their commands.
-GROUPS = {
+GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
     "Get started": {"demo": ("demo",), "init": ("init",), "doctor": ("doctor",)},
     "Run unattended": {
         "up": ("up", "worker"),
@@ -31,7 +31,13 @@ GROUPS = {
         "verify": ("verify",),
         "pages": ("pages",),
     },
-    "Practice": {"start": ("start",), "judge": ("judge",), "problem": ("problem",)},
+    "Practice": {
+        "start": ("start",),
+        "judge": ("judge",),
+        "practice": ("hint", "progress"),
+        "send": ("send",),
+        "problem": ("problem",),
+    },
     "Duties, scheduled tasks and tickets": {
         "duty": ("duty",),
         "automation": ("automation", "employee"),

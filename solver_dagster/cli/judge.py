@@ -20,8 +20,9 @@ from solver_dagster.core.errors import BadInput
 from solver_dagster.judge.preview import preview
 from solver_dagster.languages.language import Code
 from solver_dagster.languages.registry import language_of, language_of_file
+from solver_dagster.practice.record import PracticeRecord
 from solver_dagster.practice.session import InputResult, PracticeJudgement, PracticeSession
-from solver_dagster.practice.sources import saves
+from solver_dagster.practice.sources import read_solution, saves
 from solver_dagster.problems.examples import read_input
 from solver_dagster.problems.notation import Unreadable
 from solver_dagster.problems.problem import Problem, interface_of
@@ -45,12 +46,13 @@ def judge(
     exam: ExamFile = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Replay a verdict's inputs.")] = None,
     as_json: AsJson = False,
-    own_input: Annotated[
-        str | None,
+    own_inputs: Annotated[
+        list[str] | None,
         typer.Option(
             "--input",
             metavar="TEXT",
-            help="Run only this input, with one argument a line. `-` reads standard input.",
+            help="Run only this input, with one argument a line; repeat it for more. `-` reads "
+            "standard input.",
         ),
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Judge again at each save.")] = False,
@@ -60,18 +62,26 @@ def judge(
     workspace, problem, files = problem_and_files(
         context, reference, files or [], optional_workspace
     )
-    if new_exam and own_input is not None:
+    if new_exam and own_inputs:
         raise BadInput("--input never asks the model; run --new-exam without it first")
     supplied = read_text(exam) if exam else None
     session = PracticeSession(workspace, problem, supplied, seed, new_exam=new_exam)
-    args = None if own_input is None else _arguments(problem, own_input)
+    inputs, record = [_arguments(problem, text) for text in own_inputs or ()], PracticeRecord()
 
     def step(file: Path, source: str) -> int:
+        nonlocal session
+        if watch and (latest := record.completed(session.problem)) != session.problem:
+            session = PracticeSession(workspace, latest, supplied, seed)  # After a `solver send`.
         settings = workspace.settings
         session.language = language_of_file(file, settings) or language_of(settings)
-        if args is None:
-            return _judge_source(session, as_json, watch, file, source)
-        return _run_input(session, as_json, args, file, source)
+        if inputs:
+            return _run_inputs(session, as_json, inputs, file, source)
+        judgement = _judge_source(session, as_json, watch, file, source)
+        if len(files) == 1:  # Several files are being compared, and need not be the person's.
+            record.note_verdict(session.problem, file, source, judgement)
+        if not judgement.passed:
+            return 1
+        return session.exam_error.exit_status if session.exam_error else 0
 
     if not watch:
         finish(_round(step, files).values())
@@ -92,7 +102,7 @@ def _round(step: Step, files: list[Path]) -> dict[Path, int]:
     with showing_progress(len(files)) as advance:
         for file in files:
             try:
-                source = read_text(file)
+                source = read_solution(file)
             except BadInput as error:
                 print_error(error)
                 statuses[file] = error.exit_status
@@ -104,7 +114,7 @@ def _round(step: Step, files: list[Path]) -> dict[Path, int]:
 
 def _judge_source(
     session: PracticeSession, as_json: bool, watch: bool, file: Path, source: str
-) -> int:
+) -> PracticeJudgement:
     def before_asking() -> None:
         _note(f"{file}: the examples pass. Asking the model for an exam.")
 
@@ -115,20 +125,23 @@ def _judge_source(
     else:
         _print_judgement(file, judgement, session.language.code)
         _print_prints(session.prints(source, judgement))
-    if not judgement.passed:
-        return 1
-    return session.exam_error.exit_status if session.exam_error else 0
+    return judgement
 
 
-def _run_input(
-    session: PracticeSession, as_json: bool, args: list[Any], file: Path, source: str
+def _run_inputs(
+    session: PracticeSession, as_json: bool, inputs: list[list[Any]], file: Path, source: str
 ) -> int:
-    result = session.run_input(source, args)
-    if as_json:
-        print_json({"file": str(file), **to_jsonable_python(result)})
-    else:
-        _print_result(file, result, session)
-    return 0 if result.verdict in (None, "accepted") else 1
+    verdicts = set()
+    for args in inputs:
+        result = session.run_input(source, args)
+        verdicts.add(result.verdict)
+        if as_json:
+            print_json({"file": str(file), **to_jsonable_python(result)})
+        else:
+            _print_result(file, result, session, is_one_of_several=len(inputs) > 1)
+        if result.verdict in ("compile_error", "forbidden"):
+            break
+    return 0 if verdicts <= {None, "accepted"} else 1
 
 
 def _arguments(problem: Problem, text: str) -> list[Any]:
@@ -164,12 +177,16 @@ def _print_judgement(file: Path, judgement: PracticeJudgement, code: Code) -> No
         say(f"  Not checked: {line}", style="dim")
 
 
-def _print_result(file: Path, result: InputResult, session: PracticeSession) -> None:
+def _print_result(
+    file: Path, result: InputResult, session: PracticeSession, *, is_one_of_several: bool
+) -> None:
     style = {None: "yellow", "accepted": "green"}.get(result.verdict, "red")
     say(f"{file}: {result.verdict or 'answered'} (your input)", style=style)
     if result.verdict in ("compile_error", "forbidden"):
         say(indent(session.language.code.located(result.diagnostics, file), "  "))
         return
+    if is_one_of_several:
+        say(f"  Input:     {preview(result.args)}")
     if result.diagnostics:
         say(f"  The solution {session.language.code.located(result.diagnostics, file)}.")
     else:

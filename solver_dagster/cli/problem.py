@@ -22,7 +22,7 @@ def problem(
         list[str],
         typer.Argument(
             metavar="PROBLEM...",
-            help="A number, a slug, a LeetCode URL, a saved GraphQL reply or a challenge file.",
+            help="A number, title, slug, LeetCode URL, saved GraphQL reply or challenge file.",
         ),
     ],
     as_json: AsJson = False,
@@ -53,6 +53,7 @@ def _fields(problem: Problem) -> dict[str, Any]:
         "title": problem.title,
         "difficulty": problem.difficulty,
         "url": problem.url,
+        "tags": problem.tags,
         "supported": unsupported is None,
         "reason_code": unsupported and unsupported.code,
         "reason": unsupported and unsupported.detail,
@@ -68,6 +69,8 @@ def _show(problem: Problem) -> None:
     say(f"{number}{problem.title} ({problem.difficulty})", style="bold")
     if problem.url:
         say(problem.url)
+    if problem.tags:
+        say(f"Tags: {', '.join(problem.tags)}")
     if problem.statement:
         say(f"\n{problem.statement}\n")
     if problem.unsupported:

@@ -37,21 +37,29 @@ def showing_progress(total: int | None = None) -> Iterator[Callable[[], None]]:
     )
     task = progress.add_task("Starting", total=total)
 
+    def show(step: str) -> None:
+        if screen.is_terminal:
+            progress.update(task, description=step.partition("\n")[0])
+        elif total is None:
+            screen.print(step, soft_wrap=True)
+
+    with showing_warnings(show), progress:
+        yield lambda: progress.advance(task)
+
+
+@contextmanager
+def showing_warnings(show_step: Callable[[str], None] = lambda _: None) -> Iterator[None]:
+    """What is logged below a warning goes to `show_step`."""
+
     class Steps(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            step = printable(record.getMessage())
-            if record.levelno >= logging.WARNING:
-                warn(step)
-            elif screen.is_terminal:
-                progress.update(task, description=step.partition("\n")[0])
-            elif total is None:
-                screen.print(step, soft_wrap=True)
+            show = warn if record.levelno >= logging.WARNING else show_step
+            show(printable(record.getMessage()))
 
     logger, handler = logging.getLogger("solver_dagster"), Steps()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        with progress:
-            yield lambda: progress.advance(task)
+        yield
     finally:
         logger.removeHandler(handler)

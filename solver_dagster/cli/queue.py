@@ -8,20 +8,21 @@ import typer
 from solver_dagster.cli.context import AsJson, DryRun, ExamFile, NewExam, launcher, open_workspace
 from solver_dagster.cli.output import print_json, say, warn
 from solver_dagster.cli.progress import showing_progress
-from solver_dagster.cli.start import problem_and_files
+from solver_dagster.cli.start import only_file, problem_and_files
 from solver_dagster.core.config.files import read_text
-from solver_dagster.core.errors import BadInput, WorkFailed
+from solver_dagster.core.errors import WorkFailed
 from solver_dagster.core.text import visible
 from solver_dagster.days.problem_cache import find_problem
 from solver_dagster.days.queue import enqueue, split_published
 from solver_dagster.days.services import Services
-from solver_dagster.days.submission import hand_in, receipt_for
+from solver_dagster.days.submission import hand_in, judgement_for, receipt_for
 from solver_dagster.languages.registry import language_of, language_of_file
-from solver_dagster.practice.sources import why_not_code
+from solver_dagster.practice.record import PracticeRecord
+from solver_dagster.practice.sources import read_solution, why_not_code
 
 app = typer.Typer()
 
-_PROBLEM = "A number, slug, LeetCode URL, saved reply or challenge file."
+_PROBLEM = "A number, title, slug, LeetCode URL, saved reply or challenge file."
 
 
 @app.command()
@@ -57,21 +58,23 @@ def submit(
         str, typer.Option(metavar="TEXT", help="The idea and the complexity, for its page.")
     ] = "",
     new_exam: NewExam = False,
+    no_mistakes: Annotated[
+        bool, typer.Option("--no-mistakes", help="Keep your earlier mistakes off its page.")
+    ] = False,
 ) -> None:
     """Take your own solution through the same gates, to publication."""
     workspace, problem, files = problem_and_files(
         context, reference, [file] if file else [], open_workspace
     )
-    language = language_of(workspace.settings)
-    if len(files) > 1:
-        raise BadInput(f"give a PROBLEM and one FILE{language.suffix}")
+    language, file = language_of(workspace.settings), only_file(files)
     services = Services(workspace)
-    source, exam_source = read_text(files[0]), read_text(exam) if exam else None
+    source, exam_source = read_solution(file), read_text(exam) if exam else None
     why = why_not_code(language, source)
-    if (other := language_of_file(files[0], workspace.settings)) and other.name != language.name:
+    if (other := language_of_file(file, workspace.settings)) and other.name != language.name:
         why = f"It looks like {other.title}, and the repository's language is {language.title}."
     if why:
-        raise WorkFailed(f"{files[0]}: {why}", reason=f"not_{language.name}")
+        raise WorkFailed(f"{file}: {why}", reason=f"not_{language.name}")
+    record = PracticeRecord()
     name = hand_in(
         services,
         problem,
@@ -80,10 +83,15 @@ def submit(
         explanation=visible(explanation),
         replace=replace,
         new_exam=new_exam,
+        drafts=[] if no_mistakes else record.drafts(problem, file),
     )
     config = {"ops": {"submission": {"config": {"name": name, "dry_run": dry_run}}}}
     with showing_progress(), launcher(services.workspace) as dagster:
-        dagster.run("submit", config=config, tags={"solver/problem": problem.id})
+        try:
+            dagster.run("submit", config=config, tags={"solver/problem": problem.id})
+        finally:
+            if judgement := judgement_for(services, name):
+                record.note_verdict(problem, file, source, judgement)
     receipt = receipt_for(services, name)
     if as_json:
         print_json(receipt.model_dump())

@@ -1,8 +1,10 @@
 """`solver start`, and the arguments that other commands need not be given in its folder."""
 
 import os
+import re
 import shlex
 from collections.abc import Callable
+from itertools import chain, count
 from pathlib import Path
 from typing import Annotated
 
@@ -10,48 +12,122 @@ import typer
 
 from solver_dagster.cli.context import LanguageName, optional_workspace
 from solver_dagster.cli.output import say, warn
+from solver_dagster.cli.progress import showing_warnings
 from solver_dagster.core.config.workspace import CONFIG_NAME, WORKSPACE_VARIABLE, Workspace
-from solver_dagster.core.errors import BadInput
+from solver_dagster.core.errors import BadInput, SolverError
+from solver_dagster.days.exam_choice import can_ask
 from solver_dagster.days.problem_cache import find_problem
 from solver_dagster.days.queue import require_supported
+from solver_dagster.judge import library
 from solver_dagster.languages.registry import SUFFIXES, language_named, language_of
 from solver_dagster.practice import project
+from solver_dagster.practice.lists import bundled_names
+from solver_dagster.practice.picking import PICKS, Wanted, pick
+from solver_dagster.practice.record import PracticeRecord
 from solver_dagster.problems.problem import Problem
 
 app = typer.Typer()
 
+_MAY_BE_A_TITLE = re.compile(r"(?![0-9]+ )[\w']+ [\w']+|[\w-]+ (?i:ii|iii|iv)")
 
-@app.command()
+ListNames = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--list", metavar="NAME", help=f"{', '.join(bundled_names())}, or a file of numbers."
+    ),
+]
+
+
+@app.command(context_settings={"allow_extra_args": True})
 def start(
     context: typer.Context,
-    reference: Annotated[str, typer.Argument(metavar="PROBLEM")],
+    reference: Annotated[
+        str,
+        typer.Argument(
+            metavar="PROBLEM",
+            help="A number, title, URL or file. Or have one picked: `daily`, `random`, `next`, "
+            "or `again` for one that is worth doing again.",
+        ),
+    ],
     folder: Annotated[
         Path | None, typer.Argument(metavar="[DIR]", help="By default, the problem's id.")
     ] = None,
     language_name: LanguageName = None,
+    lists: ListNames = None,
+    difficulties: Annotated[
+        list[str] | None,
+        typer.Option("--difficulty", metavar="D", help="Pick an easy, medium or hard one."),
+    ] = None,
+    tags: Annotated[
+        list[str] | None,
+        typer.Option("--tag", metavar="TAG", help="Pick one with this tag, such as `graph`."),
+    ] = None,
 ) -> None:
     """Make a project in which to solve a problem yourself."""
-    _enter_project(context)
-    workspace = optional_workspace(context)
-    problem = find_problem(workspace, reference)
-    require_supported(problem)
-    folder = (folder or Path(problem.id)).expanduser()
+    around = enter_project(context)
+    workspace, record = optional_workspace(context), PracticeRecord()
     settings = workspace.settings
     chosen = language_named(language_name, settings) if language_name else None
-    language = chosen or project.language_in(folder, settings) or language_of(settings)
-    written = project.start_project(workspace, problem, folder, language)
-    source = language.project.source
+    wanted, how = Wanted.read(lists or [], difficulties or [], tags or []), reference.lower()
+    with showing_warnings():
+        if how in PICKS and not context.args:
+            problem = pick(workspace, record, how, wanted)
+        elif str(wanted):
+            raise BadInput("--list, --difficulty and --tag are for `next`, `random` and `again`")
+        else:
+            problem, folder = _named(workspace, reference, folder, context.args)
+        require_supported(problem)
+        folder = folder.expanduser() if folder else _place(problem, around, is_new=how == "again")
+        language = chosen or project.language_in(folder, settings)
+        language = language or language_named(
+            around.language if around else settings.repository.language, settings
+        )
+        written = project.start_project(workspace, record.completed(problem), folder, language)
+        source = language.project.source
+        if source in written:
+            record.note_start(problem)
     if source in written:
-        say(f"Started {problem.title} in {folder}", style="bold")
+        say(f"Started {problem.title} ({problem.difficulty}) in {folder}", style="bold")
     else:
         restored = f", and {' and '.join(written)} written again" if written else ""
         say(f"{folder} was started before. Your files are kept{restored}.", style="bold")
     say(f"  Read {project.STATEMENT}, and write your solution in {source}.")
     say(f"  cd {shlex.quote(str(folder))} && solver judge --watch")
-    if source in written and not workspace.exists:
-        say("There is no workspace here, so no published exam; --workspace names one.", style="dim")
+    if not (workspace.exists or library.covers(problem) or can_ask(workspace)):
+        say(
+            "The library has no exam for this problem, and there is no model key to ask for one. "
+            "Only its examples will be judged; `solver send` asks LeetCode.",
+            style="dim",
+        )
     if problem.answer_rule.several_answers:
         say(project.several_answers_note(language), style="yellow")
+
+
+def _named(
+    workspace: Workspace, reference: str, folder: Path | None, more: list[str]
+) -> tuple[Problem, Path | None]:
+    """A title needs no quotes. Two plain words that are no title are a PROBLEM and a DIR."""
+    title = " ".join([reference, str(folder), *more])
+    if more:
+        return find_problem(workspace, title), None
+    if folder is None or not _MAY_BE_A_TITLE.fullmatch(title):
+        return find_problem(workspace, reference), folder
+    try:
+        return find_problem(workspace, title), None
+    except SolverError as no_title:
+        try:
+            return find_problem(workspace, reference), folder
+        except BadInput:
+            raise no_title from None
+
+
+def _place(problem: Problem, around: project.PracticeProject | None, *, is_new: bool) -> Path:
+    """Beside the project that the person is in, and not inside it."""
+    if around and around.problem.id == problem.id and not is_new:
+        return Path(os.path.relpath(around.root))
+    first = Path(os.path.relpath(around.root.parent if around else ".")) / problem.id
+    places = chain([first], (first.with_name(f"{problem.id}-{at}") for at in count(2)))
+    return next(place for place in places if not (is_new and os.path.lexists(place)))
 
 
 def problem_and_files(
@@ -61,7 +137,7 @@ def problem_and_files(
     open_workspace: Callable[[typer.Context], Workspace],
 ) -> tuple[Workspace, Problem, list[Path]]:
     """In a folder of `solver start`, whatever was left out is that project's."""
-    started = _enter_project(context)
+    started = enter_project(context)
     settings = optional_workspace(context).settings
     language = project.language_in(started.root if started else Path.cwd(), settings)
     language = language or language_of(settings)
@@ -86,10 +162,17 @@ def problem_and_files(
             f"give a PROBLEM and a FILE{language.suffix}, or run this in a folder of `solver start`"
         )
     require_supported(problem)
-    return workspace, problem, files
+    with showing_warnings():
+        return workspace, PracticeRecord().completed(problem), files
 
 
-def _enter_project(context: typer.Context) -> project.PracticeProject | None:
+def only_file(files: list[Path]) -> Path:
+    if len(files) > 1:
+        raise BadInput("give a PROBLEM and one FILE")
+    return files[0]
+
+
+def enter_project(context: typer.Context) -> project.PracticeProject | None:
     """The project around the current folder. Its workspace is used unless there is another."""
     started = project.find_project(Path.cwd())
     has_other = context.obj or os.environ.get(WORKSPACE_VARIABLE) or Path(CONFIG_NAME).exists()

@@ -6,8 +6,10 @@ from typing import Any
 from solver_dagster.days.publishing.publication import Provenance, Publication, Skipped
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import Report, SolveRecord
-from solver_dagster.days.solving.mistakes import describe_mistake
+from solver_dagster.days.solving.mistakes import correction, describe_mistake
 from solver_dagster.days.solving.results import CheckedCandidate, Solution
+from solver_dagster.languages.language import Code
+from solver_dagster.problems.problem import Problem
 
 _NO_EXAM = "There was no usable exam: the solution was judged on the statement's examples alone."
 
@@ -37,7 +39,7 @@ def describe(
             "not_assessed": assessment.why_not if assessment else "Jev was not asked",
             **_judge_facts(solution, accepted),
             "attempts": [
-                _attempt(made) | describe_mistake(code, solve.problem, made, accepted)
+                _attempt(made) | _mistake(code, solve.problem, made, accepted)
                 for made in solution.attempts
             ],
         },
@@ -78,6 +80,22 @@ def _attempt(made: CheckedCandidate) -> dict[str, Any]:
         "tokens": author.usage.total if author else 0,
         "verdict": checked.judgement.verdict if checked.judgement else None,
         "failed_gate": checked.failed_gate.name if checked.failed_gate else None,
+    }
+
+
+def _mistake(
+    code: Code, problem: Problem, made: CheckedCandidate, accepted: CheckedCandidate
+) -> dict[str, Any]:
+    """An attempt that passed has none."""
+    checked = made.verification
+    if (gate := checked.failed_gate) is None:
+        return {}
+    judgement = checked.judgement if gate.name == "judge" else None
+    # A person's drafts were not tidied, so they are held against the source as it was handed in.
+    is_tidied = accepted.candidate.author is not None
+    mended = accepted.verification.shown_source if is_tidied else accepted.candidate.source
+    return describe_mistake(problem, judgement, gate.detail, is_mended=True) | {
+        "correction": correction(code, problem, checked.shown_source, mended)
     }
 
 

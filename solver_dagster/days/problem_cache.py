@@ -48,8 +48,7 @@ class ProblemCache:
     def completed(self, problem: Problem) -> Problem:
         """With the examples that LeetCode's judge has found, which no fresh copy has."""
         stored = self.problem(problem.id)
-        is_same = stored and stored.interface == problem.interface
-        return problem.with_found(stored.found_examples) if stored and is_same else problem
+        return problem.with_found(stored.found_examples) if stored else problem
 
     def keep_problem(self, problem: Problem) -> None:
         self._ledger.backlog.remember(

@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+from collections.abc import Sequence
 from typing import Literal
 from uuid import uuid4
 
@@ -13,14 +14,33 @@ from solver_dagster.days.delivering import deliver
 from solver_dagster.days.exam_choice import ExamChoice, check_new_exam
 from solver_dagster.days.publishing.header import without_headers
 from solver_dagster.days.publishing.publication import Proposal, Publication
-from solver_dagster.days.recheck.lessons import Lessons
+from solver_dagster.days.recheck.lessons import Lessons, contradicts
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import SolveRecord
-from solver_dagster.days.solving.results import Candidate, CheckedCandidate, Exam, Solution
+from solver_dagster.days.solving.exams import Examiner
+from solver_dagster.days.solving.mistakes import describe_mistake
+from solver_dagster.days.solving.results import (
+    Candidate,
+    CheckedCandidate,
+    Exam,
+    Solution,
+    Verification,
+)
 from solver_dagster.days.solving.solver import ending_of
+from solver_dagster.judge.results import Judgement
+from solver_dagster.languages.gate import Gate
 from solver_dagster.problems.problem import Problem
 
+_MISTAKES_PUBLISHED = 10
+
 logger = logging.getLogger(__name__)
+
+
+class Draft(BaseModel, frozen=True):
+    """What a judge rejected before the submission. `source` is empty if it is not to be shown."""
+
+    source: str
+    judgement: Judgement
 
 
 class Receipt(BaseModel, frozen=True):
@@ -39,6 +59,7 @@ def hand_in(
     explanation: str = "",
     replace: bool = False,
     new_exam: bool = False,
+    drafts: Sequence[Draft] = (),
 ) -> str:
     """Stores a submission, and returns the name under which a run finds it."""
     if new_exam:
@@ -51,6 +72,7 @@ def hand_in(
         "explanation": explanation,
         "replace": replace,
         "new_exam": new_exam,
+        "drafts": [draft.model_dump(mode="json") for draft in drafts],
     }
     solve = SolveRecord(services.ledger, f"{problem.id}/submitted-{uuid4().hex[:8]}")
     with services.ledger.atomic():
@@ -71,6 +93,12 @@ def receipt_for(services: Services, name: str) -> Receipt:
     return Receipt.model_validate(SolveRecord(services.ledger, name).get("receipt"))
 
 
+def judgement_for(services: Services, name: str) -> Judgement | None:
+    """None unless the submission got as far as the judge."""
+    solution = SolveRecord(services.ledger, name).solution()
+    return solution.attempts[-1].verification.judgement if solution else None
+
+
 def _process(services: Services, solve: SolveRecord, dry_run: bool) -> Receipt:
     submitted = solve.get("submitted")
     if not isinstance(submitted, dict):
@@ -81,8 +109,13 @@ def _process(services: Services, solve: SolveRecord, dry_run: bool) -> Receipt:
         raise _already_there(problem)
     services.check_tools()
     candidate = Candidate(source=submitted["source"], explanation=submitted.get("explanation", ""))
-    exam = _exam(services, problem, submitted["exam"], afresh=bool(submitted.get("new_exam")))
-    _verify(services, solve, candidate, exam)
+    examiner = services.examiner(problem)
+    exam = _exam(services, examiner, submitted["exam"], afresh=bool(submitted.get("new_exam")))
+    drafts = [Draft.model_validate(draft) for draft in submitted.get("drafts", ())]
+    if is_published:
+        drafts = _not_published(services, problem, drafts)
+    drafts = [it for it in drafts[-_MISTAKES_PUBLISHED:] if _stands(examiner, exam, it.judgement)]
+    _verify(services, solve, candidate, exam, drafts)
     proof.require_report(services, solve, None)
     publication = proof.proven(services, solve, None)
     if dry_run or services.settings.repository.delivery == "dry_run":
@@ -130,10 +163,29 @@ def _already_there(problem: Problem) -> BadInput:
     )
 
 
+def _not_published(services: Services, problem: Problem, drafts: list[Draft]) -> list[Draft]:
+    """The page keeps the mistakes of the solution that is replaced."""
+    [old] = services.snapshot.published([problem.id])
+    known = {made.diagnostics for made in old.evidence.mistakes} if old.evidence else set()
+    return [
+        draft
+        for draft in drafts
+        if describe_mistake(problem, draft.judgement, is_mended=True)["diagnostics"] not in known
+    ]
+
+
+def _stands(examiner: Examiner, exam: Exam | None, judgement: Judgement) -> bool:
+    """The exam that found a mistake may have been wrong, and replaced since."""
+    if judgement.failed_on != "exam":
+        return True
+    case = judgement.counterexample
+    return exam is not None and not (case and contradicts(examiner, exam, case.args, case.expected))
+
+
 def _exam(
-    services: Services, problem: Problem, supplied: str | None, *, afresh: bool
+    services: Services, examiner: Examiner, supplied: str | None, *, afresh: bool
 ) -> Exam | None:
-    choice = ExamChoice(services.workspace, services.examiner(problem), snapshot=services.snapshot)
+    choice = ExamChoice(services.workspace, examiner, snapshot=services.snapshot)
     exam = choice.choose(supplied, afresh=afresh)
     if exam and exam.trusted:
         return exam
@@ -142,23 +194,31 @@ def _exam(
     if exam:
         raise proof.no_usable_exam(exam)
     raise BadKey(
-        f"{problem.id} has no exam yet, and there is no key to ask for one; set the model's key, "
-        "pass --exam, or set `allow_examples_only = true` under [judge]"
+        f"{examiner.problem.id} has no exam yet, and there is no key to ask for one; set the "
+        "model's key, pass --exam, or set `allow_examples_only = true` under [judge]"
     )
 
 
 def _verify(
-    services: Services, solve: SolveRecord, candidate: Candidate, exam: Exam | None
+    services: Services,
+    solve: SolveRecord,
+    candidate: Candidate,
+    exam: Exam | None,
+    drafts: list[Draft],
 ) -> None:
+    """The drafts are its earlier attempts, as a model's are: their inputs become its tests."""
     logger.info("Judging and checking")
     suite = services.examiner(solve.problem).suite(exam) if exam else None
+    earlier = [case for draft in drafts if (case := draft.judgement.counterexample)]
     verification = services.verifier.verify(
-        solve.problem, candidate.source, suite=suite, by_person=True
+        solve.problem, candidate.source, suite=suite, earlier=earlier, by_person=True
     )
-    made = CheckedCandidate(
-        language=services.language.name, number=1, candidate=candidate, verification=verification
-    )
-    solution = Solution(attempts=[made], exam=exam)
+    checked = [*map(_rejected, drafts), (candidate, verification)]
+    attempts = [
+        CheckedCandidate(language=services.language.name, number=at, candidate=it, verification=how)
+        for at, (it, how) in enumerate(checked, start=1)
+    ]
+    solution = Solution(attempts=attempts, exam=exam)
     solve.put("solution", solution.model_copy(update={"ending": ending_of(solution)}))
     solve.put("standard", services.standard)
     if gate := verification.failed_gate:
@@ -166,3 +226,9 @@ def _verify(
             f"the {gate.name} gate said no, so nothing was published:\n{verification.diagnostics}",
             reason=ending_of(solution) or "gate_failed",
         )
+
+
+def _rejected(draft: Draft) -> tuple[Candidate, Verification]:
+    gates = [Gate.failed("judge", draft.judgement.verdict)]
+    verification = Verification(gates=gates, judgement=draft.judgement, shown_source=draft.source)
+    return Candidate(source=draft.source), verification

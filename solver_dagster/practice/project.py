@@ -81,7 +81,8 @@ def start_project(
         record = _Record(
             workspace=_way_to(workspace, folder), language=language.name, problem=problem
         )
-        replace_file(folder / _RECORD, record.model_dump_json() + "\n")
+        text = record.model_dump_json(exclude={"problem": {"found_examples"}})  # They can be huge.
+        replace_file(folder / _RECORD, text + "\n")
     missing = [name for name in files if name not in there]
     for name in missing:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -119,6 +120,7 @@ def _files(language: Language, problem: Problem) -> dict[str, str]:
         problem=problem,
         title=number + inline(problem.title),
         facts=" · ".join(filter(None, facts)),
+        tags=inline(", ".join(problem.tags)),
         source=language.project.source,
         test_command=language.test_command,
         several_answers=several_answers_note(language),

@@ -29,6 +29,7 @@ from solver_dagster.problems.problem import Problem
 _KEPT_COUNTEREXAMPLES = 20
 _SOURCES = {
     "statement": "the statement.",
+    "leetcode": "LeetCode's own judge, which found this input.",
     "your_exam": "your own exam.",
     "widened": "your own solution, built with 64-bit integers.",
 }
@@ -41,7 +42,7 @@ logger = logging.getLogger(__name__)
 class ExpectedFrom(BaseModel, frozen=True):
     """Whose an expected answer is. `widened` is the solution's own, with 64-bit integers."""
 
-    source: Literal["statement", "your_exam", "exam", "widened"]
+    source: Literal["statement", "leetcode", "your_exam", "exam", "widened"]
     model: str | None = None
     confirmed_by: list[Witness] = []
 
@@ -165,6 +166,8 @@ class PracticeSession:
         case = judgement.counterexample
         if case is None or case.expected is None:
             origin = None
+        elif any(case.args == found.args for found in self.problem.found_examples):
+            origin = ExpectedFrom(source="leetcode")
         elif case.kind == "example":
             origin = ExpectedFrom(source="statement")
         else:

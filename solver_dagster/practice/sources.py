@@ -1,10 +1,11 @@
-"""A person's solution files: whether they are in the right language, and when they are saved."""
+"""A person's solution files: what counts in them, their language, and when they are saved."""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from solver_dagster.core import syntax
+from solver_dagster.core.config.files import read_text
 from solver_dagster.languages.language import Code, Language
 from solver_dagster.languages.registry import SUFFIXES
 
@@ -24,8 +25,38 @@ _LANGUAGES = {
     "JavaScript or TypeScript": r"\bfunction\b[\w ]{0,80}\(",
     "JSON": r'\A\s*\{\s*"',
 }
+# The comments with which editor plug-ins mark what they send to LeetCode: those of VS Code and
+# leetgo, of leetcode.nvim, and of JetBrains.
+_MARKER = re.compile(
+    r"\s*(?://+|#+|/\*+)\s*(?:@lc\s+code\s*=\s*|@leet\s+(?:code\s+)?|leetcode submit region\s+)"
+    r"(start|begin|end)\b",
+    re.IGNORECASE,
+)
 _QUIET_MILLISECONDS = 15
 _POLL_MILLISECONDS = 500
+
+
+def read_solution(file: Path) -> str:
+    return between_markers(read_text(file))
+
+
+def between_markers(source: str) -> str:
+    """What a plug-in would send, if the source has its markers. Other lines become empty ones, so
+    that a compiler's line numbers hold."""
+    lines = source.split("\n")
+    ends = {
+        at: it[1].lower() == "end" for at, line in enumerate(lines) if (it := _MARKER.match(line))
+    }
+    if not ends:
+        return source
+    kept, is_inside = (
+        [],
+        all(ends.values()),
+    )  # Where the opening marker was lost, all up to the end.
+    for at, line in enumerate(lines):
+        is_inside = not ends[at] if at in ends else is_inside
+        kept.append(line if is_inside and at not in ends else "")
+    return "\n".join(kept).rstrip("\n") + "\n"
 
 
 def why_not_code(language: Language, source: str) -> str | None:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from solver_dagster.core.errors import BadInput
 from solver_dagster.problems.interface import Interface
+from solver_dagster.problems.values import misfit
 
 Difficulty = Literal["easy", "medium", "hard"]
 
@@ -55,9 +56,11 @@ class Problem(BaseModel, frozen=True):
     large as any input, so they are kept apart from the statement's."""
 
     def with_found(self, examples: Iterable[Example]) -> Self:
+        """Without those that it has already, and those that no longer fit its signature."""
         found = list(self.found_examples)
         for example in examples:
-            if all(example.args != known.args for known in (*self.examples, *found)):
+            is_new = all(example.args != known.args for known in (*self.examples, *found))
+            if is_new and self.interface and not misfit(example.args, self.interface):
                 found.append(example)
         return self.model_copy(update={"found_examples": tuple(found)})
 

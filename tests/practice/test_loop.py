@@ -94,9 +94,8 @@ def test_ones_own_input_is_shown_beside_the_reference(world, project):
     publish_exam(world)
     wrong = solver("judge", "--input", "lamps = [1,1,1,1,1,1,1,1]")
     assert (wrong.status, "Answer:    7\n  Reference: 8" in wrong.stdout) == (1, True)
-    [illegal] = solver("judge", "--input", "[5,5,5]", "--json").lines
+    illegal, crash = solver("judge", "--input", "[5,5,5]", "--input", "[]", "--json").lines
     assert (illegal["verdict"], illegal["got"], illegal["valid"]) == (None, 15, False)
-    [crash] = solver("judge", "--input", "[]", "--json").lines
     assert (crash["verdict"], "out of bounds" in crash["diagnostics"]) == ("runtime_error", True)
 
 
@@ -139,6 +138,18 @@ def test_watching_judges_each_save_with_earlier_counterexamples_first(world, pro
     examples = len(samples.problem(LAMPS).examples)
     assert (again["cases_run"], again["counterexample"]) == (examples + 1, first["counterexample"])
     assert (last["verdict"], last["cases_run"] > 200) == ("accepted", True)
+    assert last["measured"]["growth"] == "not measured"
+    [practised] = solver("progress", "--json").lines[0]["problems"]
+    assert (practised["status"], practised["mistakes"]) == ("solved", {"wrong_answer": 1})
+
+
+@pytest.mark.parametrize(
+    "use", ["use rand::seq::SliceRandom;", "use itertools;", "extern crate regex;"]
+)
+def test_a_crate_that_leetcode_has_is_said_to_be_missing_here(tmp_path, use):
+    (tmp_path / "a.rs").write_text(f"{use}\n{samples.solution(LAMPS)}")
+    result = solver("judge", samples.path(LAMPS), tmp_path / "a.rs")
+    assert result.stdout.splitlines()[1].startswith("  This judge has no crates")
 
 
 def test_arguments_are_needed_outside_a_project(tmp_path, monkeypatch):

@@ -1,17 +1,28 @@
 """From a day's attempts to its page, and from a practice project to a replacement."""
 
 import json
+import re
 
 from solver_dagster.days.delivering import missing_on_remote
 from solver_dagster.days.publishing import layout
 from solver_dagster.days.services import Services
+from solver_dagster.judge.preview import compact
 from tests.cli_runner import solver
 from tests.judge.judges import RUST
-from tests.world import days_ago, lamps_id, lamps_solution
+from tests.world import EXAM, days_ago, lamps, lamps_id, lamps_solution
 
 NAME = lamps_id(1)
 FIRST_SEVEN = "lamps.iter().take(7).sum()"
 COUNTING = "lamps.iter().filter(|&&lamp| lamp == 1).count() as i32"
+SNIPPET = """use crate::Solution;
+// @lc code=start
+impl Solution { pub fn count_lit(lamps: Vec<i32>) -> i32 {
+    BODY
+} }
+// @lc code=end
+fn main() { std::fs::read("input.txt"); }
+"""
+WRONG_WHEN_LONG = "\ndef reference(lamps):\n    return sum(lamps) + (len(lamps) > 20)\n"
 
 
 def test_a_days_mistake_is_on_its_page_and_outlives_a_replacement(world, tmp_path, monkeypatch):
@@ -19,8 +30,8 @@ def test_a_days_mistake_is_on_its_page_and_outlives_a_replacement(world, tmp_pat
     assert world.run()[1]["outcome"] == "published"
     mistake, _ = json.loads(world.remote.read(layout.evidence_path(NAME)))["attempts"]
     case, page = mistake["counterexample"], world.remote.read(layout.page_path(NAME))
-    lamps = json.loads(case["input"].removeprefix("lamps = "))
-    assert (case["expected"], case["got"]) == (str(sum(lamps)), str(sum(lamps[:7])))
+    lit = json.loads(case["input"].removeprefix("lamps = "))
+    assert (case["expected"], case["got"]) == (str(sum(lit)), str(sum(lit[:7])))
     assert case["input"] in page and f"-        {FIRST_SEVEN}\n" in page
     assert "pub struct Solution" not in page and "| lamps.length | 1 to 10,000 | 1 to " in page
     assert world.solver("pages", "--json").lines[0]["outcome"] == "unchanged"
@@ -53,6 +64,31 @@ def test_a_days_mistake_is_on_its_page_and_outlives_a_replacement(world, tmp_pat
     assert missing_on_remote(services, day) is None
     world.remote.commit({module: world.remote.read(module).replace("== 1", "== 0")})
     assert "not the verified one" in missing_on_remote(services, day)
+
+
+def test_mistakes_made_with_no_workspace_are_on_a_persons_page(world, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (reply := tmp_path / "reply.json").write_text(json.dumps(lamps(1)))
+    (exam := tmp_path / "exam.py").write_text(EXAM)
+    (wrong_exam := tmp_path / "wrong.py").write_text(EXAM + WRONG_WHEN_LONG)
+
+    def judge(name, body, exam):
+        (tmp_path / name).write_text(SNIPPET.replace("BODY", body))
+        return solver("judge", reply, name, "--exam", exam, "--json").lines[0]
+
+    assert judge("mine.rs", "todo!()", exam)["verdict"] == "runtime_error"
+    assert judge("theirs.rs", "lamps.len() as i32", exam)["failed_on"] == "examples"
+    assert judge("mine.rs", COUNTING, wrong_exam)["verdict"] == "wrong_answer"
+    [lit] = judge("mine.rs", FIRST_SEVEN, exam)["counterexample"]["args"]
+    (tmp_path / "mine.rs").write_text(SNIPPET.replace("BODY", COUNTING))
+    assert world.solver("submit", reply, "mine.rs", "--exam", exam).status == 0
+
+    page = world.remote.read(layout.page_path(NAME))
+    assert re.findall(r"### Attempt .*", page) == [f"### Attempt {n}: a wrong answer" for n in "12"]
+    assert f"lamps = {compact(lit)}" in page and "lamps.len()" not in page
+    assert re.findall(r"(?m)^[-+] {4}.*", page) == [f"-    {FIRST_SEVEN}", f"+    {COUNTING}"]
+    assert "fn counterexample_1()" in world.remote.read(RUST.repository.module_path(NAME))
+    assert solver("progress", "--json").lines[0]["again"] == [NAME]
 
 
 def test_what_is_not_rust_is_not_submitted(world, tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from solver_dagster.practice.sources import saves, why_not_code
+from solver_dagster.practice.sources import between_markers, saves, why_not_code
 from solver_dagster.problems import samples
 from tests.judge.judges import RUST
 
@@ -60,3 +60,27 @@ def test_each_way_of_saving_is_noticed_and_other_files_are_not(tmp_path):
     one.write_text("12")
     assert next(saved) == [one]
     saved.close()
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("// @lc code=start", "// @lc code=end"),
+        ("# @lc code=begin", "  #@LC code=end "),
+        ("// @leet imports start\n// @leet imports end\n// @leet start", "// @leet end"),
+        (
+            "//leetcode submit region begin(Prohibit modification and deletion)",
+            "//leetcode submit region end(Prohibit modification and deletion)",
+        ),
+    ],
+)
+def test_what_stands_between_a_plug_ins_markers_counts_on_its_own_line(start, end):
+    source = f"// @lc app=leetcode id=1\nabove\n{start}\nmine\n{end}\nbelow\n"
+    assert between_markers(source) == "\n" * source.splitlines().index("mine") + "mine\n"
+
+
+def test_a_lone_marker_still_cuts_and_a_mention_of_one_does_not():
+    assert between_markers("above\n// @lc code=start\nmine") == "\n\nmine\n"
+    assert between_markers("mine\n// @lc code=end\nbelow") == "mine\n"
+    mention = 'let a = "// @lc code=start";\n// See @lc code=end\n'
+    assert between_markers(mention) == mention

@@ -77,6 +77,8 @@ def _page(language: Language, problem: PublishedProblem, files: dict[str, str]) 
     yield f"# {f'{number}. ' if number else ''}{inline(problem.title or problem.id)}"
     if summary := " · ".join(_summary(problem)):
         yield summary
+    if problem.tags:
+        yield f"Tags: {inline(', '.join(problem.tags))}"
     if problem.recheck:
         yield from _alert(problem.recheck)
     if problem.statement and not problem.url:  # There is nowhere else to read it.
@@ -146,10 +148,14 @@ def _mistakes(language: Language, evidence: PublishedEvidence, module: str) -> I
     if not (failed := evidence.mistakes):
         return
     yield "## Mistakes of earlier attempts"
-    if evidence.replaced:
-        yield "These led to the solution that this one replaced."
+    own = [made for made in evidence.attempts if made.failed_gate]
+    inherited = len(failed) - len(own)
     withdrawn = {name for each in (*evidence.replaced, evidence) for name in each.withdrawn}
-    for made in failed:
+    for place, made in enumerate(failed):
+        if inherited and place == 0:
+            yield "These led to the solution that this one replaced."
+        elif inherited and place == inherited:
+            yield "The following ones led to this solution."
         if made.counterexample and made.counterexample.input in withdrawn:
             yield f"### Attempt {made.number}: withdrawn"
             yield "A later exam does not confirm the case on which this attempt was rejected."

@@ -53,6 +53,7 @@ def _evidence(publication: Publication) -> dict[str, object]:
         "schema_version": 1,
         "problem_id": publication.problem.id,
         "title": publication.problem.title,
+        "tags": list(publication.problem.tags),
         "day": publication.day.isoformat() if publication.day else None,
         "digest": publication.digest,
         "code_sha256": code_sha256(publication.module, publication.snippet),

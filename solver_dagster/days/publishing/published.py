@@ -101,6 +101,7 @@ class PublishedEvidence(Checks, frozen=True):
     """`replaced` is the evidence of each solution that stood here before, oldest first."""
 
     title: str = ""
+    tags: list[str] = []
     day: str | None = None
     digest: str = ""
     code_sha256: str | None = None
@@ -162,6 +163,12 @@ class PublishedProblem:
     faults: list[BadInput] = field(default_factory=list)
 
     @property
+    def tags(self) -> list[str]:
+        """LeetCode's. A solution from before they were recorded has them once it is verified."""
+        solutions = [self.evidence, *self.evidence.replaced] if self.evidence else []
+        return next((each.tags for each in solutions if each.tags), [])
+
+    @property
     def is_edited(self) -> bool:
         """Whether the module or the snippet is known to differ from what passed the gates."""
         checked = self.evidence.code_sha256 if self.evidence else None
@@ -180,8 +187,8 @@ class PublishedProblem:
     @property
     def facts(self) -> Entry:
         """What its row in the table shows. They are kept in the progress file."""
-        names = ("title", "url", "difficulty", "jev_difficulty", "attempts")
-        return {name: value for name, value in vars(self).items() if name in names and value}
+        names = ("title", "url", "difficulty", "jev_difficulty", "attempts", "tags")
+        return {name: value for name in names if (value := getattr(self, name))}
 
 
 def code_sha256(module: str, snippet: str) -> str:

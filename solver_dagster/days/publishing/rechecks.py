@@ -28,6 +28,7 @@ class Finding(BaseModel, frozen=True):
     recheck: Recheck
     exam_source: str | None = None
     withdrawn: list[str] | None = None
+    tags: list[str] | None = None
     explanation: str | None = None
     explained_by: str | None = None
 
@@ -70,7 +71,7 @@ def _own_files(snapshot: Snapshot, finding: Finding, problem: PublishedProblem) 
         files[exam_path] = finding.exam_source or ""
     old = snapshot.evidence(problem.id)
     news = finding.model_dump(
-        mode="json", include={"withdrawn", "explanation", "explained_by"}, exclude_none=True
+        mode="json", include={"withdrawn", "tags", "explanation", "explained_by"}, exclude_none=True
     )
     # Times and seeds differ in each run, and are not worth a commit.
     if files or not (problem.recheck and problem.recheck.says_the_same(finding.recheck)):

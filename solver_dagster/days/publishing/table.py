@@ -71,14 +71,16 @@ class Table:
         return grid(["LeetCode", "Solved", "At the first attempt", "Jev agrees"], rows)
 
     def _rows(self, names: Iterable[str], top: str) -> str:
-        rows = []
+        """The column of tags is left out where no row has any, as in an older repository."""
+        rows, columns = [], ["Page", "Problem", "Day", "LeetCode", "Jev", "Attempts", "Tags"]
         for name in names:
             entry = self.entries[name]
             title, url = str(entry.get("title") or ""), str(entry.get("url") or "")
             facts = (entry.get(key) or "" for key in ("difficulty", "jev_difficulty", "attempts"))
-            cells = (inline(str(cell)) for cell in (_day(entry), *facts))
+            cells = (inline(str(cell)) for cell in (_day(entry), *facts, _tags(entry)))
             rows.append([self._page(name, top), link(title, url), *cells])
-        return grid(["Page", "Problem", "Day", "LeetCode", "Jev", "Attempts"], rows)
+        width = len(columns) - (not any(row[-1] for row in rows))
+        return grid(columns[:width], [row[:width] for row in rows])
 
     def _page(self, name: str, top: str) -> str:
         """The module stands in for a page that is not written yet."""
@@ -101,6 +103,11 @@ def _share(values: list[object], wanted: object) -> str:
 
 def _day(entry: Entry) -> str:
     return str(entry.get("day") or entry.get("published_at") or "")[:10]
+
+
+def _tags(entry: Entry) -> str:
+    tags = entry.get("tags")
+    return ", ".join(map(str, tags)) if isinstance(tags, list) else ""
 
 
 def _place(name: str) -> tuple[int, str]:

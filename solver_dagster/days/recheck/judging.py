@@ -19,7 +19,7 @@ from solver_dagster.days.recheck.lessons import Lessons, lesson_of
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import KIND
 from solver_dagster.days.solving.asking import Asker
-from solver_dagster.days.solving.mistakes import describe_failure
+from solver_dagster.days.solving.mistakes import describe_mistake
 from solver_dagster.days.solving.results import Candidate, CheckedCandidate, Exam, Verification
 from solver_dagster.days.solving.witnesses import Witnesses
 from solver_dagster.judge.results import Agreement, Judgement
@@ -163,7 +163,7 @@ class Rejudging:
         return {
             "judge": judgement.model_dump(include={"cases_run", "seed", "measured", "reach"}),
             **judgement.model_dump(include={"verdict", "warnings", "not_checked"}),
-            **({} if judgement.passed else describe_failure(self._problem, judgement)),
+            **({} if judgement.passed else describe_mistake(self._problem, judgement)),
         }
 
     def _finding(self, exam: Exam | None, exam_source: str | None = None, **facts: Any) -> Finding:
@@ -178,6 +178,7 @@ class Rejudging:
             problem=self._problem.id,
             basis=basis_of(published),
             recheck=recheck,
+            tags=list(self._problem.tags) or None,
             exam_source=exam_source,
             withdrawn=lessons.unconfirmed(lessons.mistakes, exam) if exam else None,
         )

@@ -34,10 +34,10 @@ class Lessons:
 
     @cached_property
     def mistakes(self) -> list[Lesson]:
-        """The expected answers under "Mistakes of earlier attempts", other than the statement's."""
+        """The expected answers under "Mistakes of earlier attempts", other than LeetCode's."""
         evidence, problem = self.published.evidence, self.examiner.problem
         cases = (made.counterexample for made in evidence.mistakes) if evidence else ()
-        examples = [example.args for example in problem.examples]
+        examples = [example.args for example in (*problem.examples, *problem.found_examples)]
         found = (lesson for case in cases for lesson in lesson_of(problem, case))
         return [lesson for lesson in found if lesson.args not in examples]
 
@@ -54,14 +54,17 @@ class Lessons:
         return [Lesson(*each, answer) for each, answer in zip(asked, answers, strict=True)]
 
     def unconfirmed(self, lessons: list[Lesson], exam: Exam) -> list[str]:
-        """The names of those whose input this exam rules out, or whose answer it rejects."""
-        judge, problem, names = self.examiner.judge, self.examiner.problem, []
-        for name, args, answer in lessons:
-            opinion = judge.consult(problem, exam.source, args, [answer], self.examiner.suite(exam))
-            is_rejected = None not in (answer, opinion.expected) and not opinion.accepts[0]
-            if opinion.valid is False or is_rejected:
-                names.append(name)
+        """The names of those that this exam contradicts."""
+        names = (it.name for it in lessons if contradicts(self.examiner, exam, it.args, it.answer))
         return list(dict.fromkeys(names))
+
+
+def contradicts(examiner: Examiner, exam: Exam, args: list[Any], answer: Any) -> bool:
+    """Whether the exam rules out this input, or rejects this answer to it."""
+    suite = examiner.suite(exam)
+    opinion = examiner.judge.consult(examiner.problem, exam.source, args, [answer], suite)
+    is_rejected = None not in (answer, opinion.expected) and not opinion.accepts[0]
+    return opinion.valid is False or is_rejected
 
 
 def lesson_of(problem: Problem, case: FailingInput | None) -> Iterator[Lesson]:

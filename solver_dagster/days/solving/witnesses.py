@@ -31,11 +31,10 @@ def exam_failure(made: CheckedCandidate) -> Counterexample | None:
 
 
 def rests_on_one_exam(solution: Solution) -> bool:
-    """Whether a solution was repaired to an answer that nothing confirmed, as releases allowed."""
+    """Whether a model's repair has an answer that nothing confirmed, as releases allowed."""
     is_confirmed = solution.agreements or solution.second_opinion in ("upheld", "overruled")
-    return (
-        bool(solution.accepted) and not is_confirmed and any(map(exam_failure, solution.attempts))
-    )
+    is_a_models = solution.accepted is not None and solution.accepted.candidate.author is not None
+    return is_a_models and not is_confirmed and any(map(exam_failure, solution.attempts))
 
 
 def is_wrong_answer(case: Counterexample) -> bool:

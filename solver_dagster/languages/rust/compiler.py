@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from solver_dagster.core import syntax
@@ -24,6 +24,8 @@ _EDITIONS = ("2024", "2021")
 _CHECKS = "-Coverflow-checks=on"
 _COUNTERS = ("-Cinstrument-coverage", "--cfg=judge_counters")
 _NARROW = re.compile(r"(?:\d\w*)?i32")
+_LEETCODES_CRATES = ("itertools", "rand", "regex")
+_MISSING_CRATE = re.compile(r"(?:crate|crate or module|crate for|crate named) `(\w+)`")
 _PANICKED = 101  # The exit status that driver/main.rs gives a panic.
 _OVERFLOW = re.compile(r"attempt to [a-z ]+ with overflow")
 
@@ -46,7 +48,7 @@ class RustCompiler:
                 break
         if build == "counting" and "profiler_builtins" in built.stderr and not built.limit:
             return self.compile(problem, source, folder, "checked")  # This Rust cannot count lines.
-        raise CompileError("rustc", built)
+        raise CompileError("rustc", _with_note_on_crates(built))
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,17 @@ def compile_crate(
     if first.succeeded or first.limit:
         return first
     return next((retry for retry in map(rustc, older) if retry.succeeded), first)
+
+
+def _with_note_on_crates(built: Finished) -> Finished:
+    """rustc would have a person run `cargo add`, which does not help."""
+    if not (named := set(_MISSING_CRATE.findall(built.stderr)) & set(_LEETCODES_CRATES)):
+        return built
+    note = (
+        f"This judge has no crates, only the standard library, although LeetCode has "
+        f"{' and '.join(f'`{name}`' for name in sorted(named))}."
+    )
+    return replace(built, stderr=f"{note}\n{built.stderr}")
 
 
 def _crate_files(problem: Problem, source: str) -> dict[str, str]:

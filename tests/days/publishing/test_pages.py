@@ -233,6 +233,16 @@ def test_three_thousand_problems_stay_readable(solutions, remote):
     assert remote.changed("main^", "main") == {"README.md", layout.PROGRESS, "pages/index/b.md"}
 
 
+def test_tags_are_on_the_page_and_in_the_table_once_a_problem_has_them(solutions, remote):
+    solutions.publish(publication(2, 4))
+    assert "Tags" not in remote.read("README.md")
+
+    solutions.publish(repaired(problem={"tags": ("Array", "Heap | *Queue*")}))
+    assert "Tags: Array, Heap | *Queue*" in words(remote.read(PAGE))
+    table = html(remote.read("README.md"))
+    assert "<th>Tags</th>" in table and "<td>Array, Heap | *Queue*</td>" in table
+
+
 def test_the_readme_holds_every_row_while_they_are_few(solutions, remote):
     names = [f"{number:03}-old" for number in range(2, table.README_ROWS + 1)]
     remote.commit({layout.PROGRESS: json.dumps({"completed": names})})
