@@ -1,0 +1,1 @@
+"""Everything that is particular to C++. `language.py` puts the parts together."""
