@@ -78,6 +78,10 @@ install_programs() {
         has curl || want curl curl
         has jq || want jq jq
         has npm || want npm npm
+        has g++ || want g++ "gcc-c++ libasan libubsan"
+        has make || want make make
+        has clang-format || want clang-format clang-tools-extra
+        has cppcheck || want cppcheck cppcheck
     fi
     if [[ $purpose == cluster ]]; then
         has_postgres || want postgresql postgresql-server

@@ -7,7 +7,7 @@ define, or through assembly, which the prelude rules out. So the symbols are wha
 import re
 
 _C_LIBRARY = """
-    mem(cpy|move|set|cmp|chr|rchr) bcmp str(n?(len|cmp|cpy|cat|dup|casecmp)|r?chr|str|c?spn|tok|pbrk)
+    mem(cpy|move|set|cmp|r?chr) bcmp str(n?(len|cmp|cpy|cat|dup|casecmp)|r?chr|str|c?spn|tok|pbrk)
     stpcpy strto(u?ll?|l?d|f) ato(i|ll?|f) l?l?(abs|div) (is|to)(lower|upper) bsearch qsort
     is(alnum|alpha|ascii|blank|cntrl|digit|graph|print|punct|space|xdigit) ctype_\\w+_loc
     (m|c|re)alloc free s?rand(om)? drand48 time clock nanosleep u?sleep errno_location
@@ -22,11 +22,12 @@ _COMPILER_RUNTIME = """
     GLOBAL_OFFSET_TABLE_ tls_get_addr [a-z]+[sdxt][ifc][234] (fix|float)\\w*[sdxt][if]
 """
 _STANDARD_LIBRARY = """
-    basic_(string|[io]?stringstream|streambuf|ios|[io]stream) ios_base c(in|out|err|log) endl flush ws
-    getline __ostream_insert __istream_extract (to|from)_chars locale ctype collate numpunct
-    (use|has|__try_use)_facet _Rb_tree _Hash_bytes _Sp_ __detail pmr placeholders gslice valarray
-    random_device chrono3_V2 nothrow type_info terminate __glibcxx_assert_fail __throw_ bad_ exception
-    __exception_ptr (current|rethrow|uncaught)_exception [a-z]+_error out_of_range invalid_argument
+    basic_(string|[io]?stringstream|streambuf|ios|[io]stream) ios_base c(in|out|err|log) endl
+    flush ws getline __ostream_insert __istream_extract (to|from)_chars locale ctype collate
+    numpunct (use|has|__try_use)_facet _Rb_tree _Hash_bytes _Sp_ __detail pmr placeholders gslice
+    valarray random_device chrono3_V2 nothrow type_info terminate __glibcxx_assert_fail __throw_
+    bad_ exception __exception_ptr (current|rethrow|uncaught)_exception [a-z]+_error out_of_range
+    invalid_argument
 """
 
 

@@ -18,6 +18,7 @@ SOURCE = "solution.cpp"
 _PRINTS = "cout|cerr|clog|f?printf|f?puts|putchar|println"
 _STANDARD_HEADER = r"#[ \t]*include[ \t]*<(?:[a-z_]+|bits/stdc\+\+\.h)>"
 _PLAIN_MACRO = r"#[ \t]*define[ \t][^#\\\n]*$"
+_EXTENSION = re.compile(r"__|_[A-Z]|gnu$|clang$")
 _PORTABLE_EXTENSION = re.compile(
     r"__(builtin_(popcount|parity|clz|ctz|ffs)l{0,2}|builtin_(add|sub|mul)_overflow"
     r"|gcd|lg|u?int128(_t)?)"
@@ -59,9 +60,8 @@ class CppCode(GrammarCode):
                 faults.append(f"Line {line} uses `{name}`. Remove the prints.")
             elif name == "main" and node.parent and node.parent.type == "function_declarator":
                 faults.append(f"Line {line} defines `main`. Remove it.")
-            elif re.match(r"__|_[A-Z]|gnu$|clang$", name):
-                if not _PORTABLE_EXTENSION.fullmatch(name):
-                    faults.append(f"Line {line} uses `{name}`, which is not standard C++.")
+            elif _EXTENSION.match(name) and not _PORTABLE_EXTENSION.fullmatch(name):
+                faults.append(f"Line {line} uses `{name}`, which is not standard C++.")
         return list(dict.fromkeys(faults))
 
 

@@ -75,13 +75,13 @@ class Toolchain:
     def compile(self, arguments: Sequence[str], folder: Path) -> Finished:
         """Compile one source to an object file, after the prelude."""
         prebuilt = self.prebuilt
-        included = ["-I", prebuilt, "-include", prebuilt / "prelude.hpp"]
+        included = [f"-I{prebuilt}", "-include", f"{prebuilt}/prelude.hpp"]
         return self.tool([self.compiler, *_FLAGS, *included, "-c", *arguments], folder, prebuilt)
 
     def link(self, arguments: Sequence[str], folder: Path, *objects: str) -> Finished:
         """Link `./program`. `objects` are prebuilt ones."""
         prebuilt = self.prebuilt
-        inputs = [*arguments, *(prebuilt / name for name in objects)]
+        inputs = [*arguments, *(f"{prebuilt}/{name}" for name in objects)]
         return self.tool([self.compiler, *_FLAGS, *inputs, "-o", "program"], folder, prebuilt)
 
     def tool(self, command: Sequence[str | Path], folder: Path, *readable: Path) -> Finished:
