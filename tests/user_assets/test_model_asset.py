@@ -1,3 +1,5 @@
+import os
+import warnings
 from functools import partial
 
 import dagster as dg
@@ -7,7 +9,9 @@ from pydantic import BaseModel
 from solver_dagster import SolverError, model_asset
 from solver_dagster.agents.assets.checks import BrokenCheck, read_checks
 from solver_dagster.core.models import providers
+from tests.forks import Fork
 from tests.servers import gemini
+from tests.servers.loopback import HANG
 from tests.user_assets.runs import QUIET, failure, made, verdicts, waiting
 
 RIGHT, WRONG = {"lines": [2, 3], "total": 5}, {"lines": [2, 3], "total": 6}
@@ -141,6 +145,21 @@ def test_a_rerun_pays_again_only_for_another_prompt(project, office, text, reque
     assert len(office.server.asked) == requests
 
 
+def materialize_invoice():
+    dg.materialize([invoice_asset()], run_config=QUIET)
+
+
+def test_a_rerun_after_a_kill_pays_for_no_reply_twice(project, office):
+    office.server.script(WRONG)
+    office.server.responder = lambda _: process.kill() or HANG
+    process = Fork(materialize_invoice, env=dict(os.environ))
+    process.wait()
+
+    office.server.script(RIGHT)
+    assert made(project(invoice_asset()).run())["invoice"]["attempts"] == 2
+    assert [len(asked.texts) for asked in office.server.asked] == [1, 2, 2]
+
+
 def test_a_check_that_raises_costs_no_repair_and_loses_no_reply(project, office):
     office.server.script(RIGHT)
     result = project(invoice_asset(checks={"adds_up": lambda it: it.sum})).run()
@@ -247,6 +266,13 @@ def test_a_function_that_returns_no_prompt_asks_nothing(project, office):
 def test_a_mistake_is_named_where_the_asset_is_defined(options, said):
     with pytest.raises(SolverError, match=said):
         invoice_asset(**options)
+
+
+def test_defining_an_asset_warns_of_nothing_and_leaves_no_filter():
+    with warnings.catch_warnings(action="error"):
+        filters = list(warnings.filters)
+        invoice_asset(partitions_def=SHOPS)
+        assert warnings.filters == filters
 
 
 def test_every_check_gets_a_name_of_its_own():
