@@ -6,10 +6,12 @@ from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.errors import BadInput
 from solver_dagster.languages.java.language import Java
 from solver_dagster.languages.language import Language
+from solver_dagster.languages.python.language import Python
 from solver_dagster.languages.rust.language import Rust
 
 _LANGUAGES = (
     Rust,
+    Python,
     Java,
 )  # fmt: skip
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from solver_dagster.core import syntax
 from solver_dagster.core.text import well_formed
 from solver_dagster.languages.base.module import TESTS, ModuleLayout
+from solver_dagster.languages.base.stubs import node_classes
 from solver_dagster.languages.escapes import STRING, ReplyReader
 from solver_dagster.languages.language import Code
 from solver_dagster.problems.echoes import Echoes
@@ -100,10 +101,7 @@ class GrammarCode(BaseCode):
         )
 
     def without_prelude(self, problem: Problem, source: str) -> str:
-        kinds = problem.interface.kinds if problem.interface else set()
-        names = {"ListNode"} if "list" in kinds else set()
-        names |= {"TreeNode"} if kinds & {"tree", "node"} else set()
-        edits = []
+        names, edits = node_classes(problem), []
         for node in self.grammar.parse(source).children:
             name = syntax.text(node.child_by_field_name("name"))
             if node.type in self.class_nodes and name in names:

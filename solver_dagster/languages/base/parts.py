@@ -46,10 +46,7 @@ class Texts(ABC):
 
     @abstractmethod
     def tests(self, problem: Problem, checks: Sequence[str]) -> str:
-        """Code that makes these calls, which `module.checks` describes.
-
-        It prints `ok NAME` or `FAILED NAME: ...` for each, and fails if one does.
-        """
+        """Code that makes these calls, which `module.checks` describes, and fails if one does."""
 
     @abstractmethod
     def support_files(self) -> dict[str, str]:
@@ -93,7 +90,8 @@ class Tools(Protocol):
     def build_tests(self, module: str, folder: Path) -> str | None:
         """Build the tests in an empty folder. Returns the compiler's complaint, if it has one."""
 
-    def run_tests(self, folder: Path, limits: Limits) -> Finished: ...
+    def run_tests(self, folder: Path, limits: Limits) -> Finished:
+        """Its standard output has the line `ok NAME` for each test that passed."""
 
     def line_counts(self, folder: Path) -> Mapping[int, int]:
         """How often the tests ran each line of the module that holds code."""

@@ -1,0 +1,1 @@
+"""What the solutions and their tests need. The solver wrote these files."""

@@ -1,0 +1,3 @@
+class Solution:
+    def countLit(self, lamps: List[int]) -> int:
+        return sum(lamps)
