@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from solver_dagster.days.solving.exams import new_seed
 from solver_dagster.problems import samples
 from tests.cli_runner import start_solver
 
@@ -40,6 +41,7 @@ def cpu_seconds(child: Popen[str]) -> float:
 def measure(name: str, file: Path) -> tuple[Cost, list[Cost]]:
     problem = samples.path(name)
     command = "judge", problem, file, "--exam", problem.with_name("exam.py"), "--json"
+    command += "--seed", str(new_seed())  # So that the cold command finds no inputs that were kept.
     file.write_text(samples.solution(name))
     started, saves = time.perf_counter(), []
     with start_solver(*command, stderr=DEVNULL) as child:

@@ -185,12 +185,20 @@ class _Reader:
     def _chains(self, line: str) -> list[tuple[list[list[Term]], list[str]]]:
         for wording, symbols in _WORDINGS:
             if found := re.fullmatch(wording, line):
-                line = found.expand(symbols)
+                line = found.expand(symbols.replace("nodes.length", self._node_counts(line)))
                 break
         with suppress(SyntaxError, ValueError, RecursionError, OverflowError):
             parts = [_COMPARATOR.split(part) for part in re.split(r",? and |;|&&", line)]
             return [([self._terms(text) for text in part[::2]], part[1::2]) for part in parts]
         return []
+
+    def _node_counts(self, line: str) -> str:
+        """A sentence that names some of the trees or lists bounds only those."""
+        names = (word for word in re.findall(r"\w+", line) if word != "nodes")
+        return ", ".join(f"{name}.length" for name in names if self._linked(name)) or "nodes.length"
+
+    def _linked(self, name: str) -> list[Quantity]:
+        return [each for each in self._names.get(_key(name), []) if each in self._names["nodes"]]
 
     def _terms(self, text: str) -> list[Term]:
         written = re.sub(r"\.(?:size|length)\(\)", ".length", text.strip().replace("^", "**"))
@@ -224,6 +232,8 @@ class _Reader:
                 return [_length(each) for each in self._places(inner) if self._has_elements(each)]
             case ast.Attribute(ast.Name(id="node" | "treenode" | "listnode"), "val"):
                 return [place.element() for place in self._names["nodes"]]
+            case ast.Attribute(ast.Name(id=name), "val"):
+                return [place.element() for place in self._linked(name)]
             case ast.Name(id=name) if _key(name) not in self._names:
                 return [Quantity(f"?{_key(name)}")]
         return [place for place in self._places(node) if self._is_number(place)]

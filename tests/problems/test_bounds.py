@@ -61,6 +61,19 @@ def test_a_letter_that_the_prose_gives_to_a_length():
     assert ranges(GRID, [[[0]], 1], "`1 <= n <= 8`", task=task) == {"grid.length": (1, 8)}
 
 
+def test_a_constraint_that_names_one_tree_leaves_the_other_alone():
+    constraints = [
+        "The number of nodes in `oak` is in the range `[1, 50]`.",
+        "The number of nodes in `youngElm` is in the range `[1, 7]`.",
+        "`0 <= oak.val <= 9`",
+    ]
+    assert ranges(f"f(oak: {TREE}, young_elm: {TREE}) -> i32", [[1], [1]], *constraints) == {
+        "oak.length": (1, 50),
+        "young_elm.length": (1, 7),
+        "oak[i]": (0, 9),
+    }
+
+
 def test_nodes_and_calls():
     nodes = "The number of nodes in the tree is in the range `[1, 10^4]`."
     assert ranges(f"f(root: {TREE}) -> i32", [[1]], nodes, "`0 <= Node.val <= 9`") == {

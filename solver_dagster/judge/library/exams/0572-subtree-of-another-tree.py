@@ -30,10 +30,11 @@ def generate(rng, kind):
     pool = rng.choice([[1], [1, 2], [2, 12, -2, 22], numbers(rng, kind, count, -(10**4), 10**4)])
     tree = grow(rng, rng.choices(pool, k=count))
     root, nodes = flatten(tree), subtrees(tree)
-    part = rng.choice(nodes) if kind != "max" else nodes[0]
-    while len(subtrees(part)) > 1000:
-        for _ in range(max(1, len(subtrees(part)) // 50)):
-            part = part[1] or part[2] or part
+    sizes = {id(None): 0}
+    for node in reversed(nodes):
+        sizes[id(node)] = 1 + sizes[id(node[1])] + sizes[id(node[2])]
+    fitting = [node for node in nodes if sizes[id(node)] <= 1000]
+    part = max(fitting, key=lambda node: sizes[id(node)]) if kind == "max" else rng.choice(fitting)
     node, change = rng.choice(subtrees(part)), rng.randrange(6)
     if change == 0:
         node[0] = rng.choice(pool)
@@ -41,7 +42,7 @@ def generate(rng, kind):
         node[1:] = node[2], node[1]
     elif change == 2:
         node[rng.choice([1, 2])] = None
-    elif change == 3 and len(subtrees(part)) < 1000:
+    elif change == 3 and sizes[id(part)] < 1000:
         node[rng.choice([1, 2])] = [rng.choice(pool), None, None]
     return [root, flatten(part)]
 
