@@ -82,6 +82,8 @@ install_programs() {
         has make || want make make
         has clang-format || want clang-format clang-tools-extra
         has cppcheck || want cppcheck cppcheck
+        has javac || want default-jdk-headless java-latest-openjdk-devel
+        has checkstyle || want checkstyle checkstyle
     fi
     if [[ $purpose == cluster ]]; then
         has_postgres || want postgresql postgresql-server

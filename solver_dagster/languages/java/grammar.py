@@ -6,11 +6,10 @@ import tree_sitter_java
 from tree_sitter import Node
 
 from solver_dagster.core import syntax
-from solver_dagster.problems.problem import Problem, interface_of
+from solver_dagster.languages.base.stubs import node_classes
+from solver_dagster.problems.problem import Problem
 
 GRAMMAR = syntax.Grammar("Java", tree_sitter_java.language())
-
-_NODE_TYPES = {"list": "ListNode", "tree": "TreeNode", "node": "TreeNode"}
 
 
 def field(node: Node, name: str) -> str:
@@ -37,7 +36,7 @@ def ties_to_a_file(root: Node) -> Iterator[Node]:
 
 def provided(problem: Problem, root: Node) -> Iterator[Node]:
     """Copies of the node types that the interface uses, and imports of JavaFX's `Pair`."""
-    names = {_NODE_TYPES.get(kind) for kind in interface_of(problem).kinds}
+    names = node_classes(problem)
     for node in root.children:
         is_copy = node.type == "class_declaration" and field(node, "name") in names
         if is_copy or syntax.text(node).startswith("import javafx.util."):
