@@ -92,7 +92,9 @@ def test_each_bundled_list_has_as_many_problems_as_its_name_says():
         "20\n15\n16\n17",
         "\ufeff# Week 1\r\n20 # again\r\n\r\n#15, 16; 17, 20\r\n",
         "[20, 15-17]",
-        'My list\nNumber,Title,Rate\n20.0,"A, B",49\n"15",3Sum,1\n16;C\n17\tD\n,,\n',
+        'My list\n\nTitle;Problem ID;Rate\n"A;\nB";20.0;49\n3Sum;"15";1\nC;16\n;;\nD; 17\n',
+        "| # | Title |\n| --- | --- |\n| 20 | A |\n| 15 | B |\n| 16 | C |\n| 17 | D |",
+        "My list\n20,A\n15\tB\n16;C\n17: D",
         "## Stacks\n- [x] 20. Valid 2\n- [ ] 15) 3Sum\n* 16 C\n17.d",
     ],
 )
@@ -107,6 +109,7 @@ def test_a_list_as_people_keep_it(tmp_path, text):
         ("20\n3Sum", "line 2: `3Sum`"),
         ("1. Two Sum\n2. Contains Duplicate", "counts its lines"),
         ("1. 217\n2. 242", "counts its lines"),
+        ("id,title\nn/a,A\n20,B", "line 2: `n/a`"),
         ("9-3", "no problem's number or range"),
         ("two-sum", "has no problem's number"),
     ],

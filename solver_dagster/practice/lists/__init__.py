@@ -1,9 +1,12 @@
 """Lists of problems to work through: the bundled ones, and a person's own file of numbers."""
 
+import csv
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from solver_dagster.core.config.files import read_text
 from solver_dagster.core.errors import BadInput
@@ -17,7 +20,16 @@ _NUMBERS = re.compile(rf"{_NUMBER}(?: *[-\u2013] *{_NUMBER})?")
 _SEPARATORS = r"""[\s,;|"'\[\]]"""
 _BULLET = re.compile(rf"(?:[-*+•] (?:\[[ xX]\] )?|{_SEPARATORS})*")
 _TITLED = re.compile(rf"{_NUMBER}(?:[.):]\s|\s|[,;|\"]|\.[^\W\d]|\.$)")
-_COMMENT = re.compile(r"(?:^|\s)(?:#(?![0-9])|//).*")
+_COMMENT = re.compile(r"(?:^|\s)(?:#(?![0-9])|//|```).*")
+_NUMBER_COLUMN = re.compile(
+    r"#|(?:(?:problem|question|leetcode|frontend)[ _]?)*(?:id|no\.?|number|#)", re.IGNORECASE
+)
+_LINES_ABOVE_A_TABLE = 10
+
+
+class _Entry(NamedTuple):
+    numbers: range
+    has_title: bool = False
 
 
 def bundled_names() -> list[str]:
@@ -40,32 +52,54 @@ def read_list(name: str) -> list[int]:
 
 
 def _numbers(path: Path) -> Iterator[int]:
-    """A line is numbers and ranges, or one number and its title. Headings may come first."""
-    titled, has_begun = [], False
-    for place, written in enumerate(read_text(path).splitlines(), start=1):
-        line = _BULLET.sub("", _COMMENT.sub("", written), count=1)
-        where = f"{path}, line {place}: `{short_line(written, 60)}`"
-        if not line:
-            continue
-        if not re.sub(_SEPARATORS, "", _NUMBERS.sub("", line)):
-            for first, last in _NUMBERS.findall(line):
-                yield from _range(int(first), int(last or first), where)
-        elif found := _TITLED.match(line):
-            titled.append(int(found[1]))
-            yield from _range(titled[-1], titled[-1], where)
-        elif has_begun:
-            raise _bad_list(f"{where} does not begin with a problem's number")
-        else:
-            continue
-        has_begun = True
+    lines = unicodedata.normalize("NFKC", read_text(path)).splitlines(keepends=True)
+    try:
+        entries = list(_in_table(path, lines)) or list(_in_lines(path, lines))
+    except csv.Error as error:
+        raise _bad_list(f"{path} cannot be read as a table ({error})") from None
+    titled = [entry.numbers[0] for entry in entries if entry.has_title]
     if len(titled) > 1 and titled == list(range(1, len(titled) + 1)):
         raise _bad_list(
             f"{path} counts its lines from 1, so these may not be the problems' numbers "
             f"(if they are, write 1-{len(titled)})"
         )
+    return (number for entry in entries for number in entry.numbers)
 
 
-def _range(first: int, last: int, where: str) -> range:
+def _in_table(path: Path, lines: list[str]) -> Iterator[_Entry]:
+    """The cells under a heading such as "Number" or "ID". Nothing if no column has one."""
+    for start, line in enumerate(lines[:_LINES_ABOVE_A_TABLE]):
+        rows = csv.reader(lines[start:], delimiter=max(",;\t|", key=line.count))
+        names = [bool(_NUMBER_COLUMN.fullmatch(name.strip())) for name in next(rows)]
+        if len(names) > 1 and any(names):
+            break
+    else:
+        return
+    column = names.index(True)
+    for row in rows:
+        if re.search(r"\w", "".join(row)):  # Not an empty row, or a Markdown table's rule.
+            cell = "".join(row[column : column + 1]).strip()
+            where = f"{path}, line {start + rows.line_num}: `{short_line(cell, 60)}`"
+            if not (found := re.fullmatch(_NUMBER, cell)):
+                raise _bad_list(f"{where} is not a problem's number")
+            yield _Entry(_range(found[1], "", where), has_title=True)
+
+
+def _in_lines(path: Path, lines: list[str]) -> Iterator[_Entry]:
+    """A line is numbers and ranges, or one number and its title. The first may be a heading."""
+    kept = [(at, _BULLET.sub("", _COMMENT.sub("", it), count=1)) for at, it in enumerate(lines, 1)]
+    for seen, (place, line) in enumerate(each for each in kept if each[1]):
+        where = f"{path}, line {place}: `{short_line(line, 60)}`"
+        if not re.sub(_SEPARATORS, "", _NUMBERS.sub("", line)):
+            yield from (_Entry(_range(*ends, where)) for ends in _NUMBERS.findall(line))
+        elif found := _TITLED.match(line):
+            yield _Entry(_range(found[1], "", where), has_title=True)
+        elif seen:
+            raise _bad_list(f"{where} does not begin with a problem's number")
+
+
+def _range(start: str, end: str, where: str) -> range:
+    first, last = int(start), int(end or start)
     if not 1 <= first <= last <= min(MAX_NUMBER, first + _LONGEST_RANGE):
         raise _bad_list(f"{where} is no problem's number or range of them")
     return range(first, last + 1)
