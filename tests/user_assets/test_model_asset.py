@@ -172,13 +172,21 @@ def test_a_check_that_raises_costs_no_repair_and_loses_no_reply(project, office)
 def test_a_spent_quota_waits_and_the_sensor_goes_on_with_what_was_asked_for(project, office):
     office.configure(model={"daily_requests": 1, "reserve": 0, "fallbacks": []})
     office.server.script(WRONG, RIGHT)
-    job = dg.define_asset_job("totals", ["invoice", "total"], config=scanning("5 in all"))
-    books = project(invoice_asset(), total, archive, jobs=[job])
+
+    @dg.asset(deps=["scanner"])
+    def paper(config: Scan, clerk: Clerk) -> None:
+        pass
+
+    config = scanning("5 in all") | {"resources": {"clerk": {"config": {"language": "Manx"}}}}
+    config["ops"]["paper"] = {"config": {"text": "A4"}}
+    job = dg.define_asset_job("totals", ["paper", "invoice", "total"], config=config)
+    assets = (dg.AssetSpec("scanner"), paper, invoice_asset(deps=[paper]), total, archive)
+    books = project(*assets, jobs=[job], resources={"clerk": Clerk.configure_at_launch()})
 
     result = books.defs.resolve_job_def("totals").execute_in_process(
         instance=books.instance, tags={"team": "money"}
     )
-    assert (made(result), "resume_waiting_assets" in waiting(result)) == ({}, True)
+    assert (list(made(result)), "resume_waiting_assets" in waiting(result)) == (["paper"], True)
     assert books.instance.get_run_by_id(result.run_id).tags["solver/outcome"] == "deferred"
     assert "asset invoice until" in office.solver("status").stdout
     assert (books.due(), office.ledger.inbox.waiting()) == ([], [])
@@ -208,6 +216,15 @@ def test_what_needs_two_waiting_assets_goes_on_with_the_last_of_them(project, of
     other_shops = dg.StaticPartitionsDefinition(["south"])
     assert project(invoice_asset(partitions_def=other_shops)).due(days=1) == []
     assert list(made(books.resume(days=1))) == ["invoice", "both"]
+
+
+def test_a_cancelled_run_is_not_gone_on_with(project, office):
+    office.server.responder = lambda _: gemini.PER_DAY
+    books = project(invoice_asset())
+    run = books.run().dagster_run
+    assert len(books.due(days=1)) == 1
+    books.instance.report_run_canceled(run)
+    assert books.due(days=1) == []
 
 
 def test_an_outage_is_left_to_the_retry_policy(project, office):

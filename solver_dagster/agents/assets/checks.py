@@ -97,7 +97,7 @@ def _sources(
     for parameter in inspect.signature(function).parameters.values():
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
-        if parameter.name.strip("_") == "context":
+        if parameter.name.strip("_") in ("context", "ctx"):
             sources[parameter] = "context"
         elif "value" not in sources.values():
             sources[parameter] = "value"

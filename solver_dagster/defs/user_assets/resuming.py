@@ -15,7 +15,7 @@ from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.work.status import DEFERRED, FAILED
 from solver_dagster.defs.ownership import PARTITION_TAG
-from solver_dagster.defs.runs import failing_the_step
+from solver_dagster.defs.runs import failing_the_step, intent_of
 from solver_dagster.defs.sensors import IN_FLIGHT
 from solver_dagster.defs.user_assets.checked_asset import RESUMES_TAG, WORKSPACE_KEY
 
@@ -71,11 +71,15 @@ def _is_due(workspace: Workspace, target: Target) -> bool:
 
 
 def _resumable(context: dg.SensorEvaluationContext, run_id: str) -> dg.DagsterRun | None:
-    """None for a run of another instance, such as a test's, and while a run is still at work."""
-    run = context.instance.get_run_by_id(run_id)
-    going_on = dg.RunsFilter(tags={RESUMES_TAG: run_id}, statuses=IN_FLIGHT)
-    is_over = run and run.status in (dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE)
-    return run if is_over and not context.instance.get_runs_count(going_on) else None
+    """None for a run that is still at work, was cancelled, or belongs to another instance."""
+    instance, going_on = (
+        context.instance,
+        dg.RunsFilter(tags={RESUMES_TAG: run_id}, statuses=IN_FLIGHT),
+    )
+    run = instance.get_run_by_id(run_id)
+    if run is None or not run.is_finished or instance.get_runs_count(going_on):
+        return None
+    return None if intent_of(instance, run, if_due=False).why_stopped() == "cancel" else run
 
 
 def _request(
@@ -94,7 +98,7 @@ def _request(
     planned = {event.get_dagster_event().asset_key for event in events}
     due = dg.AssetSelection.assets(*(it.key for it in stopped if it.is_due))
     held = dg.AssetSelection.assets(*(it.key for it in stopped if not it.is_due))
-    wanted = (due.downstream() - held.downstream()) | due
+    wanted = ((due.downstream() - held.downstream()) | due).required_multi_asset_neighbors()
     keys = sorted(wanted.resolve(repository.asset_graph) & planned)
     specs = (repository.assets_defs_by_key[key].get_asset_spec(key) for key in keys)
     partitions = next((spec.partitions_def for spec in specs if spec.partitions_def), None)
