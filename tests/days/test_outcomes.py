@@ -168,28 +168,15 @@ mod tests {
     fn finds_the_pair() { assert_eq!(super::Solution::two_sum(vec![5, 1, 9], 10), [2, 1]); }
 }
 """
-TWO_SUM_EXAM = """
-def pairs(nums, target):
-    return [[i, j] for j in range(len(nums)) for i in range(j) if nums[i] + nums[j] == target]
-def reference(nums, target):
-    return pairs(nums, target)[0]
-def valid(nums, target):
-    return 2 <= len(nums) <= 10**4 and (len(nums) > 99 or len(pairs(nums, target)) == 1)
-def generate(rng, kind):
-    evens = rng.sample(range(0, 10**6, 2), 10**4 - 1 if kind == "max" else rng.randint(1, 9))
-    nums, target = [*evens, 7], 7 + evens[0]
-    rng.shuffle(nums)
-    return [nums, target]
-"""
 
 
 @needs_shared
 def test_a_real_problem_becomes_a_crate_that_cargo_accepts(world, tmp_path):
     world.leetcode.replies = [json.loads((SHARED / "leetcode/0001-two-sum.json").read_text())]
-    world.exams.append(TWO_SUM_EXAM)
     world.solutions.append(TWO_SUM)
     assert world.run()[1]["problem"] == "001-two-sum"
-    assert "10^4" in world.gemini.asked[1].text
+    assert world.requests == ["solution"], "the exam is the library's"
+    assert "10^4" in world.gemini.asked[0].text
     clone = world.remote.clone(tmp_path / "clone")
     for command in (["test"], ["clippy", "--all-targets", "--", "-D", "warnings"]):
         subprocess.run(["cargo", "--offline", *command], cwd=clone, check=True)
