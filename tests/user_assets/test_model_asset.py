@@ -285,6 +285,11 @@ def test_a_mistake_is_named_where_the_asset_is_defined(options, said):
         invoice_asset(**options)
 
 
+def test_calling_the_asset_directly_says_how_to_test_it():
+    with pytest.raises(SolverError, match="materialize"):
+        list(invoice_asset()(Scan()))
+
+
 def test_defining_an_asset_warns_of_nothing_and_leaves_no_filter():
     with warnings.catch_warnings(action="error"):
         filters = list(warnings.filters)

@@ -62,8 +62,7 @@ def model_asset(
 
         @wraps(write_prompt)
         def compute(*positional: Any, **arguments: Any) -> Iterator[Event]:
-            context = dg.AssetExecutionContext.get()
-            target = target_of(context)
+            target = target_of(context := _current_context())
 
             def check(value: Any) -> Faults:
                 return {it.name: it.fault(value, context, arguments) for it in named}
@@ -87,6 +86,13 @@ def model_asset(
         return checked_asset(compute, descriptions, workspace, described)
 
     return define
+
+
+def _current_context() -> dg.AssetExecutionContext:
+    try:
+        return dg.AssetExecutionContext.get()
+    except dg.DagsterInvariantViolationError:
+        raise BadInput("a model_asset needs a run; test it with `dagster.materialize`") from None
 
 
 def _as_text(prompt: object) -> str:
