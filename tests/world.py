@@ -11,6 +11,7 @@ from solver_dagster.core.errors import WorkFailed
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.days import endings
 from solver_dagster.days.records import Days
+from solver_dagster.languages.registry import language_of
 from solver_dagster.problems import samples
 from tests import sharing
 from tests.cli_runner import configure, solver, start_solver
@@ -128,11 +129,11 @@ class World:
         if "python_source" in asked.fields:
             answer = self.exams.popleft() if self.exams else samples.exam(slug)
             return {"python_source": answer} if _is_source(answer) else answer
-        right = self.always.get(title) or samples.solution(slug)
+        field = "source" if "source" in asked.fields else "rust_source"
+        suffix = language_of(self.workspace.settings).suffix if field == "source" else ".rs"
+        right = self.always.get(title) or samples.solution(slug, suffix)
         answer = self.solutions.popleft() if self.solutions else right
-        return (
-            {"rust_source": answer, "explanation": "Add them up."} if _is_source(answer) else answer
-        )
+        return {field: answer, "explanation": "Add them up."} if _is_source(answer) else answer
 
 
 def _slug(title):

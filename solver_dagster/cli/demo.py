@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from solver_dagster.cli.context import LanguageName
 from solver_dagster.cli.days import print_calendar, print_day
 from solver_dagster.cli.output import say, warn
 from solver_dagster.cli.progress import showing_progress
@@ -23,7 +24,9 @@ app = typer.Typer()
 
 @app.command()
 def demo(
-    context: typer.Context, folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None
+    context: typer.Context,
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
+    language: LanguageName = None,
 ) -> None:
     """Run a week of bundled problems with replayed replies, in DIR (by default, ./demo)."""
     with showing_progress(len(WEEK)) as advance:
@@ -31,7 +34,7 @@ def demo(
         from solver_dagster.defs.pages.definitions import write_pages
         from solver_dagster.demo.reconciliation import reconcile
 
-        workspace = prepare(locate(folder or context.obj or "demo"))
+        workspace = prepare(locate(folder or context.obj or "demo"), language)
         say("The model's replies are replayed from bundled files: no model is asked.")
         say("The assets, the compiler, the sandbox, the judge and git are real.\n")
         with DayRunner(workspace) as runner:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster.cli.context import open_workspace, optional_workspace
+from solver_dagster.cli.context import LanguageName, open_workspace, optional_workspace
 from solver_dagster.cli.output import finish, say
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.core.config.secrets import redact
@@ -24,12 +24,13 @@ def doctor(
     online: Annotated[
         bool, typer.Option("--online", help="Also send each configured service a small request.")
     ] = False,
+    language: LanguageName = None,
 ) -> None:
     """Check tools, sandbox, keys, remote and ticket projects, and say how to mend each."""
     if tools and online:
         raise BadInput("--tools leaves the services out; give it or --online, not both")
     workspace = open_workspace(context) if online else optional_workspace(context)
-    tests = list(tool_tests(workspace))
+    tests = list(tool_tests(workspace, language))
     if workspace.exists and not tools:
         tests += [*workspace_tests(workspace), *_ticket_tests(workspace)]
     statuses = _report(tests)

@@ -9,6 +9,8 @@ from solver_dagster.cli.context import AsJson, optional_workspace
 from solver_dagster.cli.output import finish, print_error, print_json, say
 from solver_dagster.core.errors import SolverError
 from solver_dagster.days.problem_cache import find_problem
+from solver_dagster.languages.language import Language
+from solver_dagster.languages.registry import language_of
 from solver_dagster.problems.problem import AnswerRule, Problem
 from solver_dagster.problems.stub import signature
 
@@ -40,7 +42,7 @@ def problem(
         if as_json:
             print_json(_fields(found))
         else:
-            _show(found)
+            _show(found, language_of(workspace.settings))
     finish(statuses)
 
 
@@ -64,7 +66,7 @@ def _fields(problem: Problem) -> dict[str, Any]:
     }
 
 
-def _show(problem: Problem) -> None:
+def _show(problem: Problem, language: Language) -> None:
     number = "" if problem.number is None else f"{problem.number}. "
     say(f"{number}{problem.title} ({problem.difficulty})", style="bold")
     if problem.url:
@@ -76,9 +78,12 @@ def _show(problem: Problem) -> None:
     if problem.unsupported:
         say(f"Not supported: {problem.unsupported.detail}.\n", style="yellow")
     elif interface := problem.interface:
-        methods = filter(None, (interface.constructor, *interface.methods))
-        say(f"impl {interface.type_name}", style="bold")
-        say("\n".join(f"  {signature(method)}" for method in methods))
+        if language.name == "rust":
+            methods = filter(None, (interface.constructor, *interface.methods))
+            say(f"impl {interface.type_name}", style="bold")
+            say("\n".join(f"  {signature(method)}" for method in methods))
+        else:
+            say(language.stub(problem).rstrip())
         say("Examples, as the judge runs them", style="bold")
         for example in problem.examples:
             say(f"  {', '.join(map(_compact, example.args))} -> {_compact(example.expected)}")

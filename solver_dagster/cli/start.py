@@ -16,10 +16,15 @@ from solver_dagster.cli.progress import showing_warnings
 from solver_dagster.core.config.workspace import CONFIG_NAME, WORKSPACE_VARIABLE, Workspace
 from solver_dagster.core.errors import BadInput, SolverError
 from solver_dagster.days.exam_choice import can_ask
-from solver_dagster.days.problem_cache import find_problem
+from solver_dagster.days.problem_cache import find_problem, with_stub
 from solver_dagster.days.queue import require_supported
 from solver_dagster.judge import library
-from solver_dagster.languages.registry import SUFFIXES, language_named, language_of
+from solver_dagster.languages.registry import (
+    SUFFIXES,
+    language_named,
+    language_of,
+    language_of_file,
+)
 from solver_dagster.practice import project
 from solver_dagster.practice.lists import bundled_names
 from solver_dagster.practice.picking import PICKS, Wanted, pick
@@ -82,6 +87,7 @@ def start(
         language = language or language_named(
             around.language if around else settings.repository.language, settings
         )
+        problem = with_stub(problem, language, settings)
         written = project.start_project(workspace, record.completed(problem), folder, language)
         source = language.project.source
         if source in written:
@@ -163,6 +169,7 @@ def problem_and_files(
         )
     require_supported(problem)
     with showing_warnings():
+        problem = with_stub(problem, language_of_file(files[0], settings) or language, settings)
         return workspace, PracticeRecord().completed(problem), files
 
 

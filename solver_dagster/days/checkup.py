@@ -13,18 +13,24 @@ from solver_dagster.core.models import jev
 from solver_dagster.core.models.providers import Provider, configured_providers
 from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.core.sandbox.programs import find_program
+from solver_dagster.core.text import short_line
 from solver_dagster.days.publishing.repository import SolutionsRepository
-from solver_dagster.languages.registry import language_of
+from solver_dagster.judge.judge import Judge
+from solver_dagster.languages.registry import language_named
+from solver_dagster.problems import samples
 
 Test = tuple[str, Callable[[], str]]
 """A name, and a function that says what it found or raises an error that says how to mend it."""
 
+_TINY_SAMPLE = "count-lit-lamps"
 
-def tool_tests(workspace: Workspace) -> Iterator[Test]:
-    language = language_of(workspace.settings)
+
+def tool_tests(workspace: Workspace, language_name: str | None = None) -> Iterator[Test]:
+    settings = workspace.settings
+    language = language_named(language_name or settings.repository.language, settings)
     yield "git", git_version
     yield "sandbox", partial(_sandbox, language.sandbox)
-    yield language.name, language.check_tools
+    yield language.name, partial(_language, Judge(language, settings.judge))
 
 
 def workspace_tests(workspace: Workspace) -> Iterator[Test]:
@@ -45,6 +51,19 @@ def workspace_tests(workspace: Workspace) -> Iterator[Test]:
         yield "sonar", lambda: "not configured, so that gate is skipped"
     if settings.repository.delivery == "pull_request":
         yield "github", partial(_secret, "GITHUB_TOKEN")
+
+
+def _language(judge: Judge) -> str:
+    """Finding the tools does not show that they work together, so a tiny solution is run."""
+    language, problem = judge.language, samples.problem(_TINY_SAMPLE)
+    found, example = language.check_tools(), problem.examples[0]
+    run = judge.run_once(problem, samples.solution(_TINY_SAMPLE, language.suffix), example.args)
+    if run.answer != example.expected:
+        said = short_line(run.stop.message if run.stop else f"answered {run.answer}")
+        raise ToolMissing(
+            f"{language.title} {found} cannot run a tiny program ({said}); install it again"
+        )
+    return found
 
 
 def _program(name: str, mend: str) -> str:

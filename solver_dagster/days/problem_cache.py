@@ -1,19 +1,25 @@
 """The problems and trusted exams that a workspace has seen, which need no network again."""
 
+import logging
 from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.days.solving.results import Exam
 from solver_dagster.judge.results import Agreement
+from solver_dagster.languages.language import Language
 from solver_dagster.problems.leetcode import LeetCode
 from solver_dagster.problems.problem import Problem
 from solver_dagster.problems.reference import resolve
 
 Witness = Literal["solution", "second_exam"]
+
+logger = logging.getLogger(__name__)
 
 
 class StoredExam(BaseModel, frozen=True):
@@ -83,6 +89,18 @@ def find_problem(workspace: Workspace, reference: str) -> Problem:
         return resolve(reference, leetcode)
     cache = ProblemCache(Ledger.open(workspace))
     return cache.completed(resolve(reference, leetcode, cache.problem))
+
+
+def with_stub(problem: Problem, language: Language, settings: Settings) -> Problem:
+    """A problem that an older release stored has only Rust's stub, so the others are fetched."""
+    if language.name == "rust" or problem.stubs or problem.unsupported or not problem.from_leetcode:
+        return problem
+    try:
+        stubs = LeetCode(settings.leetcode).question(problem.slug).stubs
+    except SolverError as error:
+        logger.warning("Names are taken from Rust's stub, and LeetCode's may differ: %s", error)
+        return problem
+    return problem.model_copy(update={"stubs": stubs})
 
 
 def _key(problem: Problem) -> WorkKey:

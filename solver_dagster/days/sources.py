@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from solver_dagster.core.errors import BadInput
 from solver_dagster.days import endings, sequence
+from solver_dagster.days.problem_cache import with_stub
 from solver_dagster.days.publishing import layout
 from solver_dagster.days.services import Services
 from solver_dagster.problems.challenge import leetcode_slug, read_challenge
@@ -40,7 +41,7 @@ def named(services: Services, name: str, day: date, *, forgive: bool = False) ->
     if (path := layout.manifest_path(name)) in services.snapshot.tree:
         yield _challenge(services, path)
     elif stored := services.problems.problem(name):
-        yield stored
+        yield with_stub(stored, services.language, services.settings)
     elif services.settings.leetcode.source != "queue":
         try:
             yield services.leetcode.question(split_id(name)[1])

@@ -14,7 +14,7 @@ from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.days.queue import enqueue
 from solver_dagster.days.services import Services
 from solver_dagster.demo.week import WEEK
-from solver_dagster.languages.registry import language_of
+from solver_dagster.languages.registry import language_named
 from solver_dagster.problems import samples
 
 _SETTINGS = """\
@@ -22,6 +22,9 @@ _SETTINGS = """\
 
 [schedule]
 start = {start}
+
+[repository]
+language = "{language}"
 
 [leetcode]
 source = "queue"
@@ -36,21 +39,26 @@ enabled = {sandboxed}
 logger = logging.getLogger(__name__)
 
 
-def prepare(root: Path) -> Workspace:
+def prepare(root: Path, language_name: str | None = None) -> Workspace:
     """A demo that is already in `root` is kept, and goes on where it stopped."""
     config = root / CONFIG_NAME
     if not config.exists():
         sandbox = _sandbox_settings()
-        language_of(Settings(sandbox=sandbox)).check_tools()
+        language = language_named(language_name or "rust", Settings(sandbox=sandbox))
+        language.check_tools()
         start = clock.today() - timedelta(days=len(WEEK) - 1)
         sandboxed = str(sandbox.enabled).lower()
-        replace_file(config, _SETTINGS.format(start=start, sandboxed=sandboxed))
+        text = _SETTINGS.format(start=start, language=language.name, sandboxed=sandboxed)
+        replace_file(config, text)
     workspace = Workspace.open(root)
     if workspace.settings.model.provider != "replay":
         raise BadInput(f"{root} is a workspace of your own; give the demo another folder")
-    for day in WEEK:
-        day.write_replies(workspace.resolve(workspace.settings.model.replies))
     services = Services(workspace)
+    language = services.language
+    if language_name and language_named(language_name, workspace.settings).name != language.name:
+        raise BadInput(f"{root} holds a demo in {language.title}; give this one another folder")
+    for day in WEEK:
+        day.write_replies(workspace.resolve(workspace.settings.model.replies), language.suffix)
     problems = [samples.problem(day.slug) for day in WEEK]
     enqueue(services, [each for each in problems if not services.ledger.backlog.get(each.id)])
     return workspace

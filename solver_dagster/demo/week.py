@@ -18,20 +18,20 @@ class DemoDay:
     story: str
     explanation: str = ""
 
-    @property
-    def mistakes(self) -> list[str]:
-        return [path.read_text() for path in sorted(_MISTAKES.glob(f"{self.slug}/*.rs"))]
+    def mistakes(self, suffix: str) -> list[str]:
+        return [path.read_text() for path in sorted(_MISTAKES.glob(f"{self.slug}/*{suffix}"))]
 
     @property
     def outcome(self) -> str:
-        return "published" if len(self.mistakes) < ATTEMPTS else "failed"
+        """Every language has the same number of mistakes."""
+        return "published" if len(self.mistakes(".rs")) < ATTEMPTS else "failed"
 
-    def write_replies(self, replies: Path) -> None:
+    def write_replies(self, replies: Path, suffix: str) -> None:
         folder = replies / self.slug
         replace_file(folder / "exam-1.py", samples.exam(self.slug))
-        sources = [*self.mistakes, samples.solution(self.slug)][:ATTEMPTS]
+        sources = [*self.mistakes(suffix), samples.solution(self.slug, suffix)][:ATTEMPTS]
         for number, source in enumerate(sources, start=1):
-            replace_file(folder / f"attempt-{number}.rs", source)
+            replace_file(folder / f"attempt-{number}{suffix}", source)
             replace_file(folder / f"attempt-{number}.md", self.explanation)
 
 
@@ -43,7 +43,7 @@ WEEK = (
     ),
     DemoDay(
         "total-freight-charge",
-        "An overflow passes the examples and its own tests. The exam catches it; a repair passes.",
+        "A slip with large numbers passes the examples. The exam catches it; a repair passes.",
         "Charge each crate the larger of its price and the minimum. O(n) time, O(1) space.",
     ),
     DemoDay(
@@ -69,6 +69,6 @@ WEEK = (
     DemoDay(
         "run-a-cloakroom",
         "A design problem: a class and a sequence of calls.",
-        "Keep each hook's owner in a vector, and scan it for the lowest empty hook.",
+        "Keep each hook's owner in an array, and scan it for the lowest empty hook.",
     ),
 )

@@ -211,7 +211,8 @@ class RepositoryFiles(Protocol):
 
     manifest: str
     """The file whose presence shows that the repository has been set up."""
-    package_noun: str
+    package_noun: str | None
+    """What has to list each module before the test command finds it, if anything does."""
     line_comment: str
 
     def in_comment(self, text: str) -> str:

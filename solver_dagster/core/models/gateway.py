@@ -101,6 +101,9 @@ class Gateway:
     def stored(self, work: WorkKey, step: str) -> Reply | None:
         return self._ledger.records.load(work, REPLY_PREFIX + step, Reply)
 
+    def forget(self, work: WorkKey, step: str) -> None:
+        self._ledger.records.delete(work, REPLY_PREFIX + step)
+
     def serves(self, model: str) -> bool:
         return find_provider(self._settings, model) is not None
 

@@ -392,12 +392,13 @@ def _subject(problem_id: str) -> str:
 
 
 def _index_body(language: Language) -> str:
+    package = language.repository.package_noun
+    places = f"the {package}, the progress file" if package else "the progress file"
+    untested = f" Until it is merged, `{language.test_command}` does not build them."
     return (
         "The main branch takes changes only by pull request. This one lists the merged solutions "
-        f"in the {language.repository.package_noun}, the progress file and the README, and is "
-        f"rewritten as more are merged. Until it is merged, `{language.test_command}` does not "
-        "build them."
-    )
+        f"in {places} and the README, and is rewritten as more are merged."
+    ) + (untested if package else "")
 
 
 def _description(evidence: dict[str, Any], effect: str = _ADDS) -> str:

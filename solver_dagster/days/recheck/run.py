@@ -181,7 +181,7 @@ class RecheckRun:
                 inbox.close(FOUND_WRONG, name)
                 continue
             cause = f"The published solution of {name} is wrong ({recheck.verdict})."
-            mend = f"`solver submit {name} FILE.rs --replace` puts a right one in its place."
+            mend = f"`solver submit {name} FILE --replace` puts a right one in its place."
             text = f"{cause}\n{shorten(recheck.failure, _LONGEST_NOTICE)}\n{mend}"
             inbox.report(FOUND_WRONG, name, text, cause=cause, group="problems")
 

@@ -20,7 +20,7 @@ _NAMING = "# solver problem: "
 class BaseRepository(RepositoryFiles):
     """The test command finds the modules by itself, so no file lists them."""
 
-    package_noun = "tests"
+    package_noun = None
 
     def __init__(self, texts: Texts, layout: ModuleLayout, suffix: str) -> None:
         self._texts, self._suffix = texts, suffix

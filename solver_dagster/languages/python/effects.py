@@ -6,9 +6,8 @@ ways too, so a snippet that is published may use only what is listed here as har
 
 import ast
 import importlib
-import symtable
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from types import ModuleType
 
@@ -36,6 +35,8 @@ update_wrapper breakpoint help input exit quit license credits copyright"""
 _SPECIAL_METHODS = """
 init lt le gt ge eq ne hash len iter next contains getitem setitem delitem add sub mul or and xor
 slots name"""
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _FRAME_PREFIXES = ("gi_", "cr_", "ag_", "tb_", "f_back", "f_builtins", "f_globals", "f_locals")
 
 
@@ -63,7 +64,7 @@ def find_forbidden(source: str) -> list[str]:
     banned = _FORBIDDEN_MODULES.split()
     found = [(at, name) for at, name, _ in imports(tree) if name.partition(".")[0] in banned]
     found += [(at, it.name) for at, _, it in imports(tree) if it.name in _FORBIDDEN_NAMES]
-    names = _global_names(source, tree)
+    names = _global_names(tree)
     found += [(node.lineno, node.id) for node in names if node.id in _FORBIDDEN_NAMES]
     found += [
         (node.lineno, f"{node.value.id}.{node.attr}")
@@ -86,8 +87,7 @@ def find_unlisted(source: str) -> list[str]:
         elif alias.name not in _harmless(module):
             found.append((line, module if alias.name == module else f"{module}.{alias.name}"))
     attributes = {it.value: it.attr for it in ast.walk(tree) if isinstance(it, ast.Attribute)}
-    imported = {alias.asname or alias.name for _, _, alias in imports(tree)}
-    for node in _global_names(source, tree, also=modules.keys() & imported):
+    for node in _global_names(tree):
         if node.id in modules and node in attributes:
             if attributes[node] not in _harmless(modules[node.id]):
                 found.append((node.lineno, f"{node.id}.{attributes[node]}"))
@@ -126,23 +126,46 @@ def _public(module: str) -> list[str]:
     return list(members.get("__all__") or (name for name in members if name[0] != "_"))
 
 
-def _global_names(
-    source: str, tree: ast.Module, also: frozenset[str] | set[str] = frozenset()
-) -> list[ast.Name]:
-    """Where a name is read that some scope looks up globally: a local `open` is no file."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tables = [symtable.symtable(source, "solution.py", "exec")]
-    except (SyntaxError, RecursionError):
-        return []
-    names = set(also)
-    for table in tables:
-        tables += table.get_children()
-        is_function = isinstance(table, symtable.Function)
-        read = (each for each in table.get_symbols() if each.is_referenced())
-        names |= {each.get_name() for each in read if each.is_global() or not is_function}
-    nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
-    return [node for node in nodes if node.id in names and isinstance(node.ctx, ast.Load)]
+def _global_names(tree: ast.Module) -> Iterator[ast.Name]:
+    """Where a name is read that no function around it has bound: a local `open` is no file."""
+    pending: list[tuple[ast.AST, set[str], bool]] = [(tree, set(), False)]
+    while pending:
+        node, local, is_in_class = pending.pop()
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            # A class's body falls back on the globals even for a name that it binds.
+            yield from [node] * (is_in_class or node.id not in local)
+        outside = [*ast.iter_child_nodes(node)]
+        if isinstance(node, _FUNCTIONS):
+            body = node.body if isinstance(node.body, list) else [node.body]
+            inside = _bound(node.args, body, local)
+            pending += [(each, inside, False) for each in body]
+            outside = [each for each in outside if each not in body]
+        elif isinstance(node, _COMPREHENSIONS):
+            first = node.generators[0]
+            inside = local | _bound(None, [each.target for each in node.generators], set())
+            parts = (*(each for each in outside if each is not first), first.target, *first.ifs)
+            pending += [(each, inside, False) for each in parts]
+            outside = [first.iter]
+        in_class = is_in_class or isinstance(node, ast.ClassDef)
+        pending += [(each, local, in_class) for each in outside]
+
+
+def _bound(parameters: ast.arguments | None, body: Sequence[ast.AST], outer: set[str]) -> set[str]:
+    """The names that are local in a function. What it imports is looked at as if it were global."""
+    declared = ast.iter_child_nodes(parameters) if parameters else ()
+    names = outer | {each.arg for each in declared if isinstance(each, ast.arg)}
+    pending, others = list(body), set[str]()
+    while pending:
+        match node := pending.pop():
+            case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
+                names.add(name)
+            case ast.Global(declared_global):
+                others.update(declared_global)
+            case ast.alias(name, alias):
+                others.add(alias or name.partition(".")[0])
+        if not isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef)):
+            pending += ast.iter_child_nodes(node)
+    return names - others
 
 
 def _names(tree: ast.Module) -> Iterator[tuple[int, str]]:
@@ -168,6 +191,10 @@ def _is_called(tree: ast.Module, name: ast.Name) -> bool:
 
 def _is_defined(tree: ast.Module, name: ast.Name) -> bool:
     """Whether an earlier statement at the top has put a value of the snippet's in its place."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(name.id, ast.Del()) | ast.ExceptHandler(name=name.id):
+                return False
     for statement in tree.body:
         if (statement.end_lineno or 0) < name.lineno:
             targets = statement.targets if isinstance(statement, ast.Assign) else [statement]

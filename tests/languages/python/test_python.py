@@ -1,0 +1,120 @@
+"""What is Python's own. `test_every_language.py` has the rest."""
+
+import json
+import textwrap
+
+import pytest
+
+from solver_dagster.core.config.settings import Settings
+from solver_dagster.days.solving.verify import Verifier
+from solver_dagster.judge.judge import Judge
+from solver_dagster.languages.registry import language_named
+from solver_dagster.problems import samples
+from solver_dagster.problems.reply import read_reply
+from tests.requirements import require_tool
+from tests.servers.leetcode import variant
+from tests.world import LAMPS, lamps, lamps_id
+
+PYTHON = language_named("python", Settings())
+RIGHT = samples.solution(LAMPS, ".py")
+FIRST_SEVEN = RIGHT.replace("sum(lamps)", "sum(lamps[:7])")
+
+
+@pytest.fixture
+def judge():
+    require_tool("bwrap")
+    return Judge(PYTHON, Settings().judge)
+
+
+def solution(method, body):
+    return f"class Solution:\n    def {method}(self, given):\n{textwrap.indent(body, ' ' * 8)}\n"
+
+
+def verify(judge, source):
+    verifier = Verifier(judge, PYTHON.gates(lambda _: None), Settings().quality)
+    return verifier.verify(samples.problem(LAMPS), source, suite=None)
+
+
+@pytest.mark.parametrize(
+    ("slug", "source", "said"),
+    [
+        (LAMPS, solution("countLit", "return float(sum(given))"), "returned 2.0 where"),
+        (LAMPS, solution("count_lit", "return 2"), "has no method `countLit`"),
+        (LAMPS, f"import numpy\n{RIGHT}", "the judge has no `numpy`"),
+        ("repack-the-wagons", solution("repack", "given.next = given\nreturn given"), "a cycle"),
+        ("keep-the-record-throws", solution("keepRecords", "return 9"), "the length 9 for 5"),
+    ],
+)
+def test_a_fault_is_named(judge, slug, source, said):
+    assert said in judge.judge(samples.problem(slug), source).diagnostics
+
+
+def test_leetcodes_library_and_any_iterable_will_do(judge):
+    source = solution("stillInside", "return SortedSet(x for x in given if given.count(x) % 2)")
+    assert judge.judge(samples.problem("guests-still-inside"), source).passed
+
+
+def test_a_method_has_the_name_that_leetcodes_stub_gives_it(judge):
+    reply = samples.reply(LAMPS)
+    stub = "# def other(x):\nclass Solution:\n    def countLIT(self, lamps: List[int]) -> int:"
+    snippets = [*reply["data"]["question"]["codeSnippets"], {"langSlug": "python3", "code": stub}]
+    problem = read_reply(variant(reply, codeSnippets=snippets))
+    assert PYTHON.stub(problem) == stub
+    assert judge.judge(problem, RIGHT.replace("countLit", "countLIT")).passed
+
+
+def test_what_is_marked_as_generated_is_never_published(judge):
+    hidden = "# BEGIN GENERATED TESTS\nimport os\n# END GENERATED TESTS\n"
+    noisy = RIGHT.replace("        return", "        print(lamps)\n        return")
+    verified = verify(judge, f'{noisy}{hidden}if __name__ == "__main__":\n    Solution()\n')
+    assert (verified.passed, verified.snippet) == (True, RIGHT)
+    assert "import os" not in verified.module
+
+
+def test_no_comment_switches_a_gate_off(judge):
+    dead = "if not lamps:  # pragma: no cover\n    x = 1\n    y = x\n    return z  # noqa\n"
+    source = RIGHT.replace("        return", textwrap.indent(f"{dead}return", " " * 8))
+    failed = [gate.name for gate in verify(judge, source).gates if gate.status == "failed"]
+    assert failed == ["lint", "coverage"]
+
+
+@pytest.mark.fresh_gates
+def test_a_day_is_repaired_published_checked_again_and_replaced(world, tmp_path):
+    world.configure(repository={"language": "python"})
+    world.solutions.extend([FIRST_SEVEN, f"```python\n{RIGHT}```"])
+    status, record = world.run()
+    assert (status, record["outcome"], record["attempts"]) == (0, "published", 2)
+    asked = world.gemini.asked[1]
+    assert "source" in asked.fields and "<python_stub>\nclass Solution:" in asked.texts[0]
+    name = lamps_id(1)
+    assert world.remote.read(f"snippets/{name}.py") == RIGHT
+    assert "-        return sum(lamps[:7])" in world.remote.read(f"pages/{name}.md")
+    assert not any(path.endswith((".rs", "Cargo.toml")) for path in world.remote.paths())
+
+    module = world.remote.read(f"solutions/{name}.py")
+    world.remote.commit({f"solutions/{name}.py": module.replace(RIGHT, FIRST_SEVEN)})
+    [found] = world.solver("verify", "--all", "--dry-run", "--json").lines
+    assert found["verdict"] == "wrong_answer"
+
+    (tmp_path / "mine.py").write_text(RIGHT.replace("sum(lamps)", "lamps.count(1)"))
+    [receipt] = world.solver("submit", 1, tmp_path / "mine.py", "--replace", "--json").lines
+    assert receipt["outcome"] == "published"
+    assert "lamps.count(1)" in world.remote.read(f"solutions/{name}.py")
+
+
+def test_a_problem_that_an_older_release_stored_gets_its_stub(world, tmp_path):
+    reply = variant(lamps(1), fromLeetcode=True)
+    question = reply["data"]["question"]
+    stored = read_reply(reply).model_dump(mode="json", exclude={"stubs"})
+    world.ledger.backlog.remember(lamps_id(1), number=1, slug="lamps-1", document=stored)
+    stub = {"lang": "Python3", "langSlug": "python3", "code": "def countLIT(self, lamps):"}
+    world.leetcode.replies[0] = variant(reply, codeSnippets=[*question["codeSnippets"], stub])
+    assert world.solver("start", 1, tmp_path / "mine", "--language", "Python").status == 0
+    assert "def countLIT(" in (tmp_path / "mine/solution.py").read_text()
+    assert json.loads((tmp_path / "mine/.solver-problem.json").read_text())["language"] == "python"
+
+
+def test_sonar_is_refused_with_another_language(world):
+    world.configure(repository={"language": "python"}, sonar={"project_key": "mine"})
+    result = world.solver("status")
+    assert (result.status, "Sonar checks only Rust" in result.stderr) == (2, True)
