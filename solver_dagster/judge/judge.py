@@ -90,13 +90,13 @@ class Judge:
         if suite and not suite.trusted:
             faults = " ".join(suite.faults)
             raise BadInput(f"the exam cannot be trusted. {faults}", reason="exam_untrusted")
-        compiler = compiler or self.language.compiler
+        compiler, factor = compiler or self.language.compiler, self.language.time_factor
         exam = self._exam(suite.python_source, suite.also_valid) if suite else None
         try:
             if forbidden := self.language.code.forbidden(source):
                 return _refused("forbidden", "\n".join(forbidden))
             with Builds(compiler, problem, source, counting_lines=bool(suite)) as builds:
-                rounds = Rounds(builds, self._limits, suite, exam, earlier, strict, brief)
+                rounds = Rounds(builds, self._limits, suite, exam, earlier, strict, brief, factor)
                 return rounds.judgement()
         except CompileError as error:
             return _refused(error.verdict, str(error))

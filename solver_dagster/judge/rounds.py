@@ -59,6 +59,8 @@ class Rounds:
     earlier: Sequence[Counterexample]
     strict: bool
     brief: bool
+    time_factor: float
+    """The language's, by which the time limits in `settings` are multiplied already."""
     _warnings: list[str] = field(default_factory=list)
     _passed_in_search: int = 0
 
@@ -147,7 +149,7 @@ class Rounds:
         found = search.near_rare_inputs()
         if first.checked and first.checked.runner.overflow and first.checked.failed:
             found += search.near(first.checked.failed)
-        found += search.near_slow_inputs(self.builds)
+        found += search.near_slow_inputs(self.builds, self.time_factor)
         self._passed_in_search = search.passed
         if not found:
             return first

@@ -22,7 +22,7 @@ _DRAWS = 3  # Many edits give an input that is known, or out of bounds.
 _SHORT = 200
 _STEPS, _TOTAL_STEPS = 20_000, 200_000
 _CLIMBS, _MUTANTS_IN_A_CLIMB = 5, 24
-# A linear solution takes some nanoseconds for each byte of its input.
+# A linear solution in Rust takes some nanoseconds for each byte of its input.
 _SLOW_SECONDS, _SLOW_SECONDS_PER_BYTE = 0.002, 2e-7
 _GAIN = 1.25
 # An input that is only just too slow might pass when it is judged.
@@ -70,7 +70,7 @@ class Search:
                 break
         return []
 
-    def near_slow_inputs(self, builds: Builds) -> list[Case]:
+    def near_slow_inputs(self, builds: Builds, time_factor: float) -> list[Case]:
         """Climbs from the input that took longest, of those that were slow for their size.
 
         It times LeetCode's build, since only that one can be found too slow.
@@ -80,7 +80,7 @@ class Search:
         slow = [
             (case, seconds)
             for case, seconds in timed
-            if seconds >= max(_SLOW_SECONDS, _SLOW_SECONDS_PER_BYTE * len(case.line))
+            if seconds / time_factor >= max(_SLOW_SECONDS, _SLOW_SECONDS_PER_BYTE * len(case.line))
         ]
         if not slow:
             return []
