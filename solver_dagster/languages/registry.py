@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.errors import BadInput
+from solver_dagster.languages.cpp.language import Cpp
 from solver_dagster.languages.java.language import Java
 from solver_dagster.languages.language import Language
 from solver_dagster.languages.python.language import Python
@@ -12,6 +13,7 @@ from solver_dagster.languages.rust.language import Rust
 _LANGUAGES = (
     Rust,
     Python,
+    Cpp,
     Java,
 )  # fmt: skip
 

@@ -1,11 +1,9 @@
 """Reading C++ source."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 import tree_sitter_cpp
-from tree_sitter import Node
 
 from solver_dagster.core import syntax
 from solver_dagster.languages.base.code import GrammarCode
@@ -17,8 +15,8 @@ SOURCE = "solution.cpp"
 
 _PRINTS = "cout|cerr|clog|f?printf|f?puts|putchar|println"
 _STANDARD_HEADER = r"#[ \t]*include[ \t]*<(?:[a-z_]+|bits/stdc\+\+\.h)>"
-_PLAIN_MACRO = r"#[ \t]*define[ \t][^#\\\n]*$"
-_EXTENSION = re.compile(r"__|_[A-Z]|gnu$|clang$")
+_PLAIN_MACRO = r"#[ \t]*define[ \t](?:(?!%:)[^#\\])*"
+_EXTENSION = re.compile(r"\b(?:_[_A-Z]\w*|gnu\b|clang\b)")
 _PORTABLE_EXTENSION = re.compile(
     r"__(builtin_(popcount|parity|clz|ctz|ffs)l{0,2}|builtin_(add|sub|mul)_overflow"
     r"|gcd|lg|u?int128(_t)?)"
@@ -48,26 +46,29 @@ class CppCode(GrammarCode):
     def broken_terms(self, problem: Problem, snippet: str) -> list[str]:
         """Besides prints and `main`: whatever could compile to other code on another machine,
         where the symbols that were checked here would say nothing about it."""
-        faults = [
-            f"Line {number} has a directive. Use none but `#define` on one line."
-            for number, line in enumerate(snippet.split("\n"), start=1)
-            if re.match(r"\s*(/\*.*\*/\s*)?(#|%:)", line) or line.rstrip().endswith("\\")
-            if not re.match(rf"\s*({_STANDARD_HEADER}|{_PLAIN_MACRO})", line)
-        ]
-        for node, name in _names(GRAMMAR.parse(snippet)):
-            line = node.start_point.row + 1
-            if re.fullmatch(_PRINTS, name):
-                faults.append(f"Line {line} uses `{name}`. Remove the prints.")
-            elif name == "main" and node.parent and node.parent.type == "function_declarator":
-                faults.append(f"Line {line} defines `main`. Remove it.")
-            elif _EXTENSION.match(name) and not _PORTABLE_EXTENSION.fullmatch(name):
-                faults.append(f"Line {line} uses `{name}`, which is not standard C++.")
-        return list(dict.fromkeys(faults))
+        faults = []
+        for number, line in enumerate(_code_alone(snippet).split("\n"), start=1):
+            is_plain = re.fullmatch(rf"\s*({_STANDARD_HEADER}|{_PLAIN_MACRO})\s*", line)
+            if re.search(r"#|%:|\\", line) and not is_plain:
+                faults.append(f"Line {number} has a directive. Use none but a plain `#define`.")
+            if re.search(rf"\b({_PRINTS})\b", line):
+                faults.append(f"Line {number} prints. Remove that.")
+            if re.search(r"\bint\s+main\s*\(", line):
+                faults.append(f"Line {number} defines `main`. Remove it.")
+            faults += [
+                f"Line {number} uses `{name}`, which is not standard C++."
+                for name in _EXTENSION.findall(line)
+                if not _PORTABLE_EXTENSION.fullmatch(name)
+            ]
+        return faults
 
 
-def _names(root: Node) -> Iterator[tuple[Node, str]]:
-    """Every word outside comments and literals, also in the body of a macro."""
-    skipped = (*CppCode.comment_nodes, *CppCode.string_content_nodes)
-    for node in syntax.walk(root):
-        if not node.child_count and node.type not in skipped:
-            yield from ((node, word) for word in re.findall(r"\w+", syntax.text(node)))
+def _code_alone(snippet: str) -> str:
+    """Without comments and literals. No line moves."""
+    prose = (*CppCode.comment_nodes, "string_literal", "raw_string_literal", "char_literal")
+    edits = (
+        syntax.Edit(node.start_byte, node.end_byte, " " + "\n" * syntax.text(node).count("\n"))
+        for node in syntax.walk(GRAMMAR.parse(snippet))
+        if node.type in prose
+    )
+    return syntax.apply_edits(snippet, edits)

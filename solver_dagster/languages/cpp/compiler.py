@@ -14,13 +14,17 @@ from solver_dagster.languages import counting
 from solver_dagster.languages.cpp.allowed import is_allowed
 from solver_dagster.languages.cpp.code import GRAMMAR, SOURCE
 from solver_dagster.languages.cpp.texts import calls
-from solver_dagster.languages.cpp.toolchain import Toolchain
+from solver_dagster.languages.cpp.toolchain import INSTALL_LEETCODES, Toolchain
 from solver_dagster.languages.driver import Build, CompileError, Crash, Exit, Forbidden, Program
 from solver_dagster.problems.problem import Problem
 
 _OBJECT = "solution.o"
 _CALLS = "judge_calls.cpp"
 _MOST_SYMBOLS_NAMED = 5
+_OLD_COMPILER = (
+    "A `this auto` parameter needs a newer compiler. Pass the lambda to itself instead, or "
+    f"install LeetCode's compiler with `{INSTALL_LEETCODES}`."
+)
 _FAULT = re.compile(
     r"runtime error: (.*)|(uncaught exception: .*)|(Assertion .* failed)"
     r"|ERROR: (AddressSanitizer: .*?)(?: on (?:unknown )?(?:address )?0x|:? \(|:? 0x|: memory|$)",
@@ -51,7 +55,10 @@ class CppCompiler:
         if re.search(r'attempt to use (a )?poisoned (identifier|"\w+")', built.stderr):
             raise Forbidden(toolchain.compiler.name, "The solution uses assembly.")
         if not built.succeeded:
-            raise CompileError(toolchain.compiler.name, replace(built, stderr=errors_in(built)))
+            errors = errors_in(built)
+            if re.search("error: expected .* before .this.", errors):
+                errors = f"{_OLD_COMPILER}\n{errors}"
+            raise CompileError(toolchain.compiler.name, replace(built, stderr=errors))
         _link(toolchain, folder)
         _check_symbols(toolchain, folder)
         return _Executable(toolchain, folder, lines)

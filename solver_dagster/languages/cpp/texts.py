@@ -7,7 +7,7 @@ from solver_dagster.core.templates import render
 from solver_dagster.languages.base.parts import MODULES, SUPPORT, Texts
 from solver_dagster.languages.base.stubs import camel_case, declared_name
 from solver_dagster.languages.cpp.code import LEETCODE_SLUG, SOURCE
-from solver_dagster.languages.cpp.toolchain import SOURCES, STANDARD
+from solver_dagster.languages.cpp.toolchain import COMPILERS, SOURCES, STANDARD
 from solver_dagster.languages.language import Instructions
 from solver_dagster.problems.interface import Interface, Kind, Method, ValueType
 from solver_dagster.problems.problem import Problem, interface_of
@@ -78,7 +78,9 @@ class CppTexts(Texts):
     def _build_files(self, sources: str) -> dict[str, str]:
         """Editors that use clangd read `compile_flags.txt`."""
         return {
-            self.manifest: _render("Makefile", standard=STANDARD, sources=sources),
+            self.manifest: _render(
+                "Makefile", compilers=COMPILERS, standard=STANDARD, sources=sources
+            ),
             "compile_flags.txt": f"-xc++\n{STANDARD}\n-I.\n",
             ".clang-format": STYLE,
         }

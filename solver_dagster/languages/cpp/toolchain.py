@@ -14,6 +14,9 @@ from solver_dagster.languages.build_cache import cache_folder, cached_build
 
 STANDARD = "-std=c++2b"  # C++23, by the name that older compilers know too.
 SOURCES = Path(__file__).with_name("driver")
+COMPILERS = ("clang++-19", "g++-15", "g++-14", "g++", "clang++")
+"""LeetCode's own comes first, then those that know as much of C++23."""
+INSTALL_LEETCODES = "sudo apt-get install clang-19 libclang-rt-19-dev llvm-19"
 
 _UNDEFINED_BEHAVIOUR = (
     "signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow,"
@@ -49,7 +52,7 @@ class Toolchain:
 
     @staticmethod
     def find(sandbox: Sandbox) -> "Toolchain":
-        """The compiler that `CXX` names, or else g++, or else clang++."""
+        """The compiler that `CXX` names, or else the first of `COMPILERS` that is installed."""
         return _find(sandbox, os.environ.get("CXX", "").strip())
 
     @property
@@ -121,11 +124,18 @@ class Toolchain:
                     f"{built.stderr.strip()[:500]}). It takes g++ 12 or later, or clang 16 or "
                     f"later with libstdc++. {_INSTALL}"
                 )
+        # A solution is blamed for a failed link only if an empty program links.
+        (folder / "empty.cpp").write_text("int main() {}", encoding="utf-8")
+        if not self.tool([self.compiler, *_FLAGS, "empty.cpp", "-o/dev/null"], folder).succeeded:
+            raise ToolMissing(
+                f"{self.version} lacks the libraries of its sanitizers. For clang run "
+                f"`{INSTALL_LEETCODES}`, or choose another compiler with CXX. {_INSTALL} for g++"
+            )
 
 
 @cache
 def _find(sandbox: Sandbox, chosen: str) -> Toolchain:
-    found = next(filter(None, map(find_program, [chosen] if chosen else ["g++", "clang++"])), None)
+    found = next(filter(None, map(find_program, [chosen] if chosen else COMPILERS)), None)
     if found is None and chosen:
         raise ToolMissing(f"CXX names {chosen!r}, which is not a program here. Mend or unset it")
     if found is None:
