@@ -20,17 +20,18 @@ INSTALL_LEETCODES = "sudo apt-get install clang-19 libclang-rt-19-dev llvm-19"
 
 _UNDEFINED_BEHAVIOUR = (
     "signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow,"
-    "bounds,vla-bound,bool,builtin,return,unreachable"
+    "null,bounds,vla-bound,bool,builtin,return,unreachable"
 )
 _FLAGS = (
     *(STANDARD, "-O2", "-g1", "-pipe", "-Werror=return-type"),
     *(f"-fsanitize=address,{_UNDEFINED_BEHAVIOUR}", "-fno-sanitize-recover=all"),
+    "-fno-finite-loops",  # Else a loop that never ends may be optimised away.
     # Newer kernels may load a position-independent program where an older sanitizer has its heap.
     *("-fno-pie", "-no-pie"),
 )
 _SANITIZERS = {
     "ASAN_OPTIONS": (
-        "detect_leaks=0:handle_abort=1:print_legend=0:allow_addr2line=1"
+        "detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0:allow_addr2line=1"
         # These would spend the solution's time and memory.
         ":quarantine_size_mb=16:malloc_context_size=0:detect_stack_use_after_return=0"
         # The kernel's limit on memory is lifted for the sanitizer, so these stand in for it.

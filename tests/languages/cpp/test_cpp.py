@@ -66,7 +66,7 @@ def design(*methods):
     ("fault", "verdict", "words"),
     [
         (1, "runtime_error", "at solution.cpp:7: signed integer overflow: 50000 * 50000"),
-        (2, "runtime_error", "used a null or wild pointer at solution.cpp:8"),
+        (2, "runtime_error", "at solution.cpp:8: member access within null pointer"),
         (3, "runtime_error", "at solution.cpp:9: uncaught exception: stoi"),
         (4, "runtime_error", "overflowed a stack of 256 MB at solution.cpp:4"),
         (5, "memory_limit", "more than 512 MB"),
