@@ -15,7 +15,7 @@ class Java(BaseLanguage):
     title = "Java"
     suffix = ".java"
     leetcode_slug = SLUG
-    time_factor = 2.0
+    time_factor = 1.5
     test_command = "make test"
     install_commands = ("sudo apt-get install -y default-jdk-headless clang-format checkstyle",)
 
