@@ -58,6 +58,7 @@ def _key(title: str) -> str:
 
 
 def _likeness(typed: str, title: str) -> float:
-    """A title that has all the typed words is near, however long it is."""
-    ratio = SequenceMatcher(None, _key(typed), _key(title)).ratio()
-    return ratio + (set(_words(typed)) <= set(_words(title)))
+    """Titles that have all the typed words tie, so the best known, with low numbers, come first."""
+    if set(_words(typed)) <= set(_words(title)):
+        return 1
+    return SequenceMatcher(None, _key(typed), _key(title)).ratio()
