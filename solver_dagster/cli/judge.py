@@ -165,7 +165,7 @@ def _print_judgement(file: Path, judgement: PracticeJudgement, code: Code) -> No
     say(f"{file}: {judgement.verdict} ({cases}{seed})", style=style)
     if judgement.diagnostics:
         say(indent(code.located(judgement.diagnostics, file), "  "))
-    if judgement.expected_from:
+    if judgement.expected_from and "\nExpected:" in judgement.diagnostics:
         say(f"  The expected answer is from {judgement.expected_from}", style="dim")
     if judgement.measured:
         say(f"  Measured: {judgement.measured.summary}")

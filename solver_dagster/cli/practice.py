@@ -16,6 +16,7 @@ from solver_dagster.practice.lists import bundled_names, read_list
 from solver_dagster.practice.progress import Group, ProblemProgress, Progress, sum_up
 from solver_dagster.practice.record import PracticeRecord, Practised
 from solver_dagster.problems.leetcode import LeetCode
+from solver_dagster.problems.statement import read_hint
 from solver_dagster.problems.titles import slug_of
 
 app = typer.Typer()
@@ -50,7 +51,10 @@ def hint(
     with showing_warnings():
         shown = PracticeRecord().note_hint(problem)
     for number, text in enumerate(hints[:shown], start=1):
-        say(f"Hint {number} of {len(hints)}: {text}", style="dim" if number < shown else None)
+        say(
+            f"Hint {number} of {len(hints)}: {read_hint(text)}",
+            style="dim" if number < shown else None,
+        )
 
 
 @app.command()

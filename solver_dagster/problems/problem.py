@@ -50,7 +50,7 @@ class Problem(BaseModel, frozen=True):
     unsupported: Unsupported | None = None
     tags: tuple[str, ...] = ()
     hints: tuple[str, ...] | None = None
-    """None where LeetCode was not asked for them, as by earlier releases."""
+    """As LeetCode writes them, for `read_hint`. None where LeetCode was not asked for them."""
     found_examples: tuple[Example, ...] = ()
     """Inputs on which LeetCode's own judge rejected a solution, with its answers. They can be as
     large as any input, so they are kept apart from the statement's."""

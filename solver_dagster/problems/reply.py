@@ -1,8 +1,5 @@
 """LeetCode's GraphQL reply about one question, as a problem."""
 
-import re
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -17,8 +14,6 @@ from solver_dagster.problems.judgeable import make_judgeable
 from solver_dagster.problems.problem import Difficulty, Problem, Unsupported
 from solver_dagster.problems.statement import read_statement
 from solver_dagster.problems.visibility import visible_text
-
-_BARE_LESS_THAN = re.compile(r"""<(?!/?[a-z]+(?:\s+[\w-]+=(?:"[^"]*"|'[^']*'))*\s*/?>)""")
 
 
 class _Snippet(BaseModel, alias_generator=to_camel):
@@ -66,7 +61,7 @@ def read_reply(data: dict[str, Any]) -> Problem:
         stub=rust_stub or "",
         stubs=stubs,
         tags=tuple(_one_line(tag.name) for tag in question.topic_tags or ()),
-        hints=None if question.hints is None else tuple(_hints(question.hints, url)),
+        hints=None if question.hints is None else tuple(filter(str.strip, question.hints)),
     )
     if question.is_paid_only:
         unsupported = Unsupported(code="paid-only", detail="it is only for paid accounts")
@@ -79,14 +74,6 @@ def read_reply(data: dict[str, Any]) -> Problem:
 
 def _one_line(text: str) -> str:
     return " ".join(visible_text(text).split())
-
-
-def _hints(written: list[str], url: str | None) -> Iterator[str]:
-    """Hints are HTML, but their authors also write a bare `i<n`, which would open a tag."""
-    for hint in written:
-        with suppress(BadInput):  # A problem can do without a hint.
-            if markdown := read_statement(_BARE_LESS_THAN.sub("&lt;", hint), url).markdown:
-                yield markdown
 
 
 def _question(data: dict[str, Any]) -> _Question:

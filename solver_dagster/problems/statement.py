@@ -17,6 +17,10 @@ MAX_HTML_TAGS = 10_000
 
 _BLOCKS = frozenset({"p", "div", "pre", "br", "li", "tr", "blockquote", "h1", "h2", "h3", "h4"})
 _MARKED = frozenset({"strong", "b", "code", "s", "del"})
+_BARE_LESS_THAN = re.compile(
+    r"<(?!/?(?:a|b|br|code|div|em|font|i|img|li|ol|p|pre|span|strong|su[bp]|u|ul|var)"
+    r"""(?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)"""
+)
 _SCRIPT_MARKS = {"sup": "^", "sub": "_"}
 
 
@@ -33,6 +37,12 @@ def read_statement(html: str, url: str | None = None) -> Statement:
     except (ParserRejectedMarkup, RecursionError, ValueError) as error:
         # Such as an endless number in a style or an attribute, which the libraries do not expect.
         raise _refusal(f"has markup that cannot be read ({error!s:.80})") from error
+
+
+def read_hint(html: str) -> str:
+    """As plain text. Its author may have written a bare `i<n`, which must not open a tag."""
+    lines = read_statement(_BARE_LESS_THAN.sub("&lt;", html)).plain.strip().splitlines()
+    return "\n".join(filter(str.strip, lines))
 
 
 def _render(page: BeautifulSoup, url: str | None) -> Statement:

@@ -59,10 +59,10 @@ def test_progress_counts_each_mistake_once_by_list_tag_and_kind(practise, record
 
 def test_hints_come_one_at_a_time_and_a_clean_second_go_clears_the_problem(practise, tmp_path):
     solver("start", 1)
-    assert solver("hint", 1).stdout == "Hint 1 of 2: Count `1`.\n"
+    assert solver("hint", 1).stdout == "Hint 1 of 2: Count 1.\n"
     practise(1, ACCEPTED)
     for _ in range(2):
-        assert solver("hint", 1).stdout.endswith("`1`.\nHint 2 of 2: Add.\n")
+        assert solver("hint", 1).stdout.endswith("1.\nHint 2 of 2: Add.\n")
     assert solver("hint", 3).stdout.startswith("Lamps 3 has no hints.")
     assert (summary()["problems"][0]["hints"], summary()["again"]) == (1, [lamps_id(1)])
 

@@ -8,6 +8,7 @@ from solver_dagster.problems import samples
 from solver_dagster.problems.challenge import challenge_files
 from solver_dagster.problems.reference import resolve
 from solver_dagster.problems.reply import read_reply
+from solver_dagster.problems.statement import read_hint
 from tests.servers.leetcode import variant
 
 CALM = "count-calm-stretches"
@@ -70,7 +71,7 @@ def test_a_reply_gives_tags_hints_and_addresses_that_lead_to_leetcode():
         f"![](https://leetcode.com/problems/{CALM}/c.png) D E"
     )
     assert problem.tags == ("Hash Table",)
-    assert problem.hints == ("While i\\<n, add 2^i to `sum` if x>0.",)
+    assert [*map(read_hint, problem.hints)] == ["While i<n, add 2^i to sum if x>0."]
 
 
 @pytest.mark.parametrize(
