@@ -19,7 +19,8 @@ class DemoDay:
     explanation: str = ""
 
     def mistakes(self, suffix: str) -> list[str]:
-        return [path.read_text() for path in sorted(_MISTAKES.glob(f"{self.slug}/*{suffix}"))]
+        paths = sorted(_MISTAKES.glob(f"{self.slug}/attempt-*{suffix}"))
+        return [path.read_text() for path in paths]
 
     @property
     def outcome(self) -> str:
@@ -29,6 +30,9 @@ class DemoDay:
     def write_replies(self, replies: Path, suffix: str) -> None:
         folder = replies / self.slug
         replace_file(folder / "exam-1.py", samples.exam(self.slug))
+        # An overflow in Java is a wrong answer like any other, which a second exam has to confirm.
+        for second in _MISTAKES.glob(f"{self.slug}/second-exam.py"):
+            replace_file(folder / second.name, second.read_text())
         sources = [*self.mistakes(suffix), samples.solution(self.slug, suffix)][:ATTEMPTS]
         for number, source in enumerate(sources, start=1):
             replace_file(folder / f"attempt-{number}{suffix}", source)
