@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import ceil
 from random import Random
 
 from solver_dagster.core.sandbox import MIB
@@ -21,7 +22,7 @@ _GENERATIONS, _MUTANTS, _MUTANT_BYTES = 3, 250, 2 * MIB
 _DRAWS = 3  # Many edits give an input that is known, or out of bounds.
 _SHORT = 200
 _STEPS, _TOTAL_STEPS = 20_000, 200_000
-_CLIMBS, _MUTANTS_IN_A_CLIMB = 5, 24
+_CLIMBS, _MUTANTS_IN_A_CLIMB, _PATIENCE = 5, 24, 3
 # A linear solution in Rust takes some nanoseconds for each byte of its input.
 _SLOW_SECONDS, _SLOW_SECONDS_PER_BYTE = 0.002, 2e-7
 _GAIN = 1.25
@@ -86,8 +87,10 @@ class Search:
             return []
         (best, _), most = max(slow, key=lambda each: each[1]), 0.0
         slowdown = measure_slowdown(builds.plain)
+        # A language that gets many times Rust's time tries fewer, or a person would wait too long.
+        tries = _MUTANTS_IN_A_CLIMB // ceil(time_factor / _PATIENCE)
         for _ in range(_CLIMBS):
-            cases = self._mutants([best] * _MUTANTS_IN_A_CLIMB, compared=False)
+            cases = self._mutants([best] * tries, compared=False)
             if not cases:
                 break
             seconds = self.runner.max_allowance(cases).input_seconds
