@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.config.workspace import CONFIG_NAME, Workspace, locate
 from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.defs.process_tree import join_solver_up
 
@@ -12,4 +12,7 @@ def defs() -> dg.Definitions:
     join_solver_up()
     # The location is ours alone, so even the runs of a backfill can keep to one process.
     executor = dg.Definitions(executor=dg.in_process_executor)
-    return dg.Definitions.merge(executor, build_definitions(Workspace.open_or_default()))
+    # With a mistake in the settings the location still loads, so that its status page can say so.
+    has_settings = (locate() / CONFIG_NAME).exists()
+    workspace = Workspace.open_or_last_valid() if has_settings else Workspace.open_or_default()
+    return dg.Definitions.merge(executor, build_definitions(workspace))

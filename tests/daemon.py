@@ -70,16 +70,22 @@ class Daemon:
         runs = self.graphql(query)["runsOrError"]["results"]
         return [run | {"tags": {t["key"]: t["value"] for t in run["tags"]}} for run in runs[::-1]]
 
-    def metadata(self, asset):
-        """The labels and texts of the asset's latest materialisation."""
+    def metadata(self, asset, partition=None):
+        """The labels and texts of a page, which is its latest materialisation or observation."""
         reply = self.graphql(
-            """query($key: String!) { assetOrError(assetKey: {path: [$key]}) { ... on Asset {
-                assetMaterializations(limit: 1) { metadataEntries { label
-                    ... on MarkdownMetadataEntry { mdStr } ... on TextMetadataEntry { text }
-            } } } } }""",
+            """fragment entry on MetadataEntry { label
+                ... on MarkdownMetadataEntry { mdStr } ... on TextMetadataEntry { text } }
+            query($key: String!, $of: [String!]) { assetOrError(assetKey: {path: [$key]}) {
+                ... on Asset {
+                    assetMaterializations(limit: 1, partitions: $of) {
+                        timestamp metadataEntries { ...entry } }
+                    assetObservations(limit: 1, partitions: $of) {
+                        timestamp metadataEntries { ...entry } } } } }""",
             key=asset,
+            of=partition and [partition],
         )
-        latest = reply["assetOrError"].get("assetMaterializations", [])
+        events = [event for kind in reply["assetOrError"].values() for event in kind]
+        latest = sorted(events, key=lambda event: int(event["timestamp"]))[-1:]
         found = (entry for each in latest for entry in each["metadataEntries"])
         return "\n".join(text for entry in found for text in entry.values() if text)
 

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 import typer
 
 from solver_dagster.agents.routines.history import History, Run
+from solver_dagster.agents.routines.routine import BROKEN
 from solver_dagster.agents.tasks import journal as journals
 from solver_dagster.agents.tasks.catalogue import Catalogue
-from solver_dagster.agents.tasks.controls import FIRING_IS_OFF, pause_task
+from solver_dagster.agents.tasks.controls import pause_task
 from solver_dagster.agents.tasks.employee import Change, read_employee, write_schedule
 from solver_dagster.agents.tasks.manifest import KIND, Task
 from solver_dagster.agents.tasks.request import plan
-from solver_dagster.agents.tasks.timetable import Timetable
+from solver_dagster.agents.tasks.timetable import FIRING_IS_OFF, TaskWork
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import print_json, print_rows, print_table, say, warn
 from solver_dagster.cli.routine import (
@@ -29,9 +30,10 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models import off_peak
-from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.views.routines import RoutineView, view_tasks
+from solver_dagster.views.times import LocalTime
 
 NEXT_RUNS = 5
 
@@ -45,7 +47,8 @@ def list_tasks(context: typer.Context, as_json: AsJson = False) -> None:
     """The manifests, each with its next times or its error."""
     workspace = open_workspace(context)
     catalogue, ledger = Catalogue(workspace), Ledger.open(workspace)
-    rows = list(map(_row, view_tasks(workspace, ledger, catalogue.read_all())))
+    views, local = view_tasks(workspace, Agenda(ledger)), LocalTime.of(workspace)
+    rows = list(map(_row, views))
     if as_json:
         for row in rows:
             print_json(row)
@@ -54,7 +57,10 @@ def list_tasks(context: typer.Context, as_json: AsJson = False) -> None:
     else:
         print_table(
             ("id", "status", "next run", "name"),
-            ((r["id"], r["status"], _next_run(r), r["error"] or r["name"]) for r in rows),
+            (
+                (view.id, row["status"], _next_run(view, local), _fault(view) or row["name"])
+                for view, row in zip(views, rows, strict=True)
+            ),
         )
         if not workspace.settings.automations.enabled:
             say(FIRING_IS_OFF)
@@ -120,7 +126,8 @@ def _row(view: RoutineView) -> dict[str, Any]:
     task = view.found if isinstance(view.found, Task) else None
     times = task.recurrence.upcoming(clock.now(), NEXT_RUNS) if task else ()
     return {
-        "id": view.key.key,
+        "id": view.id,
+        "state": view.view.state,
         "waiting_until": view.waits_until and clock.stamp(view.waits_until),
         "name": task and task.manifest.name,
         "status": task and task.manifest.status,
@@ -129,10 +136,15 @@ def _row(view: RoutineView) -> dict[str, Any]:
     }
 
 
-def _next_run(row: dict[str, Any]) -> str:
-    if row["waiting_until"]:
-        return f"waiting until {row['waiting_until']}"
-    return "" if row["error"] else next(iter(row["next_runs"]), "never")
+def _next_run(view: RoutineView, local: LocalTime) -> str:
+    if view.next_run is None:
+        return view.view.state
+    return f"{'waiting until ' * bool(view.waits_until)}{local(view.next_run)}"
+
+
+def _fault(view: RoutineView) -> str | None:
+    need = view.view.outlook.need
+    return view.error or (need.cause if need and view.view.state == BROKEN else None)
 
 
 def _online_run(workspace: Workspace, wanted: Task, *, now: bool) -> Run | None:
@@ -140,14 +152,17 @@ def _online_run(workspace: Workspace, wanted: Task, *, now: bool) -> Run | None:
     try:
         return launch(workspace, History(ledger, wanted.work), now=now)
     except Unavailable as error:
-        if error.reason == off_peak.REASON and not Timetable(workspace, ledger).may_fire(wanted):
+        if (
+            error.reason == off_peak.REASON
+            and not TaskWork(workspace, ledger, wanted, None).may_fire
+        ):
             warn("this task does not fire by itself, so run it again later, or now with --now")
         raise
 
 
 def _dry_run(workspace: Workspace, wanted: Task, *, as_json: bool) -> None:
     ledger = Ledger.open(workspace)
-    planned = plan(workspace, ledger, Gateway(workspace, ledger), wanted)
+    planned = plan(workspace, ledger, wanted)
     request = {
         "model": planned.request.model,
         "request_id": planned.request.request_id,

@@ -1,7 +1,9 @@
 """`solver duty`."""
 
 import shlex
+from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from typing import Annotated, Any
 
 import typer
@@ -13,19 +15,17 @@ from solver_dagster.agents.duties.duty import (
     KIND,
     Duty,
     duty_ids,
-    read_duties,
     read_duty,
     write_duty,
 )
 from solver_dagster.agents.duties.notes import Notes
 from solver_dagster.agents.duties.questions import (
     hold_notice,
-    how_to_decide,
     is_approval,
     is_held,
     questions_by_duty,
 )
-from solver_dagster.agents.duties.state import state_of
+from solver_dagster.agents.duties.state import ScheduledDuty
 from solver_dagster.agents.duties.tools import ESCALATED
 from solver_dagster.agents.routines.history import History, Run
 from solver_dagster.agents.tools.loop import FINISHED
@@ -47,7 +47,11 @@ from solver_dagster.core.config.duration import format_duration
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, Busy, SolverError, WorkFailed
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.views.routines import RoutineView, RunView, view_duties, view_run
+from solver_dagster.core.work.agenda import Agenda
+from solver_dagster.views.routines import RoutineView, view_duties
+from solver_dagster.views.run import RunView, view_run
+from solver_dagster.views.times import LocalTime
+from solver_dagster.views.work import WorkView
 
 app = typer.Typer()
 duty = typer.Typer(no_args_is_help=True, help="A bot's recurring work, which stops to ask.")
@@ -101,7 +105,8 @@ def new(
 def list_duties(context: typer.Context, as_json: AsJson = False) -> None:
     """The duties, where each stands, and when it runs next."""
     workspace = open_workspace(context)
-    rows = list(map(_row, view_duties(workspace, Ledger.open(workspace), read_duties(workspace))))
+    views, local = view_duties(workspace, Agenda(Ledger.open(workspace))), LocalTime.of(workspace)
+    rows = [_row(view, clock.stamp if as_json else local) for view in views]
     for row in () if as_json else rows:
         row["every"] = row.pop("rrule") or row["every"]
     print_rows(rows, "There are no duties; `solver duty new` writes one.", as_json=as_json)
@@ -139,7 +144,7 @@ def _report(
     workspace: Workspace, history: History, wanted: Duty, done: Run | None, *, as_json: bool
 ) -> None:
     """`done` is None for a duty that did not run, because it waits for a person."""
-    question = state_of(workspace, history.ledger, wanted, clock.now()).question
+    question = ScheduledDuty(workspace, history.ledger, wanted).open_question
     view = done and view_run(workspace, history, done, in_full=False)
     if as_json:
         verified = False if wanted.file.can_be_verified else None
@@ -293,38 +298,24 @@ def show(
     for item in questions_by_duty(history.ledger)[history.work.key][-last:]:
         say(f"Question {item.id}: {item.question}\nAnswer: {item.answer or '(none yet)'}\n")
     try:
-        shown = read_duty(workspace, duty_id)
-        [view] = view_duties(workspace, history.ledger, [shown])
+        shown = ScheduledDuty(workspace, history.ledger, read_duty(workspace, duty_id))
     except BadInput as error:
         warn(f"it will not run again as things are: {error}")
         return
-    _say_what_is_next(shown, view)
+    say(WorkView.of(Agenda(history.ledger), shown).next_step(LocalTime.of(workspace)))
 
 
-def _say_what_is_next(shown: Duty, view: RoutineView) -> None:
-    if view.state == "held":
-        say(hold_notice(shown))
-    elif view.approval:
-        say(f"Its changes wait for you. {how_to_decide(shown.id)}")
-    elif view.state == "no time left":
-        say("Its `rrule` has no time left.")
-    elif view.state in ("paused", "running"):
-        say(f"It is {view.state}.")
-    elif view.state == "deferred" and view.due_at and view.work:
-        say(f"It is waiting until {clock.stamp(view.due_at)}: {view.work.detail}")
-    elif view.due_at:
-        say(f"It is due {f'at {clock.stamp(view.next_run)}' if view.next_run else 'now'}.")
-
-
-def _row(view: RoutineView) -> dict[str, Any]:
+def _row(view: RoutineView, timed: Callable[[datetime], str]) -> dict[str, Any]:
+    outlook = view.view.outlook
     file = view.found.file if isinstance(view.found, Duty) else None
     return {
-        "id": view.key.key,
+        "id": view.id,
         "bot": file and file.bot,
         "department": file and file.department,
         "every": format_duration(file.every) if file and file.every else None,
         "rrule": file and file.rrule,
-        "state": view.state,
-        "next_run": view.due_at and clock.stamp(view.due_at),
+        "state": outlook.state,
+        "next_run": outlook.at and timed(outlook.at),
+        "last_result": view.last_result,
         "error": view.error,
     }

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from solver_dagster.agents import notices
 from solver_dagster.agents.duties import controls
 from solver_dagster.agents.duties.duty import KIND, duty_ids
 from solver_dagster.agents.duties.questions import DUTIES, duty_of
@@ -15,8 +14,13 @@ from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import print_json, say, warn
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work import inbox
+from solver_dagster.core.work.agenda import Agenda, report_settings
+from solver_dagster.core.work.outlook import DUE
 from solver_dagster.core.work.pausing import pause_everything
 from solver_dagster.views.inbox import view_inbox
+from solver_dagster.views.routines import view_duties
+from solver_dagster.views.status import NOTHING_WAITS, StatusView
+from solver_dagster.views.times import LocalTime
 
 app = typer.Typer()
 
@@ -25,7 +29,8 @@ app = typer.Typer()
 def list_inbox(context: typer.Context, as_json: AsJson = False) -> None:
     """What is waiting on you, by bot."""
     workspace = open_workspace(context)
-    notices.refresh(workspace, ledger := Ledger.open(workspace))
+    report_settings(ledger := Ledger.open(workspace), None)
+    status = StatusView(workspace, ledger)
     groups = view_inbox(ledger)
     for group, views in groups.items():
         if not as_json:
@@ -34,11 +39,18 @@ def list_inbox(context: typer.Context, as_json: AsJson = False) -> None:
             if as_json:
                 print_json(view.summary())
             else:
-                say(f"  {view.item.id}. {view.kind}, {view.about}, {view.since}")
-                say(indent(view.item.question, "     "))
-    if not as_json:
-        hint = '\n`solver answer ID "TEXT"` answers a question, or dismisses a notice.'
-        say(hint if groups else "Nothing is waiting on you.")
+                since = status.local(view.item.created_at)
+                say(f"  {view.item.id}. {view.kind}, {view.about}, {since}")
+                say(indent(view.text(status.local), "     "))
+    if as_json:
+        return
+    for stopped in status.stopped:
+        say(stopped.names, style="bold")
+        say(f"  {stopped.words}")
+    if groups:
+        say('\n`solver answer ID "TEXT"` answers a question, or dismisses a notice.')
+    elif status.is_all_well:
+        say(NOTHING_WAITS)
 
 
 # An answer may start with a dash, as in "-12.50 is right".
@@ -51,7 +63,7 @@ def answer(
 ) -> None:
     """Answer a question, or dismiss a notice. An answer can be corrected until a run uses it."""
     workspace = open_workspace(context)
-    item = inbox.answer(Ledger.open(workspace), item_id, " ".join(words), DUTIES)
+    item = inbox.answer(ledger := Ledger.open(workspace), item_id, " ".join(words), DUTIES)
     if as_json:
         print_json({"id": item.id, "source": item.source, "answer": item.answer})
     elif not item.takes_answer:
@@ -59,7 +71,11 @@ def answer(
     elif item.source != KIND:
         say("Answered.")
     elif duty_of(item) in duty_ids(workspace):
-        say(f"Answered. The duty {duty_of(item)} is due.")
+        [view] = (
+            it.view for it in view_duties(workspace, Agenda(ledger)) if it.id == duty_of(item)
+        )
+        later = view.next_step(LocalTime.of(workspace))
+        say(f"Answered. {f'The {view.title} is due.' if view.state == DUE else later}")
     else:
         say(f"Answered, but the duty {duty_of(item)} has no file any more, so nothing will run.")
 

@@ -10,10 +10,10 @@ from solver_dagster.agents.routines.ids import find_id
 from solver_dagster.cli.context import launcher
 from solver_dagster.cli.output import print_json, say
 from solver_dagster.cli.progress import showing_progress
-from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger, WorkKey
-from solver_dagster.views.routines import RunView, view_run
+from solver_dagster.views.run import RunView, answer_used, view_run
+from solver_dagster.views.times import LocalTime
 
 RoutineId = Annotated[str, typer.Argument(metavar="ID")]
 Now = Annotated[bool, typer.Option("--now", help="Do not wait for off-peak hours.")]
@@ -57,13 +57,16 @@ def show_runs(
     workspace: Workspace, history: History, last: int, number: int | None, *, as_json: bool
 ) -> None:
     runs = history.recent(last) if number is None else [history.run(number)]
+    local = LocalTime.of(workspace)
     for run in runs:
         view = view_run(workspace, history, run, in_full=number is not None)
         if as_json:
             print_json(view.summary())
             continue
         cost = f" ({run.model}; steps: {run.steps}, tokens: {run.tokens:,})" if run.model else ""
-        say(f"Run {run.number}, {clock.stamp(run.started_at)}: {run.ending}{cost}", style="bold")
+        say(f"Run {run.number}, {local(run.started_at)}: {run.ending}{cost}", style="bold")
+        if used := answer_used(history, run):
+            say(f"It used your answer to question {used.id}: {used.answer}")
         lines = criteria_and_changes(view) if view.is_duty else ()
         transcript = view.transcript and f"\n{view.transcript}"
         for text in filter(None, [*run.remarks, run.text, *lines, transcript]):

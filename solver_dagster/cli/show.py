@@ -10,16 +10,18 @@ import typer
 from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.days import style_of
 from solver_dagster.cli.output import print_json, say, warn
-from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.days.due import check_in_range, parse_day
 from solver_dagster.days.records import DayRecord
 from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.days.solving.results import Exam
 from solver_dagster.languages.gate import Gate
 from solver_dagster.problems.echoes import Echoes
-from solver_dagster.views.day import AttemptView, solve_of, view_attempt, witnesses_of
+from solver_dagster.views.day import AttemptView, solve_of, view_attempt, view_day, witnesses_of
 from solver_dagster.views.overview import open_overview, state_of
+from solver_dagster.views.times import LocalTime
 
 app = typer.Typer()
 
@@ -48,14 +50,16 @@ def show(
         print_json(echoes.cut_from_json(facts) if echoes else facts)
     elif echoes:
         with redirect_stdout(StringIO()) as printed:
-            _print_day(record, solve, code)
+            _print_day(workspace, record, solve, code)
         say(echoes.cut_from(printed.getvalue().rstrip()))
     else:
-        _print_day(record, solve, code)
+        _print_day(workspace, record, solve, code)
 
 
-def _print_day(record: DayRecord, solve: SolveRecord | None, code: bool) -> None:
-    _print_record(record)
+def _print_day(
+    workspace: Workspace, record: DayRecord, solve: SolveRecord | None, code: bool
+) -> None:
+    _print_record(workspace, record)
     if solve:
         _print_solve(solve, code)
     elif record.problem:
@@ -66,14 +70,15 @@ def _evidence(solve: SolveRecord) -> dict[str, Any]:
     return {name: solve.get(name) for name in ("assessment", "exam", "solution", "report")}
 
 
-def _print_record(record: DayRecord) -> None:
-    state = state_of(record)
+def _print_record(workspace: Workspace, record: DayRecord) -> None:
+    state, local = state_of(record), LocalTime.of(workspace)
     say(f"{record.day}  {state}  {record.problem or ''}", style=style_of(state))
-    say(f"{record.reason}: {record.detail}")
+    say(f"{record.reason}: {local.within(record.detail)}")
     if record.url:
         say(record.url)
-    if record.not_before:
-        say(f"Due again at {clock.stamp(record.not_before)}, for `solver run` or the catch-up.")
+    view = view_day(workspace, Agenda(Ledger.open(workspace)), record.day)
+    if view.outlook.at or view.outlook.need:
+        say(view.next_step(local))
 
 
 def _print_solve(solve: SolveRecord, with_code: bool) -> None:

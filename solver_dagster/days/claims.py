@@ -6,6 +6,7 @@ from itertools import chain
 from solver_dagster.core import clock
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.days import sequence, sources
+from solver_dagster.days.endings import PASSED_ON
 from solver_dagster.days.records import DayRecord
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import SolveRecord
@@ -76,6 +77,6 @@ def _inherit(services: Services, day: date, dry_run: bool) -> SolveRecord | None
                 kept = record.model_dump(include={"problem", "solve_name", "attempts"})
                 services.days.begin_with(DayRecord(day=day, claimed_at=clock.now(), **kept))
                 passed_on = f"its problem passed to {day}"
-                services.days.item(holder).put_aside("claim_passed_on", passed_on)
+                services.days.item(holder).put_aside(PASSED_ON, passed_on)
                 return SolveRecord(services.ledger, record.solve_name)
     return None

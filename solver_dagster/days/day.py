@@ -1,4 +1,4 @@
-"""A day as a kind of work."""
+"""A day that a run works on."""
 
 import datetime
 import logging
@@ -9,52 +9,31 @@ from functools import cached_property
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.ledger.work import Work
-from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.state import Intent, NotReady, Policy, cause_of
-from solver_dagster.core.work.status import CRASHED, Status
+from solver_dagster.core.work.state import Intent, NotReady, cause_of
+from solver_dagster.core.work.status import Status
 from solver_dagster.days import claims, endings
+from solver_dagster.days.catch_up import ScheduledDay
 from solver_dagster.days.delivering import confirm
-from solver_dagster.days.records import DayRecord, key_of
+from solver_dagster.days.records import DayRecord
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.days.solving.asking import Asker
 
-POLICY = Policy(
-    first_pause=datetime.timedelta(minutes=5),
-    longest_pause=datetime.timedelta(hours=6),
-    tries=5,
-    wait_for_lease=datetime.timedelta(minutes=30),
-)
-_SERVICES = {"model", "providers", "leetcode", "repository", "github", "sonar", "sandbox"}
-
 logger = logging.getLogger(__name__)
 
 
-class Day(WorkItem):
+class Day(ScheduledDay):
     dry_run = retry = False
     """What the run that has opened the day is to do."""
+    repeats_a_run = False
+    """Whether that run repeats an earlier one, and so is about the same problem or none."""
 
     def __init__(self, services: Services, day: datetime.date) -> None:
-        self.services, self.date, self._settings = services, day, services.settings
-        causes = (self._settings.model_dump(include=_SERVICES), self._settings.schedule.flexible)
-        hint = f"`solver show {day}` has more."
-        super().__init__(services.ledger, key_of(day), POLICY, causes, hint=hint)
-
-    def due_at(self, work: Work | None, now: datetime.datetime) -> datetime.datetime | None:
-        return super().due_at(work, now) if self._settings.schedule.days else None
-
-    def scheduled_at(self, work: Work | None, now: datetime.datetime) -> datetime.datetime | None:
-        return None if work else now
-
-    def notice_about(self, error: SolverError) -> tuple[str, str]:
-        """What stops one day stops them all, so they share a notice."""
-        is_own = error.reason == CRASHED
-        return super().notice_about(error) if is_own else (endings.PIPELINE, "failures")
+        super().__init__(services.workspace, services.ledger, day)
+        self.services = services
 
     def on_stop(self, error: SolverError) -> None:
         if cause_of(error) != "failure":
-            endings.report_bad_days(self.ledger, self.date)
             return
         # With daily challenges every later day has its own, so none is left for a second try.
         failures = endings.DAYS_PER_PROBLEM if self._settings.leetcode.source == "daily" else 1

@@ -7,7 +7,6 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.cron import next_turn
 from solver_dagster.core.config.settings import ScheduleSettings
 from solver_dagster.core.errors import BadInput
-from solver_dagster.days.records import DayRecord
 
 HEAD_START = timedelta(minutes=30)
 """How long after its turn the schedule has a day to itself."""
@@ -60,12 +59,8 @@ def look_back_start(schedule: ScheduleSettings, now: datetime) -> date:
     return now.date() - timedelta(days=schedule.look_back_days)
 
 
-def candidates(
-    schedule: ScheduleSettings, records: list[DayRecord], now: datetime
-) -> list[DayRecord]:
-    """Days in the look-back that never ran or have not ended, oldest first."""
-    first = max(look_back_start(schedule, now), schedule.start)
-    turns = (turn_on(schedule, day) for day in days_between(first, now.date()))
-    days = {t.date(): DayRecord(day=t.date()) for t in turns if t and t + HEAD_START <= now}
-    days |= {record.day: record for record in records if first <= record.day <= now.date()}
-    return [record for _, record in sorted(days.items()) if not record.has_ended]
+def before_any_run(schedule: ScheduleSettings, day: date, now: datetime) -> str:
+    """The state of a day that has not begun. Only one that is `waiting` starts by itself."""
+    if day < schedule.start or turn_on(schedule, day) is None:
+        return "not_scheduled"
+    return "missed" if day < look_back_start(schedule, now) else "waiting"

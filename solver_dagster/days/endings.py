@@ -7,7 +7,6 @@ from typing import Any
 from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.backlog import Entry
-from solver_dagster.core.models import off_peak
 from solver_dagster.core.work.status import Conclusion
 from solver_dagster.days.records import KIND, DayRecord, Days
 
@@ -15,7 +14,7 @@ DAYS_PER_PROBLEM = 2
 BAD_DAYS_IN_A_ROW = 3
 SET_ASIDE, PIPELINE, FOUND_WRONG = "problem", "pipeline", "verify"
 REMOVED = "removed_from_remote"
-PROBLEM_TAKEN = "problem_taken"
+PROBLEM_TAKEN, PASSED_ON = "problem_taken", "claim_passed_on"
 VERIFIED = Conclusion(
     "verified",
     "dry_run",
@@ -83,6 +82,14 @@ def is_set_aside(entry: Entry) -> bool:
     return len(entry.failed_days or ()) >= DAYS_PER_PROBLEM
 
 
+def problem_is_taken(ledger: Ledger, record: DayRecord) -> bool:
+    """Whether a failed day's problem has gone elsewhere, so that a retry would get another."""
+    entry = ledger.backlog.get(record.problem) if record.problem else None
+    if not (entry and record.outcome == "failed"):
+        return False
+    return bool(entry.published_at or entry.skipped) or entry.claimed_by not in (None, record.day)
+
+
 def note_failed_day(ledger: Ledger, record: DayRecord, *, at_least: int = 1) -> None:
     """Running a day again does not count twice. `at_least` sets a problem aside sooner."""
     if record.problem is None:
@@ -101,10 +108,12 @@ def note_failed_day(ledger: Ledger, record: DayRecord, *, at_least: int = 1) -> 
 
 
 def report_bad_days(ledger: Ledger, day: date) -> None:
+    """Deferred days do not count, since they go on by themselves."""
     reach = BAD_DAYS_IN_A_ROW - 1
     near = [Days(ledger).get(day + timedelta(days=step)) for step in range(-reach, reach + 1)]
     for start in range(BAD_DAYS_IN_A_ROW):
-        if all(map(_is_bad, row := near[start : start + BAD_DAYS_IN_A_ROW])):
+        row = near[start : start + BAD_DAYS_IN_A_ROW]
+        if all(each.outcome == "failed" for each in row):
             days = ", ".join(f"{each.day} {each.outcome} ({each.reason})" for each in row)
             text = f"{BAD_DAYS_IN_A_ROW} days in a row went wrong: {days}."
             ledger.inbox.add(PIPELINE, "bad_days", f"{text} `solver show DAY` has each one.")
@@ -114,10 +123,6 @@ def report_bad_days(ledger: Ledger, day: date) -> None:
 def report_recovery(ledger: Ledger) -> None:
     for item in ledger.inbox.of_source(PIPELINE):
         ledger.inbox.close(PIPELINE, item.key)
-
-
-def _is_bad(record: DayRecord) -> bool:
-    return record.outcome in ("failed", "deferred") and record.reason != off_peak.REASON
 
 
 def _delivered(ledger: Ledger, day: date, problem_id: str) -> dict[str, Any]:

@@ -75,12 +75,12 @@ class Days:
 
     def get(self, day: date) -> DayRecord:
         work = self._ledger.work.get(key_of(day))
-        return _read(work) if work else DayRecord(day=day)
+        return record_of(work) if work else DayRecord(day=day)
 
     def since(self, first: date = date.min, outcome: Outcome | None = None) -> list[DayRecord]:
         """The days that have a record, oldest first."""
         found = self._ledger.work.of_kind(KIND, since_key=first.isoformat(), outcome=outcome)
-        return [_read(work) for work in found]
+        return [record_of(work) for work in found]
 
     def with_outcome(self, outcome: Outcome) -> set[date]:
         return set(map(date.fromisoformat, self._ledger.work.keys(KIND, outcome=outcome)))
@@ -102,6 +102,6 @@ class Days:
         return WorkItem(self._ledger, key_of(day))
 
 
-def _read(work: Work) -> DayRecord:
+def record_of(work: Work) -> DayRecord:
     columns = {name: getattr(work, name) for name in _COLUMNS}
     return DayRecord.model_validate({**work.data, **columns, "day": work.key})

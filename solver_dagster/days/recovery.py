@@ -58,6 +58,8 @@ def read_remote(services: Services, *, own_day: date | None = None) -> None:
         for entry in (*ledger.backlog.failed(), *ledger.backlog.queued()):
             if snapshot.has(entry.id):
                 endings.solved(ledger, entry.id)
+        without_a_day = snapshot.solved - {found.problem_id for found in published.values()}
+        ledger.records.put(REMOTE, "without_a_day", len(without_a_day))
         ledger.records.put(REMOTE, "read_at", clock.stamp(clock.now()))
 
 

@@ -40,6 +40,13 @@ def _claim(day: Day) -> None:
     record = day.record
     if record.outcome == "failed" and not day.retry:
         raise NotReady(record.detail, reason=record.reason)
+    if day.repeats_a_run and endings.problem_is_taken(day.ledger, record):
+        raise NotReady(
+            f"{day.date} cannot be tried again with {record.problem}, which another day or a "
+            "submission has taken since. To give it another problem, materialise the day, or run "
+            f"`solver run --day {day.date} --retry`",
+            reason=endings.PROBLEM_TAKEN,
+        )
     if record.reason == endings.REMOVED:
         require_room(day.services, record)
         day.begin()

@@ -1,4 +1,4 @@
-"""The jobs through which a person answers, approves, pauses, resumes and asks for a dry run."""
+"""The jobs through which a person answers, decides, pauses, resumes and asks for a dry run."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +13,7 @@ from solver_dagster.agents.duties.duty import KIND as DUTY
 from solver_dagster.agents.duties.duty import read_duty
 from solver_dagster.agents.duties.questions import DUTIES
 from solver_dagster.agents.routines.history import History
+from solver_dagster.agents.routines.ids import check_id
 from solver_dagster.agents.tasks.controls import pause_task
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger, WorkKey
@@ -21,12 +22,15 @@ from solver_dagster.core.work.pausing import pause_everything
 from solver_dagster.days import stages
 from solver_dagster.days.day import Day
 from solver_dagster.days.due import check_in_range, parse_day
-from solver_dagster.defs.pages.days import day_page
+from solver_dagster.defs.pages.days import day_sheet
 from solver_dagster.defs.pages.definitions import write_pages
+from solver_dagster.defs.pages.inbox import answer_in
 from solver_dagster.defs.pages.routines import run_account
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import intent_of, running_work, tag_outcome
 from solver_dagster.defs.site import Site
+from solver_dagster.views.day import view_day
+from solver_dagster.views.status import StatusView
 
 Context = dg.OpExecutionContext
 
@@ -34,6 +38,7 @@ Context = dg.OpExecutionContext
 class AnswerConfig(dg.Config):
     id: int
     text: str = Field(description="Put it in quotes, or under `text: |`, so that YAML keeps it.")
+    in_form: bool = Field(default=False, description="The text ends with the form's last line.")
 
 
 class ApproveConfig(dg.Config):
@@ -43,6 +48,11 @@ class ApproveConfig(dg.Config):
 
 class RejectConfig(ApproveConfig):
     because: str = Field(default="", description="Your reason, which the next run is told.")
+
+
+class UndoConfig(dg.Config):
+    id: str = Field(description="The duty's id.")
+    run: int | None = Field(default=None, description="By default, the last with changes.")
 
 
 class PauseConfig(dg.Config):
@@ -57,7 +67,8 @@ class DryRunConfig(dg.Config):
 def give_answer(context: Context, config: AnswerConfig, workspace: WorkspaceResource) -> None:
     """Answers the item of `waiting_on_you` with this id, or corrects an answer not yet used."""
     with _updating_pages(context, workspace) as opened:
-        item = inbox.answer(Ledger.open(opened), config.id, config.text, DUTIES)
+        text = answer_in(config.text) if config.in_form else config.text
+        item = inbox.answer(Ledger.open(opened), config.id, text, DUTIES)
         context.log.info(f"Stored for item {item.id}: {item.answer}")
         context.add_output_metadata({"question": item.question, "stored": item.answer})
 
@@ -77,6 +88,15 @@ def reject_changes(context: Context, config: RejectConfig, workspace: WorkspaceR
         history = History(Ledger.open(opened), WorkKey(DUTY, config.id))
         run = approval.reject(DutyChanges(opened, history), config.run, config.because)
         context.log.info(f"Run {run.number} is rejected, and the folder is as it was.")
+
+
+def undo_changes(context: Context, config: UndoConfig, workspace: WorkspaceResource) -> None:
+    """Takes back what a duty's run changed, unless one of its files has changed since."""
+    with _updating_pages(context, workspace) as opened:
+        history = History(Ledger.open(opened), WorkKey(DUTY, check_id(config.id)))
+        with history.ledger.work.lease(history.work):
+            run = DutyChanges(opened, history).undo(config.run)
+        context.log.info(f"Run {run.number} is undone: {', '.join(run.changed)}")
 
 
 def pause_work(context: Context, config: PauseConfig, workspace: WorkspaceResource) -> None:
@@ -102,8 +122,9 @@ def verify_day(context: Context, config: DryRunConfig, workspace: WorkspaceResou
             context.instance, context.run.run_id, outcome=record.outcome, reason=record.reason
         )
         names = workspace.names.seen_from(context)
-        page = day_page(names, day.services.ledger, record, starts_by_itself=False)
-        context.add_output_metadata(page)
+        status = StatusView(opened, day.ledger)
+        sheet = day_sheet(names, status, record, view_day(opened, status.agenda, wanted))
+        context.add_output_metadata(sheet.metadata)
 
 
 def build(site: Site) -> dg.Definitions:
@@ -111,6 +132,7 @@ def build(site: Site) -> dg.Definitions:
         "answer": give_answer,
         "approve": approve_changes,
         "reject": reject_changes,
+        "undo": undo_changes,
         "pause": pause_work,
         "resume": resume_work,
         "dry_run": verify_day,

@@ -1,18 +1,28 @@
 """The job behind `solver maintain-models`, with its weekly schedule."""
 
+from collections.abc import Mapping, Sequence
+
 import dagster as dg
 
-from solver_dagster.core import clock, markdown
+from solver_dagster.core import markdown
 from solver_dagster.core.config.off_peak import WEEKDAYS
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.core.work.pausing import Pauses
-from solver_dagster.core.work.status import Status
-from solver_dagster.days.maintenance.workflow import WEEKLY_AT, Maintenance, MaintenanceReport
+from solver_dagster.days.maintenance.workflow import (
+    SCHEDULE,
+    SENSOR,
+    WEEKLY_AT,
+    Maintenance,
+    MaintenanceReport,
+    survey_maintenance,
+)
+from solver_dagster.defs.names import Names
 from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import intent_of, running_work
-from solver_dagster.defs.sensors import Due, due_sensor
+from solver_dagster.defs.sensors import Starter, due_sensor
 from solver_dagster.defs.site import Site
 
 JOB = "maintain_models"
@@ -40,28 +50,37 @@ def _show(context: dg.OpExecutionContext, report: MaintenanceReport) -> None:
         context.add_output_metadata({"results": results})
 
 
+class Resuming(Starter[Maintenance]):
+    """Goes on with maintenance that was deferred or killed, without waiting a week."""
+
+    sensor, job = SENSOR, JOB
+
+    def survey(self, ours: Ours, agenda: Agenda) -> Sequence[Maintenance]:
+        return [survey_maintenance(ours.workspace, agenda)]
+
+    def request(self, names: Names, item: Maintenance) -> dg.RunRequest:
+        return dg.RunRequest(run_config=_if_due(names))
+
+    def open(self, workspace: Workspace, tags: Mapping[str, str]) -> Maintenance:
+        return Maintenance(workspace)
+
+
+def _if_due(names: Names) -> dict[str, object]:
+    return {"ops": {names.of(review_models.__name__): {"config": {"if_due": True}}}}
+
+
 def build(site: Site) -> dg.Definitions:
     workspace, job = site.workspace, site.job(JOB, review_models)
     settings, status = workspace.settings.maintenance, dg.DefaultScheduleStatus
-    if_due = {"ops": {site.names.of(review_models.__name__): {"config": {"if_due": True}}}}
     weekly = dg.ScheduleDefinition(
-        name=site.names.of("weekly_maintenance"),
+        name=site.names.of(SCHEDULE),
         job=job,
         # Cron counts days from Sunday.
         cron_schedule=f"{WEEKLY_AT:%M %H} * * {(WEEKDAYS.index(settings.weekday) + 1) % 7}",
-        run_config=if_due,
+        run_config=_if_due(site.names),
         should_execute=lambda _: not Pauses(Ledger.open(Workspace.at(workspace.root))).holds(),
         execution_timezone="UTC",
         default_status=status.RUNNING if settings.enabled else status.STOPPED,
     )
-
-    @due_sensor(site, JOB, configured=settings.enabled)
-    def resume_maintenance(ours: Ours) -> list[Due] | str:
-        """Goes on with maintenance that was deferred or killed, without waiting a week."""
-        item = Maintenance(ours.workspace)
-        is_idle = Status.of(item.work).is_unfinished and not item.ledger.work.is_leased(item.key)
-        if is_idle and item.is_due(clock.now()):
-            return [Due(item, dg.RunRequest(run_config=if_due))]
-        return "No unfinished maintenance is due."
-
-    return dg.Definitions(jobs=[job], schedules=[weekly], sensors=[resume_maintenance])
+    sensor = due_sensor(site, Resuming(), configured=settings.enabled)
+    return dg.Definitions(jobs=[job], schedules=[weekly], sensors=[sensor])

@@ -11,6 +11,7 @@ import dagster as dg
 
 from solver_dagster.core.errors import ConfigError
 from solver_dagster.core.markdown import inline
+from solver_dagster.defs.markdown import words
 
 LOCATION = "solver_dagster.definitions"
 REPOSITORY = "__repository__"
@@ -73,10 +74,14 @@ class Names:
         return dg.AssetKey([*self.prefix, name])
 
     def page_link(self, label: str, asset: str, partition: str | None = None) -> str:
-        view = "partitions" if partition is not None else "events"
-        chosen = f"&partition={quote(partition, safe='')}" if partition else ""
+        """A page is its latest event, since only those show whether or not the work is done.
+
+        An empty `partition` leads to the list of all, with their colours.
+        """
+        view = "partitions" if partition == "" else "events"
+        chosen = f"&partitions%5B%5D={quote(partition, safe='')}" if partition else ""
         path = self.asset(asset).to_user_string()
-        return f"[{inline(label)}](/assets/{path}?view={view}{chosen})"
+        return f"[{words(label)}](/assets/{path}?view={view}{chosen})"
 
     def job_link(self, label: str, job: str, query: str = "") -> str:
         place = quote(self.location, safe="")

@@ -1,22 +1,23 @@
 """One job for all duties and one for all scheduled tasks, so that a new file needs no reload."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import dagster as dg
 from pydantic import Field
 
+from solver_dagster.agents.duties import state
 from solver_dagster.agents.duties.duty import KIND as DUTY
 from solver_dagster.agents.duties.questions import is_approval
 from solver_dagster.agents.duties.running import DutyWork
-from solver_dagster.agents.duties.state import due_duties
 from solver_dagster.agents.routines.routine import Routine, When
+from solver_dagster.agents.tasks import timetable
 from solver_dagster.agents.tasks.manifest import KIND as TASK
 from solver_dagster.agents.tasks.running import TaskRun
-from solver_dagster.agents.tasks.timetable import Timetable
-from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import Busy, WorkFailed
-from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.agenda import Agenda
+from solver_dagster.core.work.item import WorkItem
 from solver_dagster.core.work.state import NotDue
 from solver_dagster.defs.markdown import entries
 from solver_dagster.defs.names import PLAIN, Names
@@ -25,7 +26,7 @@ from solver_dagster.defs.pages.inbox import action_links
 from solver_dagster.defs.pages.routines import run_account
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import as_failure, intent_of, running_work, tag_outcome
-from solver_dagster.defs.sensors import Due, due_sensor
+from solver_dagster.defs.sensors import Starter, due_sensor
 from solver_dagster.defs.site import Site
 from solver_dagster.views.inbox import ItemView
 
@@ -65,28 +66,44 @@ def run_automation(
         _run(context, config, TaskRun.open(workspace.open(), config.id))
 
 
-def build_duties(site: Site) -> dg.Definitions:
-    @due_sensor(site, DUTY)
-    def duties_due(ours: Ours) -> Iterable[Due] | str:
-        """Starts each duty that is new, has been answered, or whose interval has passed."""
-        ids = due_duties(ours.workspace, clock.now())
-        due = (_due(site.names, DutyWork.open(ours.workspace, each)) for each in ids)
-        return due if ids else "No duty is due."
+class _Routines(Starter[WorkItem]):
+    def request(self, names: Names, item: WorkItem) -> dg.RunRequest:
+        config, tags = launch_options(*item.key, "if_due", names)
+        return dg.RunRequest(run_config=config, tags=tags)
 
-    return dg.Definitions(jobs=[site.job(DUTY, run_duty)], sensors=[duties_due])
+
+class Duties(_Routines):
+    """Starts each duty that is new, has been answered, or whose interval has passed."""
+
+    sensor, job, tag = state.SENSOR, DUTY, f"solver/{DUTY}"
+
+    def survey(self, ours: Ours, agenda: Agenda) -> Sequence[WorkItem]:
+        return state.survey_duties(ours.workspace, agenda)
+
+    def open(self, workspace: Workspace, tags: Mapping[str, str]) -> DutyWork:
+        return DutyWork.open(workspace, tags[self.tag])
+
+
+class Tasks(_Routines):
+    """Starts each ACTIVE manifest whose time has come, if `[automations] enabled` is set."""
+
+    sensor, job, tag = timetable.SENSOR, TASK, f"solver/{TASK}"
+
+    def survey(self, ours: Ours, agenda: Agenda) -> Sequence[WorkItem]:
+        (tasks := timetable.Timetable(ours.workspace, agenda.ledger)).update_watches(agenda.now)
+        return tasks.survey(agenda)
+
+    def open(self, workspace: Workspace, tags: Mapping[str, str]) -> TaskRun:
+        return TaskRun.open(workspace, tags[self.tag])
+
+
+def build_duties(site: Site) -> dg.Definitions:
+    return dg.Definitions(jobs=[site.job(DUTY, run_duty)], sensors=[due_sensor(site, Duties())])
 
 
 def build_automations(site: Site) -> dg.Definitions:
-    # It runs while firing is off too, so that turning it on needs no restart.
-    @due_sensor(site, TASK)
-    def automations_due(ours: Ours) -> Iterable[Due] | str:
-        """Starts each ACTIVE manifest whose time has come, if `[automations] enabled` is set."""
-        due = Timetable(ours.workspace, Ledger.open(ours.workspace)).due(clock.now())
-        if not ours.workspace.settings.automations.enabled:
-            return "`enabled` is not set under [automations]."
-        return (_due(site.names, each) for each in due) if due else "No automation is due."
-
-    return dg.Definitions(jobs=[site.job(TASK, run_automation)], sensors=[automations_due])
+    sensor = due_sensor(site, Tasks())  # It runs while firing is off, so that needs no restart.
+    return dg.Definitions(jobs=[site.job(TASK, run_automation)], sensors=[sensor])
 
 
 def launch_options(
@@ -95,11 +112,6 @@ def launch_options(
     """The run config and the tags for the job named `kind`."""
     config = {"ops": {names.of(f"run_{kind}"): {"config": {"id": routine_id, "when": when}}}}
     return config, {f"solver/{kind}": routine_id}
-
-
-def _due(names: Names, routine: Routine) -> Due:
-    config, tags = launch_options(*routine.key, "if_due", names)
-    return Due(routine, dg.RunRequest(run_config=config, tags=tags))
 
 
 def _tag(context: dg.OpExecutionContext, kind: str, config: RoutineConfig) -> None:

@@ -1,19 +1,26 @@
-"""The one way to define a sensor that asks what is due."""
+"""The one way to define a sensor that starts work: it starts what the `Agenda` calls due."""
 
-from collections.abc import Callable, Iterable
-from datetime import UTC
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from itertools import islice
-from typing import NamedTuple
+from typing import Generic, TypeVar
 
 import dagster as dg
 
 from solver_dagster.core import clock
+from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import Unavailable
+from solver_dagster.core.errors import BadInput, ConfigError, Unavailable
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.agenda import Agenda, report_settings
 from solver_dagster.core.work.item import WorkItem
+from solver_dagster.core.work.outlook import DUE
 from solver_dagster.core.work.pausing import Pauses
-from solver_dagster.defs.ownership import PARTITION_TAG, SENSOR_TAG, Ours, workspace_tags
+from solver_dagster.core.work.state import is_ahead
+from solver_dagster.core.work.status import Status
+from solver_dagster.defs.names import Names
+from solver_dagster.defs.ownership import SENSOR_TAG, Ours, workspace_tags
 from solver_dagster.defs.runs import failing_the_step, why_stopped
 from solver_dagster.defs.site import Site
 
@@ -24,41 +31,106 @@ IN_FLIGHT = [
     dg.DagsterRunStatus[name]
     for name in ("NOT_STARTED", "QUEUED", "STARTING", "STARTED", "CANCELING")
 ]
+_CUT_SHORT = [dg.DagsterRunStatus.CANCELED, dg.DagsterRunStatus.FAILURE]
+_OVERLAP = timedelta(minutes=1)  # A run's end is timed a moment before it can be read.
+_MOST_ENDINGS = 1000
+
+Item = TypeVar("Item", bound=WorkItem)
 
 
-class Due(NamedTuple):
-    """Work and the request for its run. No run key is needed: the run checks that it is due."""
+class Starter(Generic[Item]):
+    """What a sensor has to know of one kind of work. Its docstring describes the sensor."""
 
-    item: WorkItem
-    request: dg.RunRequest
+    sensor: str
+    job: str
+    tag: str | None = None
+    """Its value on a run says which piece of work the run is for, if there are several."""
 
+    def survey(self, ours: Ours, agenda: Agenda) -> Sequence[Item]:
+        raise NotImplementedError
 
-Finder = Callable[[Ours], Iterable[Due] | str]
-"""Gives what is due, the most urgent first, or says why nothing is."""
+    def request(self, names: Names, item: Item) -> dg.RunRequest:
+        """No run key is needed, since the run checks that its work is due."""
+        raise NotImplementedError
+
+    def open(self, workspace: Workspace, tags: Mapping[str, str]) -> WorkItem | None:
+        """The work of a run that has these tags."""
+        raise NotImplementedError
+
+    def runs(self, ours: Ours, **filters: object) -> Iterable[dg.RunRecord]:
+        """The newest first."""
+        return ours.records(dg.RunsFilter(job_name=ours.names.of(self.job), **filters))  # type: ignore[arg-type]
+
+    def tick(
+        self, context: dg.SensorEvaluationContext, ours: Ours, since: datetime | None
+    ) -> list[dg.RunRequest]:
+        """The runs to start. `since` is the time of the tick before."""
+        in_flight = self.runs(ours, statuses=IN_FLIGHT)
+        busy = {self._work_of(record.dagster_run.tags) for record in in_flight}
+        self._record_endings(ours, since, set(busy))
+        items = self.survey(ours, Agenda(ledger := Ledger.open(ours.workspace)))
+        requests = (self.request(ours.names, item) for item in Agenda(ledger).due(items))
+        wanted = (request for request in requests if self._work_of(request.tags) not in busy)
+        return list(islice(wanted, MOST_RUNS_PER_TICK))
+
+    def _work_of(self, tags: Mapping[str, str]) -> str | None:
+        return tags.get(self.tag) if self.tag else self.job
+
+    def _record_endings(self, ours: Ours, since: datetime | None, seen: set[str | None]) -> None:
+        """Tells the ledger of the runs that could not, such as those cancelled in the queue."""
+        ended = self.runs(ours, statuses=_CUT_SHORT, updated_after=since)
+        for record in islice(ended, _MOST_ENDINGS):
+            if (name := self._work_of(tags := record.dagster_run.tags)) and name not in seen:
+                seen.add(name)
+                with suppress(BadInput):  # Its file is gone or broken.
+                    if item := self.open(ours.workspace, tags):
+                        _record_ending(ours.instance, item, record)
 
 
 def due_sensor(
-    site: Site, job: str, *, configured: bool = True, seconds: int | None = None
-) -> Callable[[Finder], dg.SensorDefinition]:
-    def define(find: Finder) -> dg.SensorDefinition:
-        options = site.sensor_options(find.__name__, configured=configured)
-        options["minimum_interval_seconds"] = seconds or options["minimum_interval_seconds"]
+    site: Site, starter: Starter[Item], *, configured: bool = True, seconds: int | None = None
+) -> dg.SensorDefinition:
+    options = site.sensor_options(starter.sensor, configured=configured)
+    options["minimum_interval_seconds"] = seconds or options["minimum_interval_seconds"]
 
-        @dg.sensor(description=find.__doc__, job_name=site.names.of(job), **options)
-        def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-            with failing_the_step():
-                found = find(ours := site.resource.ours(context))
-                if Pauses(Ledger.open(ours.workspace)).holds():
-                    found = "Everything is paused; `solver resume` or the job `resume` ends that."
-                if isinstance(found, str):
-                    return dg.SensorResult(skip_reason=found)
-                wanted = (due.request for due in found if needs_a_run(ours, job, due))
-                requests = [marked(it, ours.workspace) for it in islice(wanted, MOST_RUNS_PER_TICK)]
-            return dg.SensorResult(requests, None if requests else "What is due has its run.")
+    @dg.sensor(description=starter.__doc__, job_name=site.names.of(starter.job), **options)
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        now = clock.now()
+        last = datetime.fromisoformat(context.cursor) if context.cursor else None
+        since = last - _OVERLAP if last and not is_ahead(last, now) else None
+        with failing_the_step():
+            ours, fault = begin_tick(site, context, starter.sensor)
+            if fault:
+                raise fault
+            requests = [marked(it, ours.workspace) for it in starter.tick(context, ours, since)]
+            is_paused = Pauses(Ledger.open(ours.workspace)).holds()
+        idle = "Nothing more is due; the asset `status` says what happens next."
+        idle = "Everything is paused; `solver resume` ends that." if is_paused else idle
+        return dg.SensorResult(requests, None if requests else idle, cursor=now.isoformat())
 
-        return sensor
+    return sensor
 
-    return define
+
+def begin_tick(
+    site: Site, context: dg.SensorEvaluationContext, sensor: str
+) -> tuple[Ours, ConfigError | None]:
+    """Tells the ledger what only a tick knows: whether the settings load, and what is switched off.
+
+    If the settings do not load, the workspace has the last ones that did, to say so with.
+    """
+    workspace, fault = site.workspace, None
+    try:
+        if workspace.exists:
+            workspace = Workspace.open_or_last_valid(workspace.root)
+        # A solver.toml that has gone missing must not pass for the default settings.
+        is_default = site.workspace.settings == Settings()
+        workspace = (Workspace.at if is_default else Workspace.open)(workspace.root)
+    except ConfigError as error:
+        fault = error
+    ours = Ours(context.instance, workspace, site.names.seen_from(context))
+    report_settings(ledger := Ledger.open(workspace), fault)
+    Pauses(ledger).note_switched_off(_switched_off(ours, context) - {sensor})
+    return ours, fault
 
 
 def marked(request: dg.RunRequest, workspace: Workspace) -> dg.RunRequest:
@@ -66,27 +138,32 @@ def marked(request: dg.RunRequest, workspace: Workspace) -> dg.RunRequest:
     return request.with_replaced_attrs(tags={**request.tags, **workspace_tags(workspace)})
 
 
-def needs_a_run(ours: Ours, job: str, due: Due) -> bool:
-    """Whether to start a run for this work: none is under way, and it is still due.
+def _switched_off(ours: Ours, context: dg.SensorEvaluationContext) -> set[str]:
+    """Our sensors and schedules that a person has stopped, or that were loaded as stopped."""
+    is_on = {}
+    if repository := context.repository_def:
+        loaded: list[dg.SensorDefinition | dg.ScheduleDefinition]
+        loaded = [*repository.sensor_defs, *repository.schedule_defs]
+        is_on = {it.name: it.default_status.name == "RUNNING" for it in loaded}
+    for state in ours.instance.all_instigator_state() if ours.instance.schedule_storage else ():
+        is_ours = state.origin.location_name == ours.names.location
+        if is_ours and state.status.name in ("RUNNING", "STOPPED"):
+            is_on[state.name] = state.status.name == "RUNNING"
+    prefix, off = ours.names.of(""), (name for name, on in is_on.items() if not on)
+    return {name.removeprefix(prefix) for name in off if name.startswith(prefix)}
 
-    If its last run ended without recording why, the ledger is told that first.
-    """
-    day = due.request.partition_key
-    # A day is looked for by its tag alone, since a backfill's runs belong to another job.
-    of_this_work = dg.RunsFilter(
-        job_name=None if day else ours.names.of(job),
-        tags={PARTITION_TAG: day} if day else due.request.tags,
-    )
-    latest = next(ours.records(of_this_work), None)
-    if not latest or (run := latest.dagster_run).is_success:
-        return True
-    if not run.is_finished:
-        return False
-    why = why_stopped(ours.instance, run.run_id, by_itself=SENSOR_TAG in run.tags)
-    launched_at = latest.create_timestamp.replace(tzinfo=UTC)
-    refusal = _refusal(ours.instance, run) if why == "crash" else None
-    is_news = why != "shutdown" and due.item.close_unrecorded(refusal or why, launched_at)
-    return not is_news or due.item.is_due(clock.now())
+
+def _record_ending(instance: dg.DagsterInstance, item: WorkItem, record: dg.RunRecord) -> None:
+    run, work = record.dagster_run, item.work
+    launched_at, status = record.create_timestamp.replace(tzinfo=UTC), Status.of(work)
+    if work and work.updated_at >= launched_at and status is not Status.OPEN:
+        return
+    why = why_stopped(instance, run.run_id, by_itself=SENSOR_TAG in run.tags)
+    is_under_way = status is Status.OPEN or item.outlook(work, clock.now()).state == DUE
+    if why == "cancel" and (is_under_way or status is not Status.ENDED):
+        item.close_unrecorded(why, launched_at)
+    elif why == "crash" and is_under_way:
+        item.close_unrecorded(_refusal(instance, run) or why, launched_at)
 
 
 def _refusal(instance: dg.DagsterInstance, run: dg.DagsterRun) -> Unavailable | None:

@@ -1,23 +1,26 @@
 """The job that takes one ticket, and the sensor that polls Jira for more."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 import dagster as dg
 
 from solver_dagster.agents.tickets.flow import run_ticket
-from solver_dagster.agents.tickets.queue import due_tickets
-from solver_dagster.agents.tickets.record import NotDelivered, TicketRecord, TicketWork
+from solver_dagster.agents.tickets.queue import poll_tickets
+from solver_dagster.agents.tickets.record import SENSOR, NotDelivered, TicketRecord, TicketWork
 from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.defs.names import PLAIN, Names
 from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.resources import WorkspaceResource
 from solver_dagster.defs.runs import failing_the_step, intent_of, tag_outcome
-from solver_dagster.defs.sensors import Due, due_sensor
+from solver_dagster.defs.sensors import Starter, due_sensor
 from solver_dagster.defs.site import Site
 
 JOB, TAG = "ticket", "solver/ticket"
+_REVISION_TAG, _ID_TAG = "solver/revision", ".dagster/solver_ticket_id"
 
 
 class TicketConfig(dg.Config):
@@ -29,14 +32,18 @@ def take_ticket(
     context: dg.OpExecutionContext, config: TicketConfig, workspace: WorkspaceResource
 ) -> None:
     """Takes one Jira ticket to a draft pull request, or hands it to a person."""
+    context.instance.add_run_tags(context.run.run_id, {TAG: config.key.strip().upper()})
     with failing_the_step():
         intent = intent_of(context.instance, context.run, if_due=config.if_due)
         record = run_ticket(workspace.open(), config.key, intent)
         tag_outcome(
             context.instance, context.run.run_id, outcome=record.outcome, reason=record.reason
         )
-        if record.went_wrong:
+        # A sensor's run may find that the ticket has moved on, which is nobody's failure.
+        is_moot = intent.by_itself and record.outcome in ("ineligible", "superseded")
+        if record.went_wrong and not is_moot:
             raise NotDelivered(record)
+    context.log.info(str(record))
     if record.not_before:
         tag_outcome(context.instance, context.run.run_id, until=clock.stamp(record.not_before))
         context.log.warning(f"Waiting until {clock.stamp(record.not_before)}: {record.detail}")
@@ -64,20 +71,31 @@ def launch(dagster: JobRunner, key: str) -> TicketRecord:
     return TicketRecord.model_validate(output.step_output_data.metadata["record"].value)
 
 
+class Tickets(Starter[TicketWork]):
+    """Starts a run for each new revision that the query finds, and for unfinished work."""
+
+    sensor, job, tag = SENSOR, JOB, TAG
+
+    def survey(self, ours: Ours, agenda: Agenda) -> Sequence[TicketWork]:
+        return poll_tickets(ours.workspace)
+
+    def request(self, names: Names, item: TicketWork) -> dg.RunRequest:
+        record = item.record
+        tags = {TAG: record.key, _ID_TAG: record.id, _REVISION_TAG: record.revision}
+        return dg.RunRequest(run_config=run_config(record.key, if_due=True, names=names), tags=tags)
+
+    def open(self, workspace: Workspace, tags: Mapping[str, str]) -> TicketWork | None:
+        """A person's run names no revision, and one of theirs that never began changes nothing."""
+        if _ID_TAG not in tags:
+            return None
+        ledger, id_, revision = Ledger.open(workspace), tags[_ID_TAG], tags[_REVISION_TAG]
+        new = TicketRecord(id=id_, key=tags[TAG], revision=revision)
+        record = TicketRecord.load(ledger, id_, revision) or new
+        return TicketWork(workspace.settings, ledger, record, is_found=True)
+
+
 def build(site: Site) -> dg.Definitions:
     jira = site.workspace.settings.jira
     seconds = int(jira.poll_every.total_seconds())
-
-    @due_sensor(site, JOB, configured=jira.base_url is not None, seconds=seconds)
-    def jira_tickets(ours: Ours) -> list[Due] | str:
-        """Starts a run for each new revision that the query finds, and for unfinished work."""
-        return [_due(ours, record) for record in due_tickets(ours.workspace)] or "No ticket is due."
-
-    return dg.Definitions(jobs=[site.job(JOB, take_ticket)], sensors=[jira_tickets])
-
-
-def _due(ours: Ours, record: TicketRecord) -> Due:
-    tags = {TAG: record.key, "solver/revision": record.revision}
-    config = run_config(record.key, if_due=True, names=ours.names)
-    work = TicketWork(ours.workspace.settings, Ledger.open(ours.workspace), record)
-    return Due(work, dg.RunRequest(run_config=config, tags=tags))
+    sensor = due_sensor(site, Tickets(), configured=jira.base_url is not None, seconds=seconds)
+    return dg.Definitions(jobs=[site.job(JOB, take_ticket)], sensors=[sensor])

@@ -29,9 +29,10 @@ from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.backup import Backups, find_damage
 from solver_dagster.defs.ownership import Ours, databases, home
+from solver_dagster.defs.pages.colours import Written
+from solver_dagster.host.colours import colour_pages, show_removed_days
 from solver_dagster.host.instance import naming_storage_faults, origin_of, our_instigators
 from solver_dagster.host.pruning import prune_and_back_up
-from solver_dagster.host.removed_days import show_removed_days
 
 LOOK_SECONDS = 2
 CHECK_SECONDS = 60
@@ -55,12 +56,14 @@ class Watchdog:
     ) -> None:
         self._workspace = workspace
         self._context = context
+        self._ours = Ours(context.instance, workspace)
         self._registry = registry
         self._threads = threads
         self._code_server: GrpcServerProcess | None = None
         self._files = {path: path.stat() for path in databases(home(workspace)) if path.exists()}
         self._backups, self._ledger_size = backups, 0
         self._clock_offset = _clock_offset()
+        self._coloured: dict[str, Written] = {}
         self._done_at = dict.fromkeys(("check", "reload"), time.monotonic())
 
     def watch(self, stop: threading.Event) -> str | None:
@@ -77,16 +80,18 @@ class Watchdog:
                 prune_and_back_up(self._context.instance, self._workspace)
             stop.wait(LOOK_SECONDS)
             every_tick = self._workspace.settings.schedule.sensor_seconds
-            if stop.is_set() or self._is_due("ui", every_tick):
-                self._reconcile_with_ledger()
+            self._reconcile_with_ledger(fully=stop.is_set() or self._is_due("ui", every_tick))
         return None
 
-    def _reconcile_with_ledger(self) -> None:
-        ours = Ours(self._context.instance, workspace := self._workspace)
+    def _reconcile_with_ledger(self, *, fully: bool) -> None:
+        if self._ours.workspace is not (workspace := self._workspace):
+            self._ours = Ours(self._context.instance, workspace)
         try:
             with suppress(SolverError), naming_storage_faults(workspace):  # The next look finds it.
-                remember_switches(ours, Ledger.open(workspace))
-                show_removed_days(ours)
+                if fully:
+                    remember_switches(self._ours, Ledger.open(workspace))
+                    show_removed_days(self._ours)
+                self._coloured = colour_pages(self._ours, self._coloured)
         except Exception:  # No fault in what the UI shows may stop the work.
             logger.exception("The UI could not be brought into line with the ledger")
 

@@ -1,27 +1,18 @@
 """One day: its attempts, and what happens to it next."""
 
 from dataclasses import dataclass
-from typing import Literal
+from datetime import date
 
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.core.work.status import CANCELLED, CRASHED
+from solver_dagster.core.work.agenda import Agenda
+from solver_dagster.days.catch_up import ScheduledDay
 from solver_dagster.days.records import DayRecord
 from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.days.solving.results import CheckedCandidate, Solution
 from solver_dagster.judge.results import Counterexample
 from solver_dagster.languages.gate import Gate
-from solver_dagster.views.overview import state_of
-
-NextStep = Literal["done", "review", "running", "publish", "retry", "run", "goes_on"]
-"""`review`, `publish`, `retry` and `run` are what a person has to do for the day to go on."""
-
-_NEXT_STEPS: dict[str, NextStep] = {
-    "published": "done",
-    "proposed": "review",
-    "running": "running",
-    "verified": "publish",
-    "failed": "retry",
-}
+from solver_dagster.views.work import WorkView
 
 
 @dataclass(frozen=True)
@@ -69,7 +60,5 @@ def solve_of(ledger: Ledger, record: DayRecord) -> SolveRecord | None:
     return SolveRecord(ledger, record.solve_name) if record.solve_name else None
 
 
-def next_step(record: DayRecord, *, starts_by_itself: bool) -> NextStep:
-    """`starts_by_itself` says whether the schedule and the catch-up are starting days at all."""
-    goes_on = starts_by_itself and record.reason not in (CRASHED, CANCELLED)
-    return _NEXT_STEPS.get(state_of(record), "goes_on" if goes_on else "run")
+def view_day(workspace: Workspace, agenda: Agenda, day: date) -> WorkView:
+    return WorkView.of(agenda, ScheduledDay(workspace, agenda.ledger, day))

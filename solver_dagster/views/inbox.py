@@ -9,6 +9,7 @@ from solver_dagster.core import clock
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.work.inbox import grouped
+from solver_dagster.views.times import LocalTime
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,10 @@ class ItemView:
     def about(self) -> str:
         return f"{KIND} {duty_of(self.item)}" if self.item.source == KIND else self.item.source
 
-    @property
-    def since(self) -> str:
-        return clock.stamp(self.item.created_at)
+    def text(self, local: LocalTime) -> str:
+        """What a duty's model wrote is left as it is."""
+        is_a_models = self.item.source == KIND and (self.item.takes_answer or self.approval_of)
+        return self.item.question if is_a_models else local.within(self.item.question)
 
     @property
     def can_be_dismissed(self) -> bool:
@@ -42,7 +44,8 @@ class ItemView:
     def summary(self) -> dict[str, Any]:
         """The fields that `--json` prints."""
         names = ("id", "source", "question", "group", "key", "takes_answer")
-        return {name: getattr(self.item, name) for name in names} | {"since": self.since}
+        since = clock.stamp(self.item.created_at)
+        return {name: getattr(self.item, name) for name in names} | {"since": since}
 
 
 def view_inbox(ledger: Ledger) -> dict[str, list[ItemView]]:

@@ -33,6 +33,10 @@ def state_of(record: DayRecord) -> str:
     return record.outcome or record.reason or ""
 
 
+def has_begun(record: DayRecord) -> bool:
+    return bool(record.outcome or record.problem) or record.reason in (CANCELLED, INTERRUPTED)
+
+
 @dataclass(frozen=True)
 class Overview:
     schedule: ScheduleSettings
@@ -73,8 +77,8 @@ class Overview:
 
     @property
     def latest(self) -> list[DayRecord]:
-        """The last few days that have an outcome or have claimed a problem, oldest first."""
-        return [it for it in self.records if it.outcome or it.problem][-_LATEST_SHOWN:]
+        """The last few days that have begun, oldest first."""
+        return list(filter(has_begun, self.records))[-_LATEST_SHOWN:]
 
     def calendar(self, months: int) -> Calendar:
         return Calendar.of({record.day: state_of(record) for record in self.records}, months)
@@ -96,10 +100,7 @@ class Overview:
             return CANCELLED
         if status is Status.INTERRUPTED or record.problem:
             return INTERRUPTED
-        if due.turn_on(self.schedule, record.day) is None:
-            return "not_scheduled"
-        is_old = record.day < due.look_back_start(self.schedule, clock.now())
-        return "missed" if is_old else "waiting"
+        return due.before_any_run(self.schedule, record.day, clock.now())
 
 
 def open_overview(

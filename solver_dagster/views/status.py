@@ -1,79 +1,177 @@
-"""How everything stands: what is paused, what waits, and the request budget."""
+"""How everything stands: what waits on a person, what goes on by itself, and what is paused."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from solver_dagster.agents.routines.ids import Broken
-from solver_dagster.agents.tasks.manifest import Task
-from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.models.budget import ModelBudget
 from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.work.agenda import Agenda
+from solver_dagster.core.work.outlook import DUE, SCHEDULED, Need, Notice
 from solver_dagster.core.work.pausing import Pauses, what_is_paused
-from solver_dagster.core.work.status import INTERRUPTED
+from solver_dagster.core.work.status import DEFERRED
+from solver_dagster.days.catch_up import SCHEDULE, survey_days
 from solver_dagster.days.endings import is_set_aside
-from solver_dagster.views.overview import Overview
+from solver_dagster.days.records import REMOTE
+from solver_dagster.views.routines import RoutineView, view_duties, view_tasks
+from solver_dagster.views.times import LocalTime
+from solver_dagster.views.work import WorkView
+
+if TYPE_CHECKING:
+    from solver_dagster.views.tickets import TicketView
+
+NOTHING_WAITS = "Nothing is waiting on you."
+LISTED_FOR = timedelta(days=30)
+"""Work that a person has cancelled, or only tried out, is left alone after this long."""
 
 _WAITS_SHOWN = 7
-_PROBLEMS_SHOWN = 3
+_NAMES_SHOWN = 3
+_KNOWN_KINDS = ("day", "duty", "automation", "ticket", "jira", "maintenance")
 
 
 @dataclass(frozen=True)
+class Stopped:
+    """Work that stands still because of one thing that a person did, so no notice tells of it."""
+
+    need: Need
+    work: list[WorkView]
+
+    @property
+    def names(self) -> str:
+        return first_few([it.title for it in self.work], _NAMES_SHOWN)
+
+    @property
+    def words(self) -> str:
+        return f"{self.need.cause} {self.need.step}".strip()
+
+
 class StatusView:
-    days: Overview
-    is_all_paused: bool
-    paused: list[str]
-    """The name of each thing that is paused."""
-    days_start_by_themselves: bool
-    inbox: list[InboxItem]
-    waits: list[str]
-    """A line for each thing that waits, apart from the inbox."""
-    budgets: list[ModelBudget]
+    """Making one brings the inbox up to date, so that both tell the same."""
+
+    def __init__(self, workspace: Workspace, ledger: Ledger) -> None:
+        self.workspace, self.ledger, self.local = workspace, ledger, LocalTime.of(workspace)
+        self.agenda = agenda = Agenda(ledger)
+        self.days = [WorkView.of(agenda, day) for day in survey_days(workspace, agenda)]
+        self.routines = [*view_duties(workspace, agenda), *view_tasks(workspace, agenda)]
+        self.tickets: Sequence[TicketView] = ()
+        self.jira_outage: WorkView | None = None
+        self._others: list[WorkView] = []
+        # These two import much, and most workspaces use neither.
+        if workspace.settings.jira.base_url or agenda.rows("ticket") or agenda.rows("jira"):
+            from solver_dagster.views.tickets import view_outage, view_tickets
+
+            self.tickets = view_tickets(workspace, agenda)
+            self.jira_outage = view_outage(workspace, agenda)
+        if workspace.settings.maintenance.enabled or agenda.rows("maintenance"):
+            from solver_dagster.days.maintenance.workflow import survey_maintenance
+
+            self._others.append(WorkView.of(agenda, survey_maintenance(workspace, agenda)))
+        self.inbox: list[InboxItem] = ledger.inbox.waiting()
+
+    @cached_property
+    def work(self) -> list[WorkView]:
+        """All work of every kind that has, or may have, something still to do."""
+        viewed: list[RoutineView | TicketView] = [*self.routines, *self.tickets]
+        return [*self.days, *(it.view for it in viewed), *self._others]
+
+    @cached_property
+    def stopped(self) -> list[Stopped]:
+        """With the inbox, this is all that waits on a person."""
+        by_need = defaultdict(list)
+        for it in self.work:
+            if (need := it.outlook.need) and not need.notice and not self._is_let_go(it):
+                by_need[need].append(it)
+        return [Stopped(need, work) for need, work in by_need.items()]
+
+    @cached_property
+    def by_notice(self) -> dict[Notice, list[WorkView]]:
+        """The work that each item of the inbox holds up."""
+        found = defaultdict(list)
+        for it in self.work:
+            if (need := it.outlook.need) and need.notice:
+                found[need.notice].append(it)
+        return found
+
+    @property
+    def count(self) -> int:
+        """How many things wait on a person."""
+        return len(self.inbox) + len(self.stopped)
+
+    @property
+    def is_all_well(self) -> bool:
+        return not self.count
+
+    @property
+    def is_all_paused(self) -> bool:
+        return Pauses(self.ledger).holds()
+
+    @property
+    def paused(self) -> list[str]:
+        """The name of each thing that is paused."""
+        tasks = (it.view.title for it in self.routines if it.is_paused and not it.is_duty)
+        is_off = SCHEDULE in Pauses(self.ledger).switched_off()
+        return [*what_is_paused(self.workspace, self.ledger), *[SCHEDULE] * is_off, *tasks]
+
+    @property
+    def next_day(self) -> str:
+        """When the schedule's next day runs."""
+        coming = [it for it in self.days if it.state == SCHEDULED and it.outlook.at]
+        if coming and (at := coming[0].outlook.at):
+            return f"The next day, {coming[0].key.key}, runs at {self.local(at)}."
+        return "No new day starts by itself as things are."
+
+    @property
+    def waits(self) -> list[str]:
+        """A line for each thing that is put off or is in line, and goes on by itself."""
+        lines = list(self._put_off())
+        if len(lines) > _WAITS_SHOWN:
+            lines[_WAITS_SHOWN:] = [f"and {len(lines) - _WAITS_SHOWN} more"]
+        if due := [it.title for it in self.work if it.state == DUE]:
+            lines.append(f"due now: {first_few(due, _NAMES_SHOWN)}")
+        known = (*self.ledger.backlog.queued(), *self.ledger.backlog.failed())
+        if upcoming := list({e.id: e for e in known if not (e.claimed_by or is_set_aside(e))}):
+            lines.append(f"for a day of their own: {first_few(upcoming, _NAMES_SHOWN)}")
+        return lines
+
+    @property
+    def solved_without_a_day(self) -> str:
+        count = self.ledger.records.get(REMOTE, "without_a_day")
+        words = f"{count:,} more solution{'s' * (count != 1)}" if count else ""
+        return words and f"The repository has {words}, taken over or submitted."
+
+    @property
+    def budgets(self) -> list[ModelBudget]:
+        return Gateway(self.workspace, self.ledger).budget()
+
+    def _put_off(self) -> Iterator[str]:
+        deferred = (it for it in self.work if it.state == DEFERRED and not it.outlook.need)
+        timed = [(it.outlook.at, it.title, it.outlook.why) for it in deferred]
+        others = (work for work in self.ledger.work.waiting() if work.kind not in _KNOWN_KINDS)
+        timed += [(work.not_before, work.title, work.reason) for work in others]
+        for at, title, why in sorted((at, title, why or "") for at, title, why in timed if at):
+            yield f"{title} until {self.local(at)} ({why})"
+
+    def _is_let_go(self, it: WorkView) -> bool:
+        is_own_choice = it.state in ("cancelled", "verified", "missed")
+        return bool(is_own_choice and it.work and it.work.updated_at < self.agenda.now - LISTED_FOR)
 
 
-def view_status(
-    workspace: Workspace,
-    ledger: Ledger,
-    days: Overview,
-    tasks: Iterable[Task | Broken],
-    *,
-    schedule_is_off: bool = False,
-) -> StatusView:
-    """`schedule_is_off` is the switch of `daily_schedule`, which only Dagster knows."""
-    is_all_paused = Pauses(ledger).holds()
-    paused = what_is_paused(workspace, ledger) + ["daily_schedule"] * schedule_is_off
-    paused += [str(it.work) for it in tasks if isinstance(it, Task) and not it.manifest.is_active]
-    return StatusView(
-        days,
-        is_all_paused,
-        paused,
-        days_start_by_themselves=days.schedule.days and not (schedule_is_off or is_all_paused),
-        inbox=ledger.inbox.waiting(),
-        waits=_waits(ledger, days),
-        budgets=Gateway(workspace, ledger).budget(),
+def reserve_of(budgets: list[ModelBudget]) -> str:
+    """Explains the part of the daily limits that most work may not use."""
+    if not (reserved := max((budget.reserved for budget in budgets), default=0)):
+        return ""
+    return (
+        f"The last {reserved} requests of a model's limit are for the schedule's new day, so that "
+        "older days, duties and tickets cannot use them up (`reserve` under [model])."
     )
 
 
 def first_few(names: list[str], how_many: int) -> str:
-    more = f" and {len(names) - how_many} more" if len(names) > how_many else ""
+    more = f" and {len(names) - how_many:,} more" if len(names) > how_many else ""
     return ", ".join(names[:how_many]) + more
-
-
-def _waits(ledger: Ledger, days: Overview) -> list[str]:
-    timed = sorted(
-        (work.not_before, work.title, work.reason or "not due")
-        for work in ledger.work.waiting()
-        if work.not_before
-    )
-    lines = [f"{title} until {clock.stamp(until)} ({why})" for until, title, why in timed]
-    if len(lines) > _WAITS_SHOWN:
-        lines[_WAITS_SHOWN:] = [f"and {len(lines) - _WAITS_SHOWN} more"]
-    known = (*ledger.backlog.queued(), *ledger.backlog.failed())
-    if upcoming := list({e.id: e for e in known if not (e.claimed_by or is_set_aside(e))}):
-        lines.append(f"for a day of their own: {first_few(upcoming, _PROBLEMS_SHOWN)}")
-    unrun = [record.day for record in days.records if record.reason in ("waiting", INTERRUPTED)]
-    if unrun and days.schedule.days:
-        lines.append(f"for `solver up` or `solver backfill`: {len(unrun)} from {unrun[0]} on")
-    return lines

@@ -1,50 +1,51 @@
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+import time_machine
 
 from solver_dagster.core import clock
 from solver_dagster.core.config.settings import ScheduleSettings
 from solver_dagster.core.errors import Unavailable
-from solver_dagster.days.catch_up import next_day
 from solver_dagster.days.day import Day
-from solver_dagster.days.due import candidates, may_use_reserve
-from solver_dagster.days.records import DayRecord, Days, key_of
+from solver_dagster.days.due import may_use_reserve
+from solver_dagster.days.records import Days, key_of
 from solver_dagster.days.services import Services
+from tests.agents.routines.office import due_days
 from tests.servers.chat import ChatServer
 from tests.world import days_ago
 
 FRIDAY_NOON = datetime(2026, 12, 25, 12, tzinfo=UTC)
 
 
-def december(day, **fields):
-    return DayRecord(day=date(2026, 12, day), **fields)
+def due(office, now=FRIDAY_NOON, **schedule):
+    office.configure(schedule={"look_back_days": 7, "start": date(2026, 12, 1)} | schedule)
+    return sorted(day.day for day in due_days(office.workspace, now))
 
 
-def due(records=(), now=FRIDAY_NOON, **schedule):
-    settings = ScheduleSettings(**{"look_back_days": 7} | schedule)
-    return [record.day.day for record in candidates(settings, list(records), now)]
+def test_only_days_that_never_ran_or_have_not_ended_can_be_due(office):
+    def record(day, outcome, **more):
+        office.ledger.work.record(key_of(date(2026, 12, day)), outcome, **more)
 
-
-def test_only_days_that_never_ran_or_have_not_ended_can_be_due():
-    records = [
-        december(10, outcome="deferred"),
-        december(18, outcome="published"),
-        december(19, outcome="failed"),
-        december(20, outcome="verified"),
-        december(21, outcome="proposed"),
-        december(22, outcome="deferred", not_before=FRIDAY_NOON),
-        december(23, outcome="deferred", not_before=FRIDAY_NOON + timedelta(seconds=1)),
-    ]
-    assert due(records) == [22, 23, 24, 25]
+    with time_machine.travel(FRIDAY_NOON - timedelta(hours=1)):
+        record(9, "deferred", data={"is_asked_for": True})
+        record(10, "deferred")
+        for day, outcome in enumerate(("published", "failed", "verified", "proposed"), 18):
+            record(day, outcome)
+        record(22, "deferred", not_before=FRIDAY_NOON)
+        record(23, "deferred", not_before=FRIDAY_NOON + timedelta(seconds=1))
+    assert due(office) == [9, 22, 24, 25]
 
 
 @pytest.mark.parametrize(("minute", "days"), [(46, [24]), (47, [24, 25])])
-def test_today_is_the_schedules_for_half_an_hour(minute, days):
-    assert due(now=FRIDAY_NOON.replace(hour=4, minute=minute), start=date(2026, 12, 24)) == days
+def test_today_is_the_schedules_for_half_an_hour(office, minute, days):
+    assert (
+        due(office, now=FRIDAY_NOON.replace(hour=4, minute=minute), start=date(2026, 12, 24))
+        == days
+    )
 
 
-def test_a_day_on_which_the_schedule_has_no_turn_is_not_missed():
-    assert due(cron="0 0 * * mon-fri") == [18, 21, 22, 23, 24, 25]
+def test_a_day_on_which_the_schedule_has_no_turn_is_not_missed(office):
+    assert due(office, cron="0 0 * * mon-fri") == [18, 21, 22, 23, 24, 25]
 
 
 @pytest.mark.parametrize(
@@ -67,14 +68,15 @@ def test_each_pause_is_twice_the_last_up_to_six_hours(world):
 
 def test_catching_up_waits_for_the_reset_unless_the_work_is_paid_for(world):
     def choice():
-        return next_day(Services(world.workspace), lambda day: day == days_ago(0))
+        return next((day for day in due_days(world.workspace) if day != days_ago(0)), None)
 
     world.configure(schedule={"start": days_ago(3)}, model={"daily_requests": 9, "fallbacks": []})
     with world.ledger.work.lease(key_of(days_ago(3))):
         assert choice() == days_ago(2)
     world.remote.hook("pre-receive", "exit 1")
     assert world.run(1)[1]["reason"] == "push_refused"
-    assert "the request budget is renewed" in choice()
+    assert choice() is None
+    assert "(request_budget)" in world.solver("status").stdout
     world.ledger.work.record(
         key_of(days_ago(1)), "deferred", reason="push_refused", not_before=clock.now()
     )
@@ -92,7 +94,7 @@ def test_a_flexible_day_on_another_provider_waits_for_off_peak_hours(world):
         world.env["OPENAI_API_KEY"] = chat.key
         status, record = world.run()
         assert (status, record["reason"], chat.asked) == (3, "off_peak", [])
-        assert f"until {end:%Y-%m-%dT%H:%M}:00Z (off_peak)" in world.solver("status").stdout
+        assert f"until {end:%Y-%m-%d %H:%M} UTC (off_peak)" in world.solver("status").stdout
 
         world.configure(schedule={"flexible": {"deadline": "30 min"}})
         assert (world.run()[0], len(chat.asked)) == (0, 2)

@@ -6,8 +6,8 @@ from solver_dagster.days.recovery import read_remote
 from solver_dagster.days.services import Services
 from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.pipeline import build_definitions
+from solver_dagster.host.colours import show_removed_days
 from solver_dagster.host.instance import open_instance
-from solver_dagster.host.removed_days import show_removed_days
 from solver_dagster.languages.rust.repository import CrateFiles
 from tests.world import days_ago, lamps_id
 

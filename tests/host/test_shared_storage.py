@@ -21,9 +21,9 @@ from solver_dagster.defs.orphans import fail_orphans
 from solver_dagster.defs.ownership import PROCESS_TAG, WORKSPACE_TAG, Ours, home, workspace_tags
 from solver_dagster.defs.pages.definitions import write_pages
 from solver_dagster.defs.pipeline import build_definitions
+from solver_dagster.host.colours import show_removed_days
 from solver_dagster.host.guest import DaemonContext
 from solver_dagster.host.instance import open_instance, origin_of, our_instigators
-from solver_dagster.host.removed_days import show_removed_days
 from tests.agents.routines.office import Office
 from tests.daemon import solver_up, wait_until
 from tests.host.history import (

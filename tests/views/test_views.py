@@ -2,16 +2,13 @@
 
 from datetime import date, timedelta
 
-import pytest
-
-from solver_dagster.agents import notices
 from solver_dagster.core import clock
-from solver_dagster.days.records import DayRecord, Days, key_of
+from solver_dagster.core.ledger import WorkKey
+from solver_dagster.days.records import Days, key_of
 from solver_dagster.views.calendar import Calendar
-from solver_dagster.views.day import next_step
 from solver_dagster.views.inbox import view_inbox
 from solver_dagster.views.overview import Overview, state_of
-from solver_dagster.views.routines import view_duties, view_tasks
+from solver_dagster.views.status import StatusView
 from tests.world import days_ago
 
 
@@ -45,26 +42,6 @@ def test_the_legend_names_only_the_marks_in_the_months_that_are_shown():
     assert [cell.text for cell in month.weeks[0]] == ["   "] * 6 + [" 1✓"]
 
 
-@pytest.mark.parametrize(
-    ("outcome", "reason", "when_on", "when_off"),
-    [
-        ("published", "on_main", "done", "done"),
-        ("proposed", "pull_request_open", "review", "review"),
-        ("verified", "dry_run", "publish", "publish"),
-        ("failed", "forbidden", "retry", "retry"),
-        ("deferred", "quota_spent", "goes_on", "run"),
-        ("deferred", "crashed", "run", "run"),
-        (None, "interrupted", "goes_on", "run"),
-        (None, "cancelled", "run", "run"),
-        (None, "running", "running", "running"),
-    ],
-)
-def test_what_comes_next_for_a_day(outcome, reason, when_on, when_off):
-    record = DayRecord(day=date(2026, 11, 1), outcome=outcome, reason=reason)
-    steps = [next_step(record, starts_by_itself=is_on) for is_on in (True, False)]
-    assert steps == [when_on, when_off]
-
-
 def test_each_routine_has_one_state_and_a_next_run_only_if_one_is_ahead(office, tmp_path):
     office.configure(automations={"enabled": True})
     office.duty("bad", every="often")
@@ -72,10 +49,9 @@ def test_each_routine_has_one_state_and_a_next_run_only_if_one_is_ahead(office, 
     office.duty("held", directory=str(tmp_path))
     office.manifest("active")
     office.manifest("paused", status="PAUSED")
-    workspace, ledger = office.workspace, office.ledger
-    duties, tasks = notices.refresh(workspace, ledger)
-    views = [*view_duties(workspace, ledger, duties), *view_tasks(workspace, ledger, tasks)]
-    assert [(it.state, bool(it.next_run), it.needs_attention) for it in views] == [
+    ledger = office.ledger
+    views = StatusView(office.workspace, ledger).routines
+    assert [(it.view.state, bool(it.next_run), it.needs_attention) for it in views] == [
         ("broken", False, True),
         ("due", False, False),
         ("held", False, True),
@@ -88,8 +64,7 @@ def test_each_routine_has_one_state_and_a_next_run_only_if_one_is_ahead(office, 
 
 def test_the_list_and_the_history_of_a_duty_agree_that_it_is_running(office):
     office.duty()
-    [duty], _ = notices.refresh(office.workspace, office.ledger)
-    with office.ledger.work.lease(duty.work):
+    with office.ledger.work.lease(WorkKey("duty", "reconcile")):
         assert office.json("duty", "list")[0]["state"] == "running"
         assert "It is running." in office.solver("duty", "show", "reconcile").stdout
 
@@ -97,5 +72,4 @@ def test_the_list_and_the_history_of_a_duty_agree_that_it_is_running(office):
 def test_the_status_is_shown_though_the_folder_of_tasks_cannot_be_listed(office):
     (office.root / "automations").write_text("not a folder")
     shown = office.solver("status")
-    assert (shown.status, "Nothing is waiting." in shown.stdout) == (0, True)
-    assert "the scheduled tasks are left out: cannot list" in shown.stderr
+    assert (shown.status, "cannot run: cannot list" in shown.stdout) == (0, True)

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from solver_dagster.agents.duties.duty import KIND, Duty, duty_ids, read_duties
-from solver_dagster.agents.duties.questions import refresh_notices
+from solver_dagster.agents.duties.state import survey_duties
 from solver_dagster.agents.routines.ids import find_id
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.core.work.pausing import Pauses
 
 
@@ -35,11 +36,11 @@ def allow(workspace: Workspace, folder: Path) -> None:
     if not (folder.is_dir() or to_be_made):
         raise BadInput(f"{folder} is not a folder; make it first, or check the spelling")
     ledger.folders.allow(folder)
-    refresh_notices(ledger, duties)
+    survey_duties(workspace, Agenda(ledger))
 
 
 def revoke(workspace: Workspace, folder: Path) -> None:
     ledger = Ledger.open(workspace)
     if not ledger.folders.revoke(folder):
         raise BadInput(f"{folder} has not been allowed")
-    refresh_notices(ledger, read_duties(workspace))
+    survey_duties(workspace, Agenda(ledger))

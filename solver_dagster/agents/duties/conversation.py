@@ -18,6 +18,7 @@ from solver_dagster.agents.duties.notes import Notes
 from solver_dagster.agents.duties.questions import (
     questions_by_duty,
 )
+from solver_dagster.agents.duties.state import unserved_model
 from solver_dagster.agents.duties.tools import ESCALATED, duty_tools
 from solver_dagster.agents.routines.history import Run
 from solver_dagster.agents.routines.prompts import local_time, render
@@ -27,7 +28,7 @@ from solver_dagster.agents.tools.loop import FINISHED, Agent
 from solver_dagster.agents.tools.tool import AgentTool
 from solver_dagster.agents.tools.workbooks.reading import is_named_as_workbook
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import BadInput, WorkFailed
+from solver_dagster.core.errors import WorkFailed
 from solver_dagster.core.ledger import WorkKey
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.models.messages import Request
@@ -72,12 +73,8 @@ class DutyConversation:
         file, settings = self.duty.file, self.workspace.settings
         gateway = Gateway(self.workspace, ledger := self.kept.history.ledger)
         own_tools = duty_tools(ledger, self.duty, run, settings.duties, dry_run=self.dry_run)
-        if file.model and not gateway.serves(file.model):
-            raise BadInput(
-                f"the {self.duty.work} names the model {file.model}, which no provider serves; "
-                "list it in the `models` of a [providers.<name>] table in solver.toml",
-                reason="model_not_served",
-            )
+        if fault := unserved_model(self.workspace, self.duty):
+            raise fault
         system = render("duty_system", duty=file, limits=settings.duties)
         return Agent(
             gateway,

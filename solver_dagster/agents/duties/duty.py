@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
@@ -21,7 +20,7 @@ from solver_dagster.agents.routines.ids import (
     real_folder,
     visible_entries,
 )
-from solver_dagster.agents.routines.recurrence import Recurrence, parse_recurrence
+from solver_dagster.agents.routines.recurrence import Recurrence, next_time, parse_recurrence
 from solver_dagster.agents.tools.hidden import IS_HIDDEN, Hidden
 from solver_dagster.core import clock
 from solver_dagster.core.config.duration import Period, format_duration
@@ -159,13 +158,7 @@ class Duty:
         """None once an `rrule` has run out."""
         if self.file.every:
             return moment + self.file.every
-        return _next_time(self.recurrence, moment)
-
-
-@lru_cache(maxsize=4096)
-def _next_time(recurrence: Recurrence, after: datetime) -> datetime | None:
-    """Remembered, since a rule that seldom fires takes long to search."""
-    return next((time.astimezone(UTC) for time in recurrence.upcoming(after, 1)), None)
+        return next_time(self.recurrence, moment) if self.recurrence else None
 
 
 def duty_ids(workspace: Workspace) -> list[str]:
@@ -231,6 +224,6 @@ def _recurrence(
         recurrence = parse_recurrence(file.rrule, ZoneInfo(workspace.settings.schedule.timezone))
     except ValueError as error:
         raise BadInput(f"{origin}: `rrule`: {error}") from None
-    if _next_time(recurrence, saved_at or clock.now()) is None:
+    if next_time(recurrence, saved_at or clock.now()) is None:
         raise BadInput(f"{origin}: `rrule` names no time that is still to come")
     return recurrence

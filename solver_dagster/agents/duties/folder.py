@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from solver_dagster.agents.changes.snapshot import FolderSnapshot
 from solver_dagster.agents.changes.working_copy import WorkingCopy
-from solver_dagster.agents.duties.duty import Duty, read_duties
+from solver_dagster.agents.duties.duty import Duty
 from solver_dagster.agents.duties.questions import (
     hold_notice,
     is_held,
-    refresh_notices,
 )
+from solver_dagster.agents.duties.state import survey_duties
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.hidden import Hidden
 from solver_dagster.agents.tools.stand_ins import with_histories
@@ -19,11 +19,12 @@ from solver_dagster.core.errors import BadInput, WorkFailed
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.core.sandbox.packages import installed_packages
+from solver_dagster.core.work.agenda import Agenda
 
 
 def require_allowed(workspace: Workspace, ledger: Ledger, duty: Duty) -> None:
     if is_held(ledger, duty):
-        refresh_notices(ledger, read_duties(workspace))
+        survey_duties(workspace, Agenda(ledger))
         raise WorkFailed(hold_notice(duty), reason="held")
 
 

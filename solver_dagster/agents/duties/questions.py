@@ -2,11 +2,10 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection
 
 from solver_dagster.agents.duties.duty import KIND, Duty
 from solver_dagster.agents.routines.history import RUNNING, History, Run
-from solver_dagster.agents.routines.ids import Broken
 from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger, WorkKey
@@ -14,7 +13,8 @@ from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.work.inbox import Asker
 from solver_dagster.core.work.status import INTERRUPTED
 
-_HELD, _BROKEN, _APPROVAL = "/held/", "/broken", "/approval/"
+_HELD, _APPROVAL = "/held/", "/approval/"
+_WITHDRAWN = WorkKey("inbox", "withdrawn")
 
 
 def ask(ledger: Ledger, duty: Duty, run: Run, question: str) -> InboxItem:
@@ -32,7 +32,8 @@ def approvals_by_duty(ledger: Ledger) -> dict[str, InboxItem]:
 
 
 def close_approval(ledger: Ledger, duty_id: str, run: Run) -> None:
-    ledger.inbox.close(KIND, duty_id + _APPROVAL + run.name)
+    ledger.inbox.close(KIND, key := duty_id + _APPROVAL + run.name)
+    ledger.records.delete(_WITHDRAWN, key)
 
 
 def is_approval(item: InboxItem) -> bool:
@@ -90,6 +91,10 @@ def _has_used(ledger: Ledger, question: InboxItem) -> bool:
 DUTIES = Asker(_check_answerable, _has_used)
 
 
+def hold_key(duty: Duty) -> str:
+    return f"{duty.id}{_HELD}{duty.folder}"
+
+
 def hold_notice(duty: Duty) -> str:
     return (
         f"The duty {duty.id} is held: it would read and write {duty.folder}, which is outside its "
@@ -97,22 +102,20 @@ def hold_notice(duty: Duty) -> str:
     )
 
 
-def refresh_notices(ledger: Ledger, duties: Sequence[Duty | Broken]) -> None:
-    """Lists the duties that are held, or whose file does not load, and only those."""
-    wanted = {}
-    for duty in duties:
-        if isinstance(duty, Duty):
-            if is_held(ledger, duty):
-                wanted[f"{duty.id}{_HELD}{duty.folder}"] = (hold_notice(duty), duty.file.bot)
-        else:
-            state = "has stopped" if ledger.work.get(WorkKey(KIND, duty.id)) else "cannot run"
-            wanted[duty.id + _BROKEN] = (f"The duty {duty.id} {state}: {duty.error}", "")
-    listed = {
-        item.key
-        for item in ledger.inbox.of_source(KIND)
-        if is_hold(item) or item.key == duty_of(item) + _BROKEN
-    }
-    for key in listed - wanted.keys():
-        ledger.inbox.close(KIND, key)
-    for key, (notice, bot) in wanted.items():
-        ledger.inbox.report(KIND, key, notice, group=bot)
+def follow_files(ledger: Ledger, ids: Collection[str]) -> None:
+    """Takes the questions of deleted duties out of the inbox, and puts them back with their files.
+
+    Nothing is lost when a file is gone only for a moment, as during a change of branch.
+    """
+    for item in ledger.inbox.of_source(KIND):
+        is_open = item.is_waiting and (item.takes_answer or is_approval(item))
+        if is_open and duty_of(item) not in ids:
+            with ledger.atomic():
+                kept = {name: getattr(item, name) for name in ("question", "group", "takes_answer")}
+                ledger.records.put(_WITHDRAWN, item.key, kept)
+                ledger.inbox.close(KIND, item.key)
+    for key, kept in ledger.records.under(_WITHDRAWN).items():
+        if key.partition("/")[0] in ids:
+            with ledger.atomic():
+                ledger.inbox.add(KIND, key, **kept)
+                ledger.records.delete(_WITHDRAWN, key)

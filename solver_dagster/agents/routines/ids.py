@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 from unicodedata import normalize
 
 from solver_dagster.core.config.workspace import Workspace
@@ -13,6 +13,8 @@ from solver_dagster.core.errors import BadInput
 from solver_dagster.core.text import well_formed
 
 MAX_ID_BYTES = 200
+
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,14 @@ class Broken:
     @classmethod
     def stray(cls, name: str, path: Path, wanted: Path) -> Self:
         return cls.of(name, BadInput(f"{path} is not read; to have it run, rename it to {wanted}"))
+
+
+def or_the_fault(read_all: Callable[[], list[Found | Broken]]) -> list[Found | Broken]:
+    """A folder that cannot be listed counts as one broken routine, and stops no other work."""
+    try:
+        return read_all()
+    except BadInput as error:
+        return [Broken.of("folder", error)]
 
 
 def misnamed(path: Path) -> str | None:

@@ -3,10 +3,12 @@
 import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
 
 from solver_dagster.agents.routines.history import History, Run
+from solver_dagster.agents.routines.ids import Broken
 from solver_dagster.agents.tools.loop import FINISHED, Ending, forget
 from solver_dagster.core import clock
 from solver_dagster.core.config.off_peak import Flexible
@@ -14,13 +16,20 @@ from solver_dagster.core.config.routines import RoutineSettings
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError, WorkFailed
 from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.off_peak import wait_for_off_peak, withdraw_questions
 from solver_dagster.core.text import shorten
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.state import Intent, Policy, cause_of
+from solver_dagster.core.work.outlook import Outlook
+from solver_dagster.core.work.state import Intent, Policy, State, cause_of, without_reason
 from solver_dagster.core.work.status import Conclusion
 
 MAX_NOTICE_CHARACTERS = 20_000
+BROKEN, HELD = "broken", "held"
+NOTICES = ("*/failures", f"*/{BROKEN}", f"*/{HELD}/*")
+"""The keys of the notices that say why a routine does not get done."""
+
+_ABOUT_A_DAY = timedelta(hours=26)
 
 When = Literal["if_due", "soon", "now"]
 """A sensor asks for `if_due`. A person asks for `soon`, or for `now` to pay the peak price."""
@@ -29,6 +38,29 @@ When = Literal["if_due", "soon", "now"]
 @dataclass(frozen=True, kw_only=True)
 class _Done(Conclusion):
     run: Run
+
+
+def command_to_run(key: WorkKey) -> str:
+    return f"solver {key.kind} run {shlex.quote(key.key)}" + " --online" * (key.kind != "duty")
+
+
+def cannot_run(key: WorkKey, fault: str) -> Outlook:
+    """For a fault that shows before any run, so that no run has to fail to find it."""
+    cause = f"The {key} cannot run: {fault}"
+    return Outlook.stopped(BROKEN, cause, notice=(key.kind, f"{key.key}/{BROKEN}"))
+
+
+class BrokenRoutine(WorkItem):
+    """A routine whose file does not load."""
+
+    def __init__(
+        self, ledger: Ledger, kind: str, found: Broken, *, group: str = "", is_paused: bool = False
+    ) -> None:
+        super().__init__(ledger, WorkKey(kind, found.id), group=group)
+        self.found, self._is_paused = found, is_paused
+
+    def obstacle(self, work: Work | None, now: datetime) -> Outlook:
+        return Outlook(BROKEN) if self._is_paused else cannot_run(self.key, self.found.error)
 
 
 class Routine(WorkItem):
@@ -45,21 +77,31 @@ class Routine(WorkItem):
         group: str,
         model: str | None,
         flexible: Flexible | None,
+        sensor: str,
     ) -> None:
-        settings = workspace.settings
+        settings, urgent = workspace.settings, ("setup", *self.urgent_reasons)
         super().__init__(
             ledger,
             key,
-            Policy(
-                tries=limits.failures_before_inbox, tell_at_once=self.urgent_reasons, recurs=True
-            ),
+            Policy(tries=limits.failures_before_inbox, tell_at_once=urgent, recurs=True),
             depends_on=(settings.model, settings.providers, settings.sandbox, model, flexible),
             group=group,
-            hint=f"`solver {key.kind} show {shlex.quote(key.key)}` lists its runs.",
+            hint=f"`solver {key.kind} show {shlex.quote(key.key)}` lists its runs. Mend the cause, "
+            f"then `{command_to_run(key)}` tries again without waiting for its next turn.",
+            sensor=sensor,
         )
         self.workspace, self.limits, self.history = workspace, limits, History(ledger, key)
         self.model, self.flexible = model, flexible
         self._run: Run | None = None
+
+    def outlook(self, work: Work | None, now: datetime) -> Outlook:
+        own = super().outlook(work, now)
+        return own if own.at or self.obstacle(work, now) else Outlook("no time left")
+
+    def cannot_wait(self, before: State) -> bool:
+        """Three failures of monthly work would take a quarter of a year."""
+        turn = self.next_turn(now := clock.now())
+        return turn is None or turn > now + _ABOUT_A_DAY
 
     def is_news(self, run: Run) -> bool:
         """Whether a finished run's summary is worth sending."""
@@ -92,7 +134,7 @@ class Routine(WorkItem):
         number = self.history.progress.open_run
         if number or cause_of(error) != "wait":
             run = self._run or (self.history.run(number) if number else self._open_run())
-            run.ending, run.text = error.reason, str(error)
+            run.ending, run.text = error.reason, without_reason(str(error), error.reason)
             self._close_run(run)
 
     def keep(self, run: Run) -> None:

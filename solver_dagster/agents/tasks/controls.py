@@ -2,13 +2,11 @@
 
 from solver_dagster.agents.tasks.catalogue import Catalogue, set_status
 from solver_dagster.agents.tasks.manifest import ACTIVE, PAUSED
-from solver_dagster.agents.tasks.timetable import Timetable
+from solver_dagster.agents.tasks.timetable import FIRING_IS_OFF, Timetable
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work.pausing import Pauses
-
-FIRING_IS_OFF = "Nothing fires by itself until you set `enabled = true` under [automations]."
 
 
 def pause_task(workspace: Workspace, task_id: str, *, paused: bool) -> str:

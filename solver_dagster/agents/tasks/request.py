@@ -2,14 +2,14 @@
 
 import os
 import re
-import shlex
 from dataclasses import dataclass
 
 from solver_dagster.agents.routines.history import History
 from solver_dagster.agents.routines.ids import real_folder
 from solver_dagster.agents.routines.prompts import local_time, render
 from solver_dagster.agents.tasks import journal
-from solver_dagster.agents.tasks.manifest import Task, manifest_error
+from solver_dagster.agents.tasks.manifest import Task
+from solver_dagster.agents.tasks.readiness import unreadable_folders, why_unsendable
 from solver_dagster.agents.tools.documents import text_file
 from solver_dagster.agents.tools.folder import Folder
 from solver_dagster.agents.tools.hidden import Hidden, notice_of
@@ -19,7 +19,6 @@ from solver_dagster.core.config.secrets import hide_own_secrets
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.models.messages import Request
 from solver_dagster.core.text import decode
 
@@ -37,12 +36,13 @@ class Plan:
     """Why it cannot be sent. Few of Codex's manifests name a model that is served as they are."""
 
 
-def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, task: Task) -> Plan:
+def plan(workspace: Workspace, ledger: Ledger, task: Task) -> Plan:
     manifest = task.manifest
     model = workspace.settings.automations.model_for(manifest.model)
-    obstacles = {cwd: _obstacle(workspace, ledger, cwd) for cwd in manifest.cwds}
-    unreadable = {cwd: obstacle for cwd, obstacle in obstacles.items() if obstacle}
-    folders = [_folder(workspace, cwd) for cwd in obstacles if cwd not in unreadable]
+    unreadable = unreadable_folders(workspace, ledger, task)
+    folders = [
+        _folder(workspace, cwd) for cwd in dict.fromkeys(manifest.cwds) if cwd not in unreadable
+    ]
     readable, without_history = with_histories(folders, ledger.folders.allows)
     hidden = {str(folder.root / path) for folder in readable for path in folder.hidden.credentials}
     last_run = History(ledger, task.work).progress.finished_at
@@ -68,11 +68,7 @@ def plan(workspace: Workspace, ledger: Ledger, gateway: Gateway, task: Task) -> 
         topic=f"automations/{task.id}",
         effort=manifest.reasoning_effort.lower() or None,
     )
-    remarks = [f"Cannot read {cwd}: {why}." for cwd, why in unreadable.items()]
-    fault = _fault(workspace, gateway, task, model)
-    if remarks and not (readable or fault):
-        message = f"the {task.work} can read none of its `cwds`. {' '.join(remarks)}"
-        fault = BadInput(message, reason="cwds_unreadable")
+    remarks, fault = list(unreadable.values()), why_unsendable(workspace, ledger, task)
     return Plan(request, readable, [*remarks, *without_history, *filter(None, [assumption])], fault)
 
 
@@ -109,27 +105,3 @@ def _journal_text(folder: Folder) -> tuple[str, str]:
         end, _ = folder.read(journal.JOURNAL_NAME, max(size - journal.READ_BYTES, 0), size)
         return decode(end).replace("\0", ""), ""
     return file.text, file.assumption
-
-
-def _fault(workspace: Workspace, gateway: Gateway, task: Task, model: str) -> BadInput | None:
-    named, example = task.manifest.model, workspace.settings.model.name
-    if not named:
-        return manifest_error(
-            f'{task.path} names no model; add a line such as model = "{example}"', "no_model"
-        )
-    if not gateway.serves(model):
-        return manifest_error(
-            f"{task.path}: no provider in solver.toml serves the model {model}; add one, or "
-            f'map the name under [automations.models]: "{named}" = "{example}"',
-            "model_not_served",
-        )
-    return None
-
-
-def _obstacle(workspace: Workspace, ledger: Ledger, cwd: str) -> str | None:
-    if not cwd.strip() or "\0" in cwd or not os.path.isdir(real_folder(workspace, cwd)):  # noqa: PTH112
-        return "there is no such folder on this machine"
-    folder = real_folder(workspace, cwd)
-    if not ledger.folders.allows(folder):
-        return f"it is not allowed; `solver allow {shlex.quote(str(folder))}` allows it"
-    return None if os.access(folder, os.R_OK | os.X_OK) else "this account may not read it"

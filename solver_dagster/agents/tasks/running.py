@@ -49,7 +49,7 @@ class TaskRun(TaskWork):
         workspace, ledger, task = self.workspace, self.ledger, self.task
         owed = Timetable(workspace, ledger).owed(task.id, run.started_at)
         run.remarks += filter(None, [owed])
-        planned = plan(workspace, ledger, gateway := Gateway(workspace, ledger), task)
+        planned = plan(workspace, ledger, task)
         if planned.fault:
             raise planned.fault
         run.remarks += planned.remarks
@@ -57,7 +57,7 @@ class TaskRun(TaskWork):
         sandbox = Sandbox(workspace.settings.sandbox, workbook_packages())
         with StandIns.of(sandbox, planned.readable) as stand_ins:
             agent = Agent(
-                gateway,
+                Gateway(workspace, ledger),
                 ledger,
                 self.key,
                 run.name,

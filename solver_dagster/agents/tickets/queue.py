@@ -3,11 +3,12 @@
 import logging
 import time
 from collections.abc import Iterator
-from datetime import timedelta
 
 from solver_dagster.agents.tickets.jira import BadReply, Jira, UnknownTicket
 from solver_dagster.agents.tickets.record import (
     KIND,
+    POLL,
+    Poll,
     TicketRecord,
     TicketWork,
     lease_of,
@@ -18,28 +19,38 @@ from solver_dagster.agents.tickets.ticket import Heading
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models import off_peak
-from solver_dagster.core.work.item import WorkItem, end_waits
+from solver_dagster.core.work.agenda import Agenda
+from solver_dagster.core.work.item import end_waits
 from solver_dagster.core.work.pausing import Pauses
-from solver_dagster.core.work.state import Policy
-from solver_dagster.core.work.status import Conclusion, Status
+from solver_dagster.core.work.status import Conclusion
 
-_POLL = WorkKey("jira", "poll")
 _SEEN = "seen/2"  # Numbered, since what is cached is wrong once revisions are told otherwise.
-_POLL_POLICY = Policy(first_pause=timedelta(), tries=10)  # The sensor's interval is its pause.
 _READING_SECONDS = 20  # Dagster gives a sensor a minute. The next poll reads the rest.
 
 log = logging.getLogger(__name__)
 
 
-def due_tickets(workspace: Workspace) -> list[TicketRecord]:
-    """A bad token or query is raised, and put in the inbox until a poll succeeds."""
-    ledger, settings, now = Ledger.open(workspace), workspace.settings, clock.now()
-    if Pauses(ledger).holds():
-        return []
-    poll = WorkItem(ledger, _POLL, _POLL_POLICY, settings.jira, data={"title": "poll of Jira"})
-    if (is_failing := Status.of(poll.work).is_unfinished) and not poll.is_due(now):
+def survey_tickets(workspace: Workspace, agenda: Agenda) -> list[TicketWork]:
+    """Each ticket's latest revision in the ledger, oldest first. Jira is not asked."""
+    latest = {record.id: record for record in TicketRecord.every(agenda.ledger)}
+    latest |= {record.id: record for record in _begun(agenda.ledger)}
+    items = [TicketWork(workspace.settings, agenda.ledger, it) for it in latest.values()]
+    agenda.update_inbox(items, KIND, "setup/*")
+    agenda.update_inbox([Poll(workspace.settings, agenda.ledger)], POLL.kind, "*")
+    return items
+
+
+def poll_tickets(workspace: Workspace) -> list[TicketWork]:
+    """The tickets that the query finds, and those that have begun.
+
+    A bad token or query is raised, and put in the inbox until a poll succeeds.
+    """
+    ledger, settings = Ledger.open(workspace), workspace.settings
+    poll = Poll(settings, ledger)
+    is_failing = poll.status.is_unfinished
+    if Pauses(ledger).holds() or (is_failing and not poll.is_due(clock.now())):
         return []
     try:
         found = {record.id: record for record in _queued(workspace, ledger)}
@@ -48,12 +59,14 @@ def due_tickets(workspace: Workspace) -> list[TicketRecord]:
         raise
     if is_failing:
         poll.finish(Conclusion("done"))
-    ledger.inbox.close(KIND, _POLL.key)  # Where the first release filed it.
+    ledger.inbox.close(KIND, POLL.key)  # Where the first release filed it.
     # Work that was cut short is finished even if its ticket has left the query since.
-    begun = {record.id: record for record in TicketRecord.every(ledger) if not record.has_ended}
-    running = ledger.work.leased(KIND)
-    idle = (record for record in (begun | found).values() if record.id not in running)
-    return [record for record in idle if TicketWork(settings, ledger, record).is_due(clock.now())]
+    records = {record.id: record for record in _begun(ledger)} | found
+    return [TicketWork(settings, ledger, it, is_found=it.id in found) for it in records.values()]
+
+
+def _begun(ledger: Ledger) -> list[TicketRecord]:
+    return [record for record in TicketRecord.every(ledger) if not record.has_ended]
 
 
 def _queued(workspace: Workspace, ledger: Ledger) -> Iterator[TicketRecord]:

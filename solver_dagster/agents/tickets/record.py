@@ -17,10 +17,12 @@ from solver_dagster.core.errors import SolverError
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.work.item import WorkItem
+from solver_dagster.core.work.outlook import Outlook
 from solver_dagster.core.work.state import WAITS, Policy
-from solver_dagster.core.work.status import Status
+from solver_dagster.core.work.status import DEFERRED, Status
 
 KIND = "ticket"
+SENSOR = "jira_tickets"
 TEST_CONVERSATION, CHANGE_CONVERSATION = "test", "change"
 CONVERSATIONS = ("agent", TEST_CONVERSATION, CHANGE_CONVERSATION)
 """The first is that of the releases in which one conversation wrote both."""
@@ -29,6 +31,9 @@ Outcome = Literal["proposed", "handed_off", "ineligible", "superseded", "deferre
 
 POLICY = Policy(first_pause=timedelta(minutes=10), longest_pause=timedelta(minutes=320), tries=6)
 
+POLL = WorkKey("jira", "poll")
+
+_POLL_POLICY = Policy(first_pause=timedelta(), tries=10)  # The sensor's interval is its pause.
 _SERVICES = {"model", "providers", "sandbox", "jev", "jira", "github", "tickets"}
 _COLUMNS = {"outcome", "reason", "detail", "not_before"}
 
@@ -102,7 +107,7 @@ class TicketRecord(BaseModel):
     @property
     def went_wrong(self) -> bool:
         """Whether its run should show as failed. A wait that was asked for is no failure."""
-        return self.outcome in ("handed_off", "deferred") and self.reason not in WAITS
+        return self.outcome not in ("proposed", None) and self.reason not in WAITS
 
     @property
     def exit_status(self) -> int:
@@ -134,7 +139,10 @@ class TicketRecord(BaseModel):
 
 
 class TicketWork(WorkItem):
-    def __init__(self, settings: Settings, ledger: Ledger, record: TicketRecord) -> None:
+    def __init__(
+        self, settings: Settings, ledger: Ledger, record: TicketRecord, *, is_found: bool = False
+    ) -> None:
+        """`is_found` says that the latest poll has found this revision, and it is eligible."""
         super().__init__(
             ledger,
             record.work,
@@ -144,13 +152,48 @@ class TicketWork(WorkItem):
             data=record.identity | {"first_seen": record.first_seen.isoformat()},
             notice_key=f"setup/{record.id}",
             hint=f"`solver ticket run {record.key}` tries again.",
+            sensor=SENSOR,
         )
+        self.record, self._is_found = record, is_found
+        self._settings = settings
+
+    def outlook(self, work: Work | None, now: datetime) -> Outlook:
+        if work and work.outcome == "handed_off":
+            step = "Edit the ticket or comment on it to have it tried again."
+            return Outlook.stopped(work.outcome, work.detail, step, (KIND, self.key.key))
+        if work and Status.of(work) is Status.ENDED and not self._is_found:
+            return Outlook(work.outcome or "")
+        own = super().outlook(work, now)
+        if own.at and self._settings.jira.base_url is None:
+            return Outlook.stopped("off", "solver.toml has no [jira] table.", "Add one.")
+        # The sensor starts no ticket while it cannot poll.
+        poll = Poll(self._settings, self.ledger)
+        if own.at and (retry := poll.outlook(poll.work, now)).at and own.at <= retry.at:
+            return retry
+        return own
 
     def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
         return None if _is_final(work) else now
 
     def may_run(self) -> bool:
         return not _is_final(self.work)
+
+
+class Poll(WorkItem):
+    """The poll of Jira. It has a row only from a failure on, and an outlook only while it fails."""
+
+    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+        data, hint = {"title": "poll of Jira"}, "No ticket starts until a poll succeeds."
+        super().__init__(
+            ledger, POLL, _POLL_POLICY, settings.jira, data=data, hint=hint, sensor=SENSOR
+        )
+        self._jira = settings.jira
+
+    def outlook(self, work: Work | None, now: datetime) -> Outlook:
+        if not (work and self._jira.base_url and (at := self.due_at(work, now))):
+            return Outlook("idle")
+        next_poll = max(at, work.updated_at + self._jira.poll_every)
+        return Outlook(DEFERRED, next_poll, (SENSOR,), work.reason)
 
 
 class NotDelivered(SolverError):

@@ -9,7 +9,7 @@ import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
@@ -21,6 +21,7 @@ from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.client import NEEDS_THE_OWNER
 from solver_dagster.core.models.off_peak import withdraw_questions
+from solver_dagster.core.work.outlook import SCHEDULED, Notice, Outlook
 from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.core.work.state import (
     Intent,
@@ -31,6 +32,7 @@ from solver_dagster.core.work.state import (
     State,
     cause_of,
     is_ahead,
+    without_reason,
 )
 from solver_dagster.core.work.status import (
     CANCELLED,
@@ -43,7 +45,6 @@ from solver_dagster.core.work.status import (
 )
 
 MOST_CRASHES = 3
-_ABOUT_A_DAY = timedelta(hours=26)
 _COUNTS = {"failures", "deferrals", "crashes"}
 
 Concluded = TypeVar("Concluded", bound=Conclusion | None)
@@ -65,7 +66,10 @@ class WorkItem:
     notice_key: str = ""
     group: str = ""
     hint: str = ""
-    """Where the reader of a notice finds more."""
+    """What the reader of a notice can do next."""
+    sensor: str = ""
+    """The sensor that starts it when it is due."""
+    _is_asked_for: bool | None = field(default=None, init=False)
 
     def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
         """When the work is due, if no earlier run has left it unfinished."""
@@ -74,6 +78,14 @@ class WorkItem:
     def next_turn(self, now: datetime) -> datetime | None:
         """When recurring work is next due. A retry does not wait beyond that time."""
         return None
+
+    def obstacle(self, work: Work | None, now: datetime) -> Outlook | None:
+        """What keeps it from starting by itself whatever the time, such as an open question."""
+        return None
+
+    def cannot_wait(self, before: State) -> bool:
+        """Whether a person is told at once of a turn that has just failed."""
+        return False
 
     def may_run(self) -> bool:
         """Asked under the lease. If the answer is no, `drive` leaves the work as it is."""
@@ -92,8 +104,8 @@ class WorkItem:
     def on_stop(self, error: SolverError) -> None:
         """Called in the transaction that records an error or an interruption."""
 
-    def notice_about(self, error: SolverError) -> tuple[str, str]:
-        """The source and key of the inbox item that tells a person of the error."""
+    def notice_about(self, reason: str | None) -> Notice:
+        """The inbox item that tells a person of an error with this reason."""
         return self._notice
 
     @property
@@ -108,12 +120,29 @@ class WorkItem:
     def status(self) -> Status:
         return Status.of(self.work)
 
+    def outlook(self, work: Work | None, now: datetime) -> Outlook:
+        """What its own row and settings say. Ask an `Agenda`, which also knows of pauses."""
+        if obstacle := self.obstacle(work, now):
+            return obstacle
+        at, status = self.due_at(work, now), Status.of(work)
+        if at is None and status is Status.CANCELLED:
+            return Outlook.stopped(CANCELLED, "A person stopped its run.", self.hint)
+        if at is None:
+            return Outlook((work and work.outcome) or "idle")
+        outlook = Outlook.starting(at, now, self.sensor)
+        is_later = outlook.state == SCHEDULED
+        if is_later and work and work.outcome in (DEFERRED, FAILED) and not self.is_mended(work):
+            return replace(outlook, state=work.outcome, why=work.reason)
+        return outlook
+
     def due_at(self, work: Work | None, now: datetime) -> datetime | None:
-        """When it starts by itself, or None if it takes a person. `work` is its row."""
+        """From when a run that starts by itself may go ahead. `work` is its row."""
         if work and Status.of(work).is_unfinished:
             if work.reason == CRASHED and not self._is_void(work, now):
                 return None
             return self.waits_until(work, now) or min(work.updated_at, now)
+        if work and self.is_mended(work) and not State.of(work).is_asked_for:
+            return min(work.updated_at, now)  # Its turn was lost to the old settings.
         if Status.of(work) is Status.CANCELLED and not self.policy.recurs:
             return None
         return self.scheduled_at(work, now)
@@ -121,8 +150,15 @@ class WorkItem:
     def waits_until(self, work: Work | None, now: datetime) -> datetime | None:
         return work.not_before if work and not self._is_void(work, now) else None
 
+    def is_mended(self, work: Work) -> bool:
+        """Whether the settings that stopped it have been edited since."""
+        under = work.data.get("waits_under")
+        return bool(under and under != self._fingerprint)
+
     def is_due(self, now: datetime) -> bool:
-        due_at = self.due_at(self.work, now)
+        """Whether a run that has started by itself may go ahead."""
+        work = self.work
+        due_at = None if self.obstacle(work, now) else self.due_at(work, now)
         return due_at is not None and due_at <= now and not Pauses(self.ledger).holds(self.key)
 
     def drive(self, intent: Intent, perform: Callable[[], Concluded]) -> Concluded | None:
@@ -155,11 +191,8 @@ class WorkItem:
         with self.leased(self.policy.wait_for_lease.total_seconds()):
             crash = self._close("crash") if self.status is Status.OPEN else None
             if intent.by_itself and not self.is_due(clock.now()):
-                raise crash or NotDue(f"the {self._title} is not due any more")
-            if intent.by_itself and self.state.dry_run:
-                intent = replace(intent, dry_run=True)
-            elif self.state.dry_run != intent.dry_run:
-                self.note({"dry_run": intent.dry_run})
+                raise crash or NotDue(f"the {self.title} is not due any more")
+            intent = self._store(intent)
             try:
                 yield intent
             finally:
@@ -168,6 +201,21 @@ class WorkItem:
                         why = intent.why_stopped()
                         if why == "cancel" or status is Status.OPEN:
                             self._close(why)
+
+    def _store(self, intent: Intent) -> Intent:
+        """Keeps what was asked for. A dry run never takes the place of a real run that waits."""
+        state, status = self.state, self.status
+        goes_on = status.is_unfinished or (state.owes_real_run and not self._has_failed)
+        self._is_asked_for = not intent.by_itself or (goes_on and state.is_asked_for)
+        if intent.by_itself and state.dry_run:
+            intent = replace(intent, dry_run=True)
+        is_owed = intent.dry_run and goes_on and not state.dry_run
+        asked = {"dry_run": intent.dry_run and not is_owed, "owes_real_run": is_owed}
+        if status is not Status.NEW:  # Or the note would open work that may never begin.
+            asked["is_asked_for"] = self._is_asked_for
+        if asked != state.model_dump(include=set(asked)):
+            self.note(asked)
+        return intent
 
     def close_unrecorded(self, why: Interruption | SolverError, launched_at: datetime) -> bool:
         """Records the end of a run that could not, such as one cancelled in the queue."""
@@ -236,7 +284,7 @@ class WorkItem:
         """Decides between waiting, trying again and giving up."""
         cause, policy = cause_of(error), self.policy
         with self.ledger.atomic():
-            state = self.state
+            state, detail = self.state, without_reason(str(error), error.reason)
             state.failures += cause != "wait"
             state.deferrals += _is_open_ended(error)
             state.crashes += cause == "crash"
@@ -244,7 +292,9 @@ class WorkItem:
             if cause == "failure" and not policy.recurs:
                 self.finish(Conclusion(FAILED, error.reason, str(error)))
             elif self._ends_the_turn(error, state):
-                self._record(FAILED, error.reason, str(error), **counts, **self._settled())
+                under = self._fingerprint if cause == "setup" else None
+                settled = counts | self._settled()
+                self._record(FAILED, error.reason, detail, waits_under=under, **settled)
             elif state.crashes >= MOST_CRASHES and cause == "crash" and not policy.recurs:
                 detail = (
                     f"{state.crashes} runs crashed, so it waits for a person to run it. {error}"
@@ -255,13 +305,12 @@ class WorkItem:
             else:
                 put_off_at = state.put_off_at or (state.begun_at if cause == "wait" else None)
                 self._defer(error, self._retry_at(error, state), put_off_at=put_off_at, **counts)
-            self._tell(error, state.failures)
+            self._tell(error, state)
             self.on_stop(error)
 
     def _is_void(self, work: Work, now: datetime) -> bool:
         """A wait ends when its cause is edited away, or the clock that timed it is put back."""
-        under = work.data.get("waits_under")
-        return bool(under and under != self._fingerprint) or is_ahead(work.updated_at, now)
+        return self.is_mended(work) or is_ahead(work.updated_at, now)
 
     def _ends_the_turn(self, error: SolverError, state: State) -> bool:
         """Recurring work has its next turn to try again in, so it gives this one up sooner."""
@@ -289,30 +338,29 @@ class WorkItem:
             self.stop(error)
             return error
         with self.ledger.atomic():
+            settled: dict[str, Any] = {}
             if why == "cancel":
                 error = SolverError("A person stopped its run.", reason=CANCELLED)
-            settled = self._settled() if why == "cancel" else {}
+                settled = self._settled() | {"owes_real_run": False}
             self._record(None, error.reason, str(error), **settled)
             self.on_stop(error)
         return None
 
-    def _tell(self, error: SolverError, failures: int) -> None:
+    def _tell(self, error: SolverError, state: State) -> None:
         """Files a notice if one is called for, and keeps an earlier notice up to date."""
-        cause, policy, notice = cause_of(error), self.policy, self.notice_about(error)
+        cause, policy, failures = cause_of(error), self.policy, state.failures
+        notice = self.notice_about(error.reason)
         if cause == "failure" and not policy.recurs:  # Its outcome says all.
             self.ledger.inbox.close(*notice)
             return
         is_urgent = {cause, error.reason} & {*policy.tell_at_once, CRASHED, *NEEDS_THE_OWNER}
-        # Three failures of monthly work would take a quarter of a year.
-        now = clock.now()
-        turn = self.next_turn(now) if self.status is Status.ENDED else None
-        is_rare = turn is not None and turn > now + _ABOUT_A_DAY
+        is_awaited = self.status is Status.ENDED and self.cannot_wait(state)
         is_told = self.ledger.inbox.find(*notice) and (failures > 1 or notice == self._notice)
-        if cause == "wait" or not (is_urgent or is_rare or is_told or failures >= policy.tries):
+        if cause == "wait" or not (is_urgent or is_awaited or is_told or failures >= policy.tries):
             return
         how = f"has failed {failures} times in a row, last" if failures > 1 else "has stopped"
-        reason, said = f"with {error.reason}: ", redact(str(error))
-        text = f"The {self._title} {how} {reason}{said}\n{self.hint}".strip()
+        reason, said = f"with {error.reason}: ", redact(without_reason(str(error), error.reason))
+        text = f"The {self.title} {how} {reason}{said}\n{self.hint}".strip()
         # An outage's message changes from one try to the next, and a mistake's with the mistake.
         about = reason + said if isinstance(error, BadInput) else reason
         self.ledger.inbox.report(*notice, text, cause=about, group=self.group)
@@ -337,9 +385,10 @@ class WorkItem:
         not_before: datetime | None = None,
         **state: Any,
     ) -> None:
-        changes = State(**{"waits_under": None, **state}).model_dump(
-            mode="json", exclude_unset=True
-        )
+        known = {"waits_under": None, **state}
+        if self._is_asked_for is not None:
+            known["is_asked_for"] = self._is_asked_for
+        changes = State(**known).model_dump(mode="json", exclude_unset=True)
         self.ledger.work.record(
             self.key,
             outcome,
@@ -353,11 +402,15 @@ class WorkItem:
         return self.ledger.work.lease(self.lease or self.key, wait_seconds=wait_seconds)
 
     @property
-    def _notice(self) -> tuple[str, str]:
+    def _has_failed(self) -> bool:
+        return bool((work := self.work) and work.outcome == FAILED)
+
+    @property
+    def _notice(self) -> Notice:
         return self.key.kind, self.notice_key or f"{self.key.key}/failures"
 
     @property
-    def _title(self) -> str:
+    def title(self) -> str:
         return self.data.get("title") or str(self.key)
 
     @property

@@ -68,8 +68,12 @@ class State(BaseModel):
     """Those of the failures that were outages of unknown length."""
     crashes: int = 0
     dry_run: bool = False
+    is_asked_for: bool = False
+    """Whether a person began this turn, rather than a sensor or a schedule."""
+    owes_real_run: bool = False
+    """A dry run came in between while a real run was waiting to go on."""
     waits_under: str | None = None
-    """A fingerprint of the settings under which it was deferred."""
+    """A fingerprint of the settings under which it was deferred, or failed for its setup."""
     begun_at: datetime | None = None
     put_off_at: datetime | None = None
     """When this turn first had to wait."""
@@ -89,6 +93,11 @@ class State(BaseModel):
 def is_ahead(moment: datetime, now: datetime) -> bool:
     """Whether a past event was timed by a clock that has been put back since."""
     return moment > now + timedelta(minutes=5)
+
+
+def without_reason(detail: str, reason: str | None) -> str:
+    """For where the reason is shown too. A message may begin with it, to stand on its own."""
+    return detail.removeprefix(f"{reason}: ")
 
 
 def cause_of(error: SolverError) -> Cause:

@@ -16,7 +16,9 @@ from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.client import Listing
 from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.core.work.item import WorkItem
+from solver_dagster.core.work.outlook import Outlook
 from solver_dagster.core.work.state import Intent, Policy, State
 from solver_dagster.core.work.status import FAILED, Conclusion, Status
 from solver_dagster.days.maintenance.change import diff, replace_models
@@ -27,6 +29,7 @@ from solver_dagster.days.maintenance.regression import Regression
 
 WORK = WorkKey("maintenance", "models")
 INBOX_SOURCE = "maintenance"
+SCHEDULE, SENSOR = "weekly_maintenance", "resume_maintenance"
 
 WEEKLY_AT = time(11, 23, tzinfo=UTC)  # After Gemini's reset and DeepSeek's peak hours.
 POLICY = Policy(
@@ -36,6 +39,7 @@ POLICY = Policy(
     recurs=True,
 )
 
+_WEEK = timedelta(days=7)
 _RESULTS_LAST = timedelta(days=6)
 _FAILURE_KEY = "failure"
 
@@ -54,14 +58,28 @@ class Maintenance(WorkItem):
         )
         data = {"title": "model maintenance"}
         super().__init__(Ledger.open(workspace), WORK, POLICY, causes, None, data, _FAILURE_KEY)
+        self.hint, self.sensor = "`solver maintain-models` tries again now.", SENSOR
         self._workspace = workspace
         self._gateway = Gateway(workspace, self.ledger)
 
     def scheduled_at(self, work: Work | None, now: datetime) -> datetime | None:
+        turn, last = self._latest_turn(now), State.of(work).last_turn(now)
+        return turn if last is None or last < turn else None
+
+    def outlook(self, work: Work | None, now: datetime) -> Outlook:
+        """The schedule begins each week's turn, and the sensor only goes on with one."""
+        is_begun = Status.of(work).is_unfinished
+        if not self._workspace.settings.maintenance.enabled:
+            cause = "`enabled` is not set under [maintenance]."
+            return Outlook.stopped("off", cause, self.hint) if is_begun else Outlook("off")
+        if is_begun or (work and self.is_mended(work) and not State.of(work).is_asked_for):
+            return super().outlook(work, now)
+        return Outlook.starting(self._latest_turn(now) + _WEEK, now, SCHEDULE)
+
+    def _latest_turn(self, now: datetime) -> datetime:
         weekday = WEEKDAYS.index(self._workspace.settings.maintenance.weekday)
         turn = datetime.combine(now - timedelta(days=(now.weekday() - weekday) % 7), WEEKLY_AT)
-        last = State.of(work).last_turn(now)
-        return turn if last is None or last < turn else None
+        return turn if turn <= now else turn - _WEEK
 
     def run(self, intent: Intent | None = None) -> MaintenanceReport:
         """Raises `WorkFailed` when it hands over to the inbox, and `Unavailable` to go on later."""
@@ -171,6 +189,11 @@ class _HandedOver(WorkFailed):
 
 def _key(subject: str, faults: list[Fault]) -> str:
     return " ".join([subject, *sorted(fault.model for fault in faults)])
+
+
+def survey_maintenance(workspace: Workspace, agenda: Agenda) -> Maintenance:
+    agenda.update_inbox([item := Maintenance(workspace)], INBOX_SOURCE, _FAILURE_KEY)
+    return item
 
 
 def latest_report(ledger: Ledger) -> MaintenanceReport:

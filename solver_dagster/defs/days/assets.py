@@ -1,4 +1,4 @@
-"""The day's assets. Their values live in the ledger. A day that waits materialises nothing."""
+"""The day's assets. Their values live in the ledger. Only a stage that has passed is green."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,8 +11,9 @@ from solver_dagster.days import stages
 from solver_dagster.days.day import Day
 from solver_dagster.days.solve_record import SolveRecord
 from solver_dagster.defs.days import views
+from solver_dagster.defs.days.checks import results_after_rejection
 from solver_dagster.defs.days.limit import pool_of
-from solver_dagster.defs.days.resources import JOB, RESOURCE, day_in
+from solver_dagster.defs.days.resources import JOB, RESOURCE, Rejected, day_in
 from solver_dagster.defs.markdown import Metadata
 from solver_dagster.defs.names import Names
 from solver_dagster.defs.runs import as_failure
@@ -33,42 +34,46 @@ def define_assets(
         output_required=False,
     )
 
-    def run(context: Context, stage: Callable[[Day], None]) -> Day | None:
-        return day_in(names, context).run_stage(context, stage)
+    def run(
+        context: Context, stage: Callable[[Day], None], show: Callable[[Day], Results]
+    ) -> Results:
+        try:
+            day = day_in(names, context).run_stage(context, stage)
+        except Rejected as rejected:
+            yield from _rejection(context, rejected.day)
+            raise as_failure(rejected.failure) from rejected.failure
+        if day:
+            yield from show(day)
 
     @asset(pool=pool_of(names))
     def problem(context: Context) -> Results:
         """The problem that the day has claimed: its statement, signature and examples."""
-        yield from _shown(run(context, stages.claim_problem), views.problem)
+        yield from run(context, stages.claim_problem, partial(_shown, views.problem))
 
     @asset(deps=[problem])
     def difficulty_assessment(context: Context) -> Results:
         """Jev's score from 0 to 4, apart from LeetCode's label, or why there is none."""
-        yield from _shown(run(context, stages.assess_difficulty), views.assessment)
+        yield from run(context, stages.assess_difficulty, partial(_shown, views.assessment))
 
     @asset(deps=[problem])
     def exam(context: Context) -> Results:
         """A reference, a validator and input generators, written without sight of any solution."""
-        yield from _shown(run(context, stages.set_exam), views.exam)
+        yield from run(context, stages.set_exam, partial(_shown, views.exam))
 
     @asset(deps=[exam])
     def candidate_solution(context: Context) -> Results:
-        """At most three attempts, each an observation. Its checks say whether one passed."""
-        today = run(context, stages.find_solution)
-        for attempt in views.attempts(today.stored) if today and today.stored else ():
-            yield observation(context, attempt)
-        yield from _shown(today, views.solution)
+        """At most three attempts, each an observation. It is green only if one has passed."""
+        yield from run(context, stages.find_solution, partial(_solution, context))
 
     @asset(deps=[candidate_solution])
     def verification_report(context: Context) -> Results:
         """Every gate's result, and the digest of the code, problem and exam that they ran on."""
-        yield from _shown(run(context, stages.report), views.report)
+        yield from run(context, stages.report, partial(_shown, views.report))
 
     @asset(deps=[verification_report, difficulty_assessment], freshness_policy=freshness)
     def published_commit(context: Context) -> Results:
         """The commit on the main branch. A dry run or an open pull request is an observation."""
-        if today := run(context, stages.publish):
-            yield from _delivery(context, today)
+        yield from run(context, stages.publish, partial(_delivery, context))
 
     return [
         problem,
@@ -85,10 +90,37 @@ def observation(context: Context, shown: Metadata) -> dg.AssetObservation:
     return dg.AssetObservation(context.asset_key, title, shown, context.partition_key)
 
 
-def _shown(day: Day | None, view: Callable[[SolveRecord], Metadata]) -> Results:
-    if day:
-        shown = view(solve) if (solve := day.stored) else {"note": views.RECOVERED}
-        yield dg.MaterializeResult(metadata={"problem": day.record.problem, **shown})
+def _shown(view: Callable[[SolveRecord], Metadata], day: Day) -> Results:
+    shown = view(solve) if (solve := day.stored) else {"note": views.RECOVERED}
+    yield dg.MaterializeResult(metadata={"problem": day.record.problem, **shown})
+
+
+def _attempts(context: Context, day: Day) -> Results:
+    for attempt in views.attempts(solve) if (solve := day.stored) else ():
+        yield observation(context, attempt)
+
+
+def _solution(context: Context, day: Day) -> Results:
+    yield from _attempts(context, day)
+    yield from _shown(views.solution, day)
+
+
+def _rejection(context: Context, day: Day) -> Results:
+    asset = context.asset_key.path[-1]
+    if asset == "candidate_solution":
+        yield from _attempts(context, day)
+    for check, it in results_after_rejection(asset, day.stored).items():
+        if check != "sonar_gate" or day.services.settings.sonar.configured:
+            yield dg.AssetCheckEvaluation(
+                context.asset_key,
+                check,
+                it.passed,
+                it.metadata,
+                severity=it.severity,
+                description=it.description,
+                blocking=True,
+                partition=context.partition_key,
+            )
 
 
 def _delivery(context: Context, day: Day) -> Results:

@@ -103,6 +103,20 @@ def define_checks(
     return [*always, sonar_gate] if sonar else [*always]
 
 
+def results_after_rejection(
+    asset: str, solve: SolveRecord | None
+) -> dict[str, dg.AssetCheckResult]:
+    """The checks of an asset whose step fails for a gate, so that their own steps do not run."""
+    if asset == "exam":
+        return {"exam_trusted": trust_in_exam(solve, examples_only=False)}
+    if asset == "candidate_solution":
+        return {check: gates_of_attempt(solve, check) for check in _GATES_OF_AN_ATTEMPT}
+    gates = (
+        {"coverage": "coverage", "sonar_gate": "sonar"} if asset == "verification_report" else {}
+    )
+    return {check: gate_of_report(solve, gate) for check, gate in gates.items()}
+
+
 def trust_in_exam(solve: SolveRecord | None, *, examples_only: bool) -> dg.AssetCheckResult:
     if solve is None or (written := solve.exams()) is None:
         return not_run()

@@ -13,6 +13,7 @@ from solver_dagster.defs.days.assets import define_assets
 from solver_dagster.defs.days.checks import define_checks
 from solver_dagster.defs.days.resources import JOB, RESOURCE, DayResource
 from solver_dagster.defs.ownership import job_tags
+from solver_dagster.defs.sensors import due_sensor
 from solver_dagster.defs.site import Site
 
 _LATE = timedelta(hours=12)  # Time for a day to wait out an outage or a spent quota.
@@ -50,6 +51,6 @@ def build(site: Site) -> dg.Definitions:
         asset_checks=checks,
         jobs=[job, settling],
         schedules=[triggers.build_schedule(site)],
-        sensors=[triggers.build_catch_up(site), pull_requests.build_sensor(site, settling)],
+        sensors=[due_sensor(site, triggers.CatchUp()), pull_requests.build_sensor(site, settling)],
         resources={names.of(RESOURCE): DayResource(workspace=site.resource)},
     )

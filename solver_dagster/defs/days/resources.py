@@ -10,6 +10,7 @@ from pydantic import Field, PrivateAttr
 
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.days import stages
 from solver_dagster.days.day import Day
 from solver_dagster.days.delivering import confirm
 from solver_dagster.days.due import check_in_range
@@ -29,6 +30,14 @@ from solver_dagster.defs.runs import (
 )
 
 JOB, RESOURCE, PUBLISHED = "daily", "day", "published_commit"
+
+
+class Rejected(Exception):
+    """A gate has said no. The asset shows the results of its checks, and then fails."""
+
+    def __init__(self, day: Day, failure: GateFailed) -> None:
+        super().__init__(str(failure))
+        self.day, self.failure = day, failure
 
 
 class DayResource(dg.ConfigurableResource["DayResource"]):
@@ -75,21 +84,22 @@ class DayResource(dg.ConfigurableResource["DayResource"]):
                 partial=not _reaches_the_end(names, run),
             )
             self._day = self._held.enter_context(opening)
+            self._day.repeats_a_run = is_reexecution(run)
         return self._day
 
     def run_stage(
         self, context: dg.AssetExecutionContext, stage: Callable[[Day], None]
     ) -> Day | None:
-        """Return the day after the stage, or None if it waits. Checks report a failed gate."""
+        """Return the day after the stage, or None if it waits. A failed gate raises `Rejected`."""
         with running_work(context):
             day = self.open(context.partition_key)
             try:
+                if day.record.outcome == "failed" and _resumes_from_a_gate(context, stage):
+                    for earlier in stages.IN_ORDER[: stages.IN_ORDER.index(stage)]:
+                        earlier(day)
                 stage(day)
-            except GateFailed:
-                steps = context.job_def.asset_layer.data
-                checked = {key.asset_key for step in steps for key in step.assets_def.check_keys}
-                if context.asset_key not in checked:
-                    raise  # No check of this run would say so.
+            except GateFailed as failed:
+                raise Rejected(day, failed) from None
             return day
         return None
 
@@ -118,6 +128,18 @@ def day_config(
     """Run config for everything but the UI, where materialising a failed day means a retry."""
     config = {"dry_run": dry_run, "retry": retry, "if_due": if_due}
     return {"resources": {names.of(RESOURCE): {"config": config}}}
+
+
+def _resumes_from_a_gate(context: dg.AssetExecutionContext, stage: Callable[[Day], None]) -> bool:
+    """Whether a person has re-executed the run from the step whose gate failed the day.
+
+    That asks for a new try, which begins with the claim. Re-executing any later step does not.
+    """
+    run, gates = context.run, (stages.set_exam, stages.find_solution, stages.report)
+    if not (is_reexecution(run) and run.parent_run_id and stage in gates):
+        return False
+    failures = context.instance.all_logs(run.parent_run_id, dg.DagsterEventType.STEP_FAILURE)
+    return any(entry.step_key == context.asset_key.to_python_identifier() for entry in failures)
 
 
 def _reaches_the_end(names: Names, run: dg.DagsterRun) -> bool:

@@ -1,28 +1,29 @@
 """What starts a day without a person: the schedule, and the sensor that heals missed days."""
 
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime
+
 import dagster as dg
 
 from solver_dagster.core import clock
 from solver_dagster.core.config.cron import portable
-from solver_dagster.days.catch_up import next_day
-from solver_dagster.days.day import Day
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.agenda import Agenda
+from solver_dagster.core.work.status import Status
+from solver_dagster.days.catch_up import SCHEDULE, SENSOR, ScheduledDay, survey_days
 from solver_dagster.days.due import turn_on
-from solver_dagster.days.services import Services
+from solver_dagster.days.endings import REMOVED
+from solver_dagster.days.records import Days
 from solver_dagster.defs.days import views
 from solver_dagster.defs.days.resources import JOB, PUBLISHED, day_config
 from solver_dagster.defs.names import Names
-from solver_dagster.defs.ownership import PARTITION_TAG, SENSOR_TAG, Ours
-from solver_dagster.defs.sensors import (
-    IN_FLIGHT,
-    Due,
-    due_sensor,
-    marked,
-    needs_a_run,
-)
+from solver_dagster.defs.ownership import PARTITION_TAG, SENSOR_TAG, WORKSPACE_TAG, Ours
+from solver_dagster.defs.sensors import IN_FLIGHT, Starter, marked
 from solver_dagster.defs.site import Site
 
-SCHEDULE = "daily_schedule"
 SHOWN_A_TICK = 100
+_BACKFILLS_READ = 10
 
 
 def build_schedule(site: Site) -> dg.ScheduleDefinition:
@@ -37,66 +38,115 @@ def build_schedule(site: Site) -> dg.ScheduleDefinition:
     )
     def daily_schedule(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Runs today, unless it is running or has ended."""
-        ours = Ours(context.instance, site.resource.open(), names)
-        services, day = Services(ours.workspace), context.scheduled_execution_time.date()
-        item, record = Day(services, day), services.days.get(day)
-        if day < services.settings.schedule.start:
-            return dg.SkipReason(f"The first day is {services.settings.schedule.start}.")
-        if turn_on(services.settings.schedule, day) is None:
+        ours = Ours(context.instance, opened := site.resource.open(), names)
+        day, schedule = context.scheduled_execution_time.date(), opened.settings.schedule
+        item = ScheduledDay(opened, ledger := Ledger.open(opened), day)
+        if day < schedule.start:
+            return dg.SkipReason(f"The first day is {schedule.start}.")
+        if turn_on(schedule, day) is None:
             return dg.SkipReason(f"`cron` has no turn on {day}.")
         if not item.is_due(clock.now()):
+            record = Days(ledger).get(day)
             return dg.SkipReason(f"{day} is {record.outcome or record.reason or 'paused'}.")
-        if not needs_a_run(ours, JOB, Due(item, request := _request(names, item))):
-            return dg.SkipReason(f"{day} is already running, or was cancelled.")
-        return marked(request, services.workspace)
+        if any(run.tags[PARTITION_TAG] == str(day) for run in days_in_flight(ours)):
+            return dg.SkipReason(f"{day} is already running.")
+        return marked(CatchUp().request(names, item), opened)
 
     return daily_schedule
 
 
-def build_catch_up(site: Site) -> dg.SensorDefinition:
-    @due_sensor(site, JOB)
-    def catch_up(ours: Ours) -> list[Due] | str:
-        """Runs days that never ran or were deferred, oldest first, within the request budget."""
-        services, in_flight = Services(ours.workspace), days_in_flight(ours)
-        busy = {run.tags[PARTITION_TAG] for run in in_flight}
-        _show_published_elsewhere(services, ours, busy)
-        if is_switched_off(ours):
-            return f"`{SCHEDULE}` is switched off, so no day starts by itself."
-        if any(SENSOR_TAG in run.tags for run in in_flight):
-            return "A day is being caught up."
-        if isinstance(day := next_day(services, lambda day: str(day) in busy), str):
-            return day
-        return [Due(item := Day(services, day), _request(site.names, item))]
+class CatchUp(Starter[ScheduledDay]):
+    """Runs days that never ran or were deferred, oldest first, within the request budget."""
 
-    return catch_up
+    sensor, job, tag = SENSOR, JOB, PARTITION_TAG
 
+    def survey(self, ours: Ours, agenda: Agenda) -> Sequence[ScheduledDay]:
+        return survey_days(ours.workspace, agenda)
 
-def is_switched_off(ours: Ours) -> bool:
-    """Whether a person has stopped the schedule in the UI."""
-    states = ours.instance.all_instigator_state() if ours.instance.schedule_storage else ()
-    stopped = (state for state in states if state.status.name == "STOPPED")
-    schedule = ours.names.location, ours.names.of(SCHEDULE)
-    return any((it.origin.location_name, it.name) == schedule for it in stopped)
+    def request(self, names: Names, item: ScheduledDay) -> dg.RunRequest:
+        day, config = str(item.date), day_config(if_due=True, names=names)
+        return dg.RunRequest(partition_key=day, run_config=config, tags={PARTITION_TAG: day})
 
+    def open(self, workspace: Workspace, tags: Mapping[str, str]) -> ScheduledDay | None:
+        try:
+            day = date.fromisoformat(tags[PARTITION_TAG])
+        except ValueError:  # The API takes any partition.
+            return None
+        is_in_range = workspace.settings.schedule.start <= day <= clock.today()
+        return ScheduledDay(workspace, Ledger.open(workspace), day) if is_in_range else None
 
-def _request(names: Names, item: Day) -> dg.RunRequest:
-    config = day_config(dry_run=item.state.dry_run, if_due=True, names=names)
-    return dg.RunRequest(partition_key=str(item.date), run_config=config)
+    def runs(self, ours: Ours, **filters: object) -> Iterable[dg.RunRecord]:
+        """Of any job, since a backfill's runs belong to another than `daily`."""
+        return ours.records(dg.RunsFilter(**filters))  # type: ignore[arg-type]
+
+    def tick(
+        self, context: dg.SensorEvaluationContext, ours: Ours, since: datetime | None
+    ) -> list[dg.RunRequest]:
+        """One day at a time, so that each is begun with what the last has left of the budget."""
+        for day, cancelled_at in _days_of_cancelled_backfills(context, ours, since):
+            item = self.open(ours.workspace, {PARTITION_TAG: day})
+            if item and item.status not in (Status.ENDED, Status.CANCELLED, Status.OPEN):
+                item.close_unrecorded("cancel", cancelled_at)
+        in_flight, due = days_in_flight(ours), super().tick(context, ours, since)
+        removed = _match_green_days(ours, {run.tags[PARTITION_TAG] for run in in_flight})
+        return removed + ([] if any(SENSOR_TAG in run.tags for run in in_flight) else due[:1])
 
 
 def days_in_flight(ours: Ours) -> list[dg.DagsterRun]:
-    """Found by their tag, since a backfill's runs belong to another job than `daily`."""
     runs = ours.runs(dg.RunsFilter(statuses=IN_FLIGHT))
     return [run for run in runs if PARTITION_TAG in run.tags]
 
 
-def _show_published_elsewhere(services: Services, ours: Ours, busy: set[str]) -> None:
-    """Turn the days green that a merge or another machine has published."""
-    published = ours.names.asset(PUBLISHED)
-    shown = ours.instance.get_materialized_partitions(published) | busy
-    days = services.days.with_outcome("published") - services.days.running()
-    start = services.settings.schedule.start
-    unshown = sorted(day for day in days if str(day) not in shown and day >= start)
+def _days_of_cancelled_backfills(
+    context: dg.SensorEvaluationContext, ours: Ours, since: datetime | None
+) -> Iterator[tuple[str, datetime]]:
+    """Those too whose run has ended in a wait, or was never launched. Each with the time."""
+    for backfill in ours.instance.get_backfills(limit=_BACKFILLS_READ):
+        ended = backfill.backfill_end_timestamp
+        at = datetime.fromtimestamp(ended, UTC) if ended else clock.now()
+        if backfill.status.name not in ("CANCELING", "CANCELED") or (since and at < since):
+            continue
+        if backfill.status.name == "CANCELED" and not ended:  # Its days may have run again since.
+            at = datetime.fromtimestamp(backfill.backfill_timestamp, UTC)
+        runs = ours.runs(dg.RunsFilter.for_backfill(backfill.backfill_id))
+        days = {run.tags[PARTITION_TAG] for run in runs if PARTITION_TAG in run.tags}
+        is_ours = ours.is_guest or backfill.tags.get(WORKSPACE_TAG, "").startswith(ours.marks)
+        published = ours.names.asset(PUBLISHED)
+        if is_ours and published in (backfill.asset_selection or ()):
+            days |= set(backfill.partition_names or ())
+            if context.repository_def and backfill.serialized_asset_backfill_data:
+                data = backfill.get_asset_backfill_data(context.repository_def.asset_graph)
+                days |= set(
+                    data.target_subset.partitions_subsets_by_asset_key[
+                        published
+                    ].get_partition_keys()
+                )
+        yield from ((day, at) for day in sorted(days))
+
+
+def _match_green_days(ours: Ours, busy: set[str]) -> list[dg.RunRequest]:
+    """Turns the days green that a merge or another machine has published.
+
+    Returns a run that turns red a day which the remote has lost. It fails at once, as such a day
+    has no proof to publish. `solver up` takes the green back by itself, and needs no such run.
+    """
+    published, days = ours.names.asset(PUBLISHED), Days(Ledger.open(ours.workspace))
+    green = ours.instance.get_materialized_partitions(published)
+    done, start = (
+        days.with_outcome("published") - days.running(),
+        ours.workspace.settings.schedule.start,
+    )
+    unshown = sorted(day for day in done if str(day) not in green | busy and day >= start)
     for day in unshown[-SHOWN_A_TICK:]:
-        delivery = views.delivery(services.days.get(day))
+        delivery = views.delivery(days.get(day))
         ours.report(dg.AssetMaterialization(published, partition=str(day), metadata=delivery))
+    failed = days.since(start, outcome="failed") if ours.is_guest else ()
+    lost = (it.day for it in failed if it.reason == REMOVED and str(it.day) in green - busy)
+    for day in lost:
+        latest = ours.runs(dg.RunsFilter(tags={PARTITION_TAG: str(day)}), limit=1)
+        if not any(run.is_failure for run in latest):
+            config = day_config(names=ours.names)
+            return [
+                dg.RunRequest(None, config, asset_selection=[published], partition_key=str(day))
+            ]
+    return []

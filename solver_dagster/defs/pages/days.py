@@ -1,48 +1,57 @@
 """A day's page: how the day stands and why, what comes next, and each attempt."""
 
-from solver_dagster.core import clock
-from solver_dagster.core.ledger import Ledger
-from solver_dagster.core.markdown import link, prose
+from solver_dagster.core.markdown import link
+from solver_dagster.core.work.state import without_reason
+from solver_dagster.days.endings import problem_is_taken
 from solver_dagster.days.records import DayRecord
 from solver_dagster.defs.days import views
-from solver_dagster.defs.markdown import Metadata, entries
+from solver_dagster.defs.markdown import Metadata, entries, paragraphs
 from solver_dagster.defs.names import Names
-from solver_dagster.views.day import NextStep, next_step, solve_of
+from solver_dagster.defs.pages.colours import Colour, Sheet
+from solver_dagster.views.day import solve_of
 from solver_dagster.views.overview import state_of
+from solver_dagster.views.status import StatusView
+from solver_dagster.views.work import WorkView
 
 
-def day_page(
-    names: Names, ledger: Ledger, record: DayRecord, *, starts_by_itself: bool
-) -> Metadata:
-    page = summary(names, record, starts_by_itself=starts_by_itself)
-    if (solve := solve_of(ledger, record)) is None:
-        return page | ({"note": views.RECOVERED} if record.problem else {})
-    return page | {"title": solve.problem.title} | views.account(solve)
+def day_sheet(names: Names, status: StatusView, record: DayRecord, view: WorkView) -> Sheet:
+    page = summary(names, status, record, view)
+    if solve := solve_of(status.ledger, record):
+        page |= {"title": solve.problem.title} | views.account(solve)
+    elif record.problem:
+        page["note"] = views.RECOVERED
+    colour: Colour = (
+        "green" if record.outcome == "published" else "red" if view.has_failed else "grey"
+    )
+    return Sheet(page, colour)
 
 
-def summary(names: Names, record: DayRecord, *, starts_by_itself: bool) -> Metadata:
+def summary(names: Names, status: StatusView, record: DayRecord, view: WorkView) -> Metadata:
+    until = view.outlook.at if view.state == "deferred" else None
     facts = {
         "outcome": state_of(record),
         "reason": record.reason if record.outcome else None,
-        "detail": record.detail,
-        "waits_until": record.not_before and clock.stamp(record.not_before),
+        "detail": status.local.within(without_reason(record.detail, record.reason)),
+        "waits_until": until and status.local(until),
         "problem": record.problem,
     }
-    shown = {name: fact for name, fact in facts.items() if fact}
-    step = next_step(record, starts_by_itself=starts_by_itself)
-    return shown | entries("next_step", [_in_words(names, step, record)])
-
-
-def _in_words(names: Names, step: NextStep, record: DayRecord) -> str:
+    shown: Metadata = {name: fact for name, fact in facts.items() if fact}
+    if record.outcome == "published":
+        return shown | entries("next_step", [f"None: it is in {link(record.detail, record.url)}."])
     run = names.job_link("Run this day", "daily", f"?partition={record.day}")
-    either = f"{run} · {names.launch_link('Dry run', 'dry_run', 'verify_day', day=str(record.day))}"
-    own = prose(f"Or publish a solution of your own: `solver submit {record.problem} FILE.rs`.")
-    return {
-        "done": f"None: it is published, in {link(record.detail, record.url)}.",
-        "review": f"Review {link('its pull request', record.url)}. A merge publishes the day.",
-        "running": "None: it is running.",
-        "publish": f"It stays unpublished until you run it. {run}",
-        "retry": f"It runs again only if you ask. {either}\n\n{own}",
-        "run": f"It waits for you to run it. {either}",
-        "goes_on": f"It goes on by itself; mend the cause if it is yours to mend. {either}",
-    }[step]
+    actions = [run, names.launch_link("Dry run", "dry_run", "verify_day", day=str(record.day))]
+    if record.outcome == "proposed":
+        actions = [link("The pull request", record.url)]
+    words = (
+        _after_failure(status, record)
+        if record.outcome == "failed"
+        else view.next_step(status.local)
+    )
+    return shown | paragraphs("next_step", words, " · ".join(actions))
+
+
+def _after_failure(status: StatusView, record: DayRecord) -> str:
+    if problem_is_taken(status.ledger, record):
+        return "It runs again only if you ask, and then takes another problem, as its own is taken."
+    own = f" Or publish a solution of your own: `solver submit {record.problem} FILE`."
+    return "It runs again only if you ask." + own * bool(record.problem)

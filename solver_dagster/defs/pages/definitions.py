@@ -1,6 +1,5 @@
 """The pages as assets, and the sensor that rewrites the changed ones without starting a run."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -9,40 +8,53 @@ from typing import NamedTuple
 
 import dagster as dg
 
-from solver_dagster.agents import notices
-from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import Busy
-from solver_dagster.core.ledger import Ledger, WorkKey
-from solver_dagster.core.work.status import Status
+from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.webhook import send_notices
+from solver_dagster.core.work.pausing import note_attendance
+from solver_dagster.days.endings import problem_is_taken
 from solver_dagster.days.records import DayRecord, Days
 from solver_dagster.defs.days.definitions import partitions_of
 from solver_dagster.defs.days.resources import PUBLISHED
-from solver_dagster.defs.days.triggers import is_switched_off
-from solver_dagster.defs.names import Names
+from solver_dagster.defs.markdown import fitted
 from solver_dagster.defs.ownership import AssetEvent, Ours
-from solver_dagster.defs.pages.days import day_page, summary
-from solver_dagster.defs.pages.inbox import inbox_page
-from solver_dagster.defs.pages.routines import ASSETS, page_facts, routine_page
-from solver_dagster.defs.pages.status import status_page
+from solver_dagster.defs.pages import colours
+from solver_dagster.defs.pages.colours import ASSETS, Sheet, Written
+from solver_dagster.defs.pages.days import day_sheet, summary
+from solver_dagster.defs.pages.inbox import inbox_sheet
+from solver_dagster.defs.pages.routines import page_facts, routine_sheet
+from solver_dagster.defs.pages.status import status_sheet
+from solver_dagster.defs.pages.tickets import ticket_sheet
 from solver_dagster.defs.runs import failing_the_step
+from solver_dagster.defs.sensors import begin_tick
 from solver_dagster.defs.site import Site
-from solver_dagster.views.overview import Overview
-from solver_dagster.views.routines import RoutineView, view_duties, view_tasks
-from solver_dagster.views.status import view_status
+from solver_dagster.views.day import view_day
+from solver_dagster.views.overview import Overview, has_begun
+from solver_dagster.views.routines import most_pressing
+from solver_dagster.views.status import StatusView
 
 MOST_PAGES_A_TICK = 30
 
-_GROUP, _INBOX = "overview", "waiting_on_you"
-_GREEN = "Green means only that the page was written."
-_WRITTEN = "solver_pages"  # Kept with Dagster's storage, so that new storage gets every page.
-_WRITING = WorkKey("pages", "writing")
+_GROUP, _INBOX, _CHECK = "overview", "waiting_on_you", "nothing_waits"
+_SENSOR = "inbox_changed"
+_WHERE = "The page of one that is not green is under Events, where the status page's links lead."
+_DESCRIPTIONS = {
+    "day_report": "Each day's account. Green means that the day is published.",
+    "duties": "Each duty's state and runs. Green means that its last run finished.",
+    "scheduled_tasks": "Each task's state and journal. Green means that its last run finished.",
+    "tickets": "Each ticket's outcome and proof. Green means that it has its pull request.",
+}
 
 
 class Page(NamedTuple):
     name: str
+    asset: str
+    partition: str | None
     facts: object
     """The page is written again when these change."""
-    events: Callable[[], list[AssetEvent]]
+    make: Callable[[], Sheet]
+    beside: Callable[[], list[AssetEvent]] = list
+    """Further events that are reported with it."""
 
 
 def build(site: Site) -> dg.Definitions:
@@ -50,153 +62,162 @@ def build(site: Site) -> dg.Definitions:
     resources, group = {names.of("workspace")}, names.of(_GROUP)
 
     @dg.asset(
-        key=names.asset(_INBOX), group_name=names.of("inbox"), required_resource_keys=resources
+        key=names.asset(_INBOX),
+        group_name=names.of("inbox"),
+        required_resource_keys=resources,
+        output_required=False,
     )
-    def waiting_on_you(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
-        """Every question and notice that waits on a person, by bot."""
+    def waiting_on_you(
+        context: dg.AssetExecutionContext,
+    ) -> Iterator[dg.MaterializeResult[None] | AssetEvent]:
+        """All that waits on a person, by bot. Green means that nothing does."""
         with failing_the_step():
             ours = workspace.ours(context)
-            notices.refresh(ours.workspace, ledger := Ledger.open(ours.workspace))
-            return dg.MaterializeResult(metadata=inbox_page(ours.names, ledger))
+            view = StatusView(ours.workspace, Ledger.open(ours.workspace))
+        event = colours.event_of(ours, context.asset_key, None, inbox_sheet(ours.names, view))
+        if isinstance(event, dg.AssetMaterialization):
+            yield dg.MaterializeResult(metadata=event.metadata, tags=event.tags)
+        else:
+            yield from (event, _inbox_check(context.asset_key, len(view.inbox)))
 
-    @dg.asset_check(asset=waiting_on_you, description="Warns while anything waits on a person.")
+    @dg.asset_check(asset=waiting_on_you, description="Warns while the inbox has an item.")
     def nothing_waits() -> dg.AssetCheckResult:
-        count = len(Ledger.open(workspace.open()).inbox.waiting())
-        warning = dg.AssetCheckSeverity.WARN
+        it = _inbox_check(waiting_on_you.key, len(Ledger.open(workspace.open()).inbox.waiting()))
         return dg.AssetCheckResult(
-            passed=not count, severity=warning, description=f"{count} waiting."
+            passed=it.passed, severity=it.severity, description=it.description
         )
 
-    @dg.sensor(**site.sensor_options("inbox_changed"))
+    @dg.sensor(**site.sensor_options(_SENSOR))
     def inbox_changed(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         """Writes the inbox, the status page and every other page that has changed."""
         with failing_the_step():
-            return dg.SkipReason(f"{write_pages(workspace.ours(context))} pages changed.")
+            ours, fault = begin_tick(site, context, _SENSOR)
+            note_attendance(Ledger.open(ours.workspace))
+            count = write_pages(ours)
+            if fault:  # The sensor that would send this cannot open the workspace.
+                send_notices(ours.workspace)
+        return dg.SkipReason(f"{count} pages changed.")
 
-    pages = [
-        dg.AssetSpec(names.asset("status"), description="How everything stands.", group_name=group),
-        dg.AssetSpec(
-            names.asset("day_report"),
-            description=f"Each day's account. {_GREEN} `published_commit` shows which are done.",
-            partitions_def=partitions_of(site.workspace),
+    def spec(kind: str, name: str) -> dg.AssetSpec:
+        named = dg.DynamicPartitionsDefinition(name=names.of(name))
+        return dg.AssetSpec(
+            names.asset(name),
+            description=f"{_DESCRIPTIONS[name]} {_WHERE}",
+            partitions_def=partitions_of(site.workspace) if kind == "day" else named,
             group_name=group,
-        ),
-        *(
-            dg.AssetSpec(
-                names.asset(name),
-                description=f"Each one's state, next run and last result. {_GREEN}",
-                partitions_def=dg.DynamicPartitionsDefinition(name=names.of(name)),
-                group_name=group,
-            )
-            for name in ASSETS.values()
-        ),
-    ]
+        )
+
+    about = "How everything stands. Green means that nothing waits on you."
+    status = dg.AssetSpec(names.asset("status"), description=about, group_name=group)
     return dg.Definitions(
-        assets=[waiting_on_you, *pages], asset_checks=[nothing_waits], sensors=[inbox_changed]
+        assets=[waiting_on_you, status, *(spec(kind, name) for kind, name in ASSETS.items())],
+        asset_checks=[nothing_waits],
+        sensors=[inbox_changed],
     )
 
 
 def write_pages(ours: Ours) -> int:
     """Writes the pages that have changed, least recently written first, and returns how many."""
-    ledger = Ledger.open(ours.workspace)
+    ledger, count = Ledger.open(ours.workspace), 0
     pages = {page.name: page for page in _pages(ours, ledger)}
-    digests = {name: _digest(ours.names, page) for name, page in pages.items()}
-    if digests != _written(ours):
-        with suppress(Busy), ledger.work.lease(_WRITING, wait_seconds=5):
-            written = {name: digest for name, digest in _written(ours).items() if name in pages}
-            ages = {name: age for age, name in enumerate(written)}
-            stale = [name for name in pages if written.get(name) != digests[name]]
-            stale.sort(key=lambda name: ("/" in name, ages.get(name, -1)))
-            for name in stale[:MOST_PAGES_A_TICK]:
-                for event in pages[name].events():
-                    ours.report(event)
-                written.pop(name, None)
-                written[name] = digests[name]
-            ours.cursors.set_cursor_values({_WRITTEN: json.dumps(written)})
-            return len(stale[:MOST_PAGES_A_TICK])
-    return 0
+    # The names count too, since the links hold them, and the zone, since the times do.
+    common = ours.names, ours.workspace.settings.schedule.timezone
+    digests = {
+        name: sha256(repr((common, it.facts)).encode()).hexdigest()[:12]
+        for name, it in pages.items()
+    }
+    if digests == {name: it.digest for name, it in colours.read_written(ours).items()}:
+        return count
+    with suppress(Busy), ledger.work.lease(colours.WRITING, wait_seconds=5):
+        written = {name: it for name, it in colours.read_written(ours).items() if name in pages}
+        while count < MOST_PAGES_A_TICK and (name := _stalest(digests, written)):
+            written, count = _write(ours, pages, name, digests[name], written), count + 1
+        colours.store_written(ours, written)
+    return count
 
 
-def _digest(names: Names, page: Page) -> str:
-    """The names count too, since the page's links hold them."""
-    return sha256(repr((names, page.facts)).encode()).hexdigest()[:12]
+def _stalest(digests: dict[str, str], written: dict[str, Written]) -> str | None:
+    ages = {name: age for age, name in enumerate(written)}
+    stale = (name for name, it in digests.items() if name not in ages or written[name].digest != it)
+    return min(stale, key=lambda name: ("/" in name, ages.get(name, -1)), default=None)
 
 
-def _written(ours: Ours) -> dict[str, str]:
-    """The digest of each page as it was last written."""
-    return dict(json.loads(ours.cursors.get_cursor_values({_WRITTEN}).get(_WRITTEN, "{}")))
+def _write(
+    ours: Ours, pages: dict[str, Page], name: str, digest: str, written: dict[str, Written]
+) -> dict[str, Written]:
+    page, before = pages[name], written.pop(name, Written("", None))
+    sheet, asset = page.make(), ours.names.asset(page.asset)
+    if sheet.colour in ("grey", "red") and colours.take_back_green(ours, asset, page.partition):
+        written = {other: it for other, it in written.items() if pages[other].asset != page.asset}
+    for event in (colours.event_of(ours, asset, page.partition, sheet), *page.beside()):
+        ours.report(event)
+    return written | {name: Written(digest, sheet.colour or before.colour)}
 
 
 def _pages(ours: Ours, ledger: Ledger) -> Iterator[Page]:
     workspace, names = ours.workspace, ours.names
-    duties, tasks = notices.refresh(workspace, ledger)
-    routines = [*view_duties(workspace, ledger, duties), *view_tasks(workspace, ledger, tasks)]
+    view = StatusView(workspace, ledger)
     days = Overview(workspace.settings.schedule, Days(ledger))
-    view = view_status(workspace, ledger, days, tasks, schedule_is_off=is_switched_off(ours))
-    status = status_page(names, view, routines)
-    yield Page(
-        "status", status, lambda: [dg.AssetMaterialization(names.asset("status"), metadata=status)]
-    )
-    yield Page("inbox", view.inbox, partial(_inbox_events, names, ledger))
+    status, inbox = status_sheet(names, view, days), inbox_sheet(names, view)
+    check = _inbox_check(names.asset(_INBOX), len(view.inbox))
+    yield Page("status", "status", None, status, lambda: status)
+    yield Page("inbox", _INBOX, None, inbox, lambda: inbox, lambda: [check])
 
-    goes_on = view.days_start_by_themselves
-    for record in reversed(days.records):
-        has_begun = record.outcome or record.problem or Status.of(record) is Status.CANCELLED
-        if record.day >= days.schedule.start and has_begun:
-            facts = (record, goes_on and not record.has_ended)
-            yield Page(
-                f"day/{record.day}", facts, partial(_day_events, names, ledger, record, goes_on)
-            )
-
-    for kind in ASSETS:
-        _set_partitions(ours, kind, [it.key.key for it in routines if it.key.kind == kind])
-    for routine in sorted(routines, key=lambda it: not it.needs_attention):
-        events = partial(_routine_events, names, workspace, ledger, routine)
-        yield Page("/".join(routine.key), page_facts(workspace, routine), events)
-
-
-def _inbox_events(names: Names, ledger: Ledger) -> list[AssetEvent]:
-    page = inbox_page(names, ledger)
-    key, count = names.asset(_INBOX), page["waiting"]
-    check = dg.AssetCheckEvaluation(
-        key,
-        "nothing_waits",
-        not count,
-        severity=dg.AssetCheckSeverity.WARN,
-        description=f"{count} waiting.",
-    )
-    return [dg.AssetMaterialization(key, metadata=page), check]
-
-
-def _day_events(names: Names, ledger: Ledger, record: DayRecord, goes_on: bool) -> list[AssetEvent]:
-    day, page = str(record.day), day_page(names, ledger, record, starts_by_itself=goes_on)
-    events: list[AssetEvent] = [
-        dg.AssetMaterialization(names.asset("day_report"), partition=day, metadata=page)
-    ]
-    if record.outcome in ("failed", "deferred"):
-        why = summary(names, record, starts_by_itself=goes_on)
-        events.append(dg.AssetObservation(names.asset(PUBLISHED), partition=day, metadata=why))
-    return events
-
-
-def _routine_events(
-    names: Names, workspace: Workspace, ledger: Ledger, view: RoutineView
-) -> list[AssetEvent]:
-    page = routine_page(names, workspace, ledger, view)
-    return [
-        dg.AssetMaterialization(
-            names.asset(ASSETS[view.key.kind]), partition=view.key.key, metadata=page
+    work = [*_routine_pages(ours, view), *_ticket_pages(ours, view)]
+    for kind in ASSETS.keys() - {"day"}:
+        _set_partitions(
+            ours, kind, [it.partition for it in work if it.asset == ASSETS[kind] and it.partition]
         )
-    ]
+    yield from work
+    yield from _day_pages(ours, view, days)
+
+
+def _day_pages(ours: Ours, view: StatusView, days: Overview) -> Iterator[Page]:
+    names, to_do = ours.names, {it.key.key: it.facts for it in view.days}
+
+    def make(record: DayRecord) -> Sheet:
+        return day_sheet(names, view, record, view_day(view.workspace, view.agenda, record.day))
+
+    def why_unpublished(record: DayRecord) -> list[AssetEvent]:
+        if record.outcome not in ("failed", "deferred"):
+            return []
+        why = summary(names, view, record, view_day(view.workspace, view.agenda, record.day))
+        return [dg.AssetObservation(names.asset(PUBLISHED), None, fitted(why), str(record.day))]
+
+    for record in reversed(days.records):
+        if record.day >= days.schedule.start and has_begun(record):
+            day = str(record.day)
+            facts = record, to_do.get(day), problem_is_taken(view.ledger, record)
+            beside = partial(why_unpublished, record)
+            yield Page(f"day/{day}", ASSETS["day"], day, facts, partial(make, record), beside)
+
+
+def _routine_pages(ours: Ours, view: StatusView) -> Iterator[Page]:
+    for it in most_pressing(view.routines):
+        key, make = it.view.key, partial(routine_sheet, ours.names, view, it)
+        yield Page("/".join(key), ASSETS[key.kind], it.id, page_facts(view.workspace, it), make)
+
+
+def _ticket_pages(ours: Ours, view: StatusView) -> Iterator[Page]:
+    for it in view.tickets:
+        key, make = it.record.key, partial(ticket_sheet, ours.names, view, it)
+        yield Page(f"ticket/{key}", ASSETS["ticket"], key, it.view.facts, make)
+
+
+def _inbox_check(asset: dg.AssetKey, count: int) -> dg.AssetCheckEvaluation:
+    warning = dg.AssetCheckSeverity.WARN
+    return dg.AssetCheckEvaluation(
+        asset, _CHECK, not count, severity=warning, description=f"{count} waiting."
+    )
 
 
 def _set_partitions(ours: Ours, kind: str, wanted: list[str]) -> None:
     instance, name = ours.instance, ours.names.of(ASSETS[kind])
     present = set(instance.get_dynamic_partitions(name))
-    if new := [key for key in wanted if key not in present]:
+    if new := [key for key in dict.fromkeys(wanted) if key not in present]:
         instance.add_dynamic_partitions(name, new)
     if others := present.difference(wanted):
-        written = _written(ours)
+        written = colours.read_written(ours)
         for key in others:
             if ours.is_own_storage or f"{kind}/{key}" in written:
                 instance.delete_dynamic_partition(name, key)

@@ -7,7 +7,7 @@ from datetime import timedelta
 import tomlkit
 
 from solver_dagster.agents.duties.running import DutyWork
-from solver_dagster.agents.duties.state import due_duties
+from solver_dagster.agents.duties.state import survey_duties
 from solver_dagster.agents.routines.history import History
 from solver_dagster.agents.tasks.running import TaskRun
 from solver_dagster.agents.tasks.timetable import Timetable
@@ -15,7 +15,9 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import WorkFailed
 from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.core.work.state import Intent, NotDue
+from solver_dagster.days.catch_up import survey_days
 from tests.cli_runner import configure, solver, start_solver
 from tests.servers.gemini import call
 
@@ -44,6 +46,11 @@ def write(content, path="differences.csv"):
 
 def shell(command):
     return call("run", command=command)
+
+
+def due_days(workspace, now=None):
+    agenda = Agenda(Ledger.open(workspace), now)
+    return [day.date for day in agenda.due(survey_days(workspace, agenda))]
 
 
 def run_duty(workspace, name, when):
@@ -118,11 +125,18 @@ class Office:
         return [run["ending"] for run in self.json(kind, "show", name)]
 
     def due_duties(self, **later):
-        return due_duties(self.workspace, clock.now() + timedelta(**later))
+        agenda = Agenda(self.ledger, clock.now() + timedelta(**later))
+        return [duty.key.key for duty in agenda.due(survey_duties(self.workspace, agenda))]
 
     def due_automations(self, **later):
-        due = Timetable(self.workspace, self.ledger).due(clock.now() + timedelta(**later))
-        return [task.key.key for task in due]
+        (tasks := Timetable(self.workspace, self.ledger)).update_watches(
+            now := clock.now() + timedelta(**later)
+        )
+        agenda = Agenda(self.ledger, now)
+        return [task.key.key for task in agenda.due(tasks.survey(agenda))]
+
+    def due_days(self):
+        return due_days(self.workspace)
 
     def backdate(self, *paths, **ago):
         """As if these files and the settings had been saved that long ago."""

@@ -2,8 +2,6 @@
 
 import pytest
 
-from solver_dagster.days.catch_up import next_day
-from solver_dagster.days.services import Services
 from tests.agents.routines.office import run_duty
 from tests.servers.gemini import call
 from tests.world import days_ago
@@ -13,30 +11,26 @@ def notices(office):
     return [item["question"] for item in office.json("inbox")]
 
 
-def day_due(office):
-    return next_day(Services(office.workspace), lambda _: False)
-
-
 def test_a_pause_stops_what_starts_by_itself_and_nothing_else(office):
     office.configure(automations={"enabled": True}, schedule={"start": days_ago(1)})
     office.duty(), office.duty("other"), office.backdate(office.manifest(), days=2)
     office.server.responder = lambda _: "Done."
     assert office.solver("duty", "pause", "other").status == office.solver("pause").status == 0
     assert (office.due_duties(), office.due_automations()) == ([], [])
-    assert day_due(office) == "Everything is paused."
+    assert office.due_days() == []
     assert "Paused: everything, duty other" in office.solver("status").stdout
     assert run_duty(office.workspace, "other", "if_due") is None, "it may have been queued"
     assert run_duty(office.workspace, "other", "soon").ending == "finished"
 
     assert "Still paused: duty other" in office.solver("resume").stdout
     assert (office.due_duties(days=2), office.due_automations()) == (["reconcile"], ["brief"])
-    assert day_due(office) == days_ago(1)
+    assert office.due_days()[0] == days_ago(1)
     office.solver("duty", "resume", "other")
     assert sorted(office.due_duties(days=2)) == ["other", "reconcile"]
     assert office.solver("duty", "pause", "unheard-of").status == 2
 
     office.configure(schedule={"days": False})
-    assert "days = false" in day_due(office)
+    assert office.due_days() == []
 
 
 def test_an_answer_can_be_corrected_until_a_run_has_used_it(office):

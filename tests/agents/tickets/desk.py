@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from solver_dagster.agents.tickets.flow import run_ticket
+from solver_dagster.agents.tickets.queue import poll_tickets
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.work.agenda import Agenda
 from tests.cli_runner import configure, solver
 from tests.servers.chat import ChatServer, call
 from tests.servers.github import GitHubServer
@@ -93,3 +95,8 @@ class Desk:
 
     def assert_nothing_delivered(self):
         assert (set(self.remote.heads()), self.github.pulls) == ({"main"}, [])
+
+
+def due_tickets(workspace):
+    polled = poll_tickets(workspace)
+    return [item.record for item in Agenda(Ledger.open(workspace)).due(polled)]

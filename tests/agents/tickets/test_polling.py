@@ -1,7 +1,6 @@
 import dagster as dg
 import pytest
 
-from solver_dagster.agents.tickets.queue import due_tickets
 from solver_dagster.agents.tickets.record import TicketRecord
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import Workspace
@@ -10,7 +9,7 @@ from solver_dagster.core.ledger import Ledger
 from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.defs.site import Site
 from solver_dagster.defs.tickets import build, run_config
-from tests.agents.tickets.desk import KEY, MEND
+from tests.agents.tickets.desk import KEY, MEND, due_tickets
 from tests.cli_runner import configure
 from tests.servers.jev import UNPROCESSABLE
 from tests.servers.jira import rate_limited

@@ -7,10 +7,9 @@ from dataclasses import replace
 import pytest
 
 from solver_dagster.agents.tickets.comment import Comment
-from solver_dagster.agents.tickets.queue import due_tickets
 from solver_dagster.agents.tickets.record import TicketRecord, lease_of
 from solver_dagster.core.ledger import Ledger
-from tests.agents.tickets.desk import KEY, MEND
+from tests.agents.tickets.desk import KEY, MEND, due_tickets
 from tests.agents.tickets.test_jira import client
 from tests.servers.chat import call
 from tests.servers.jira import FOR_A_GROUP, FOR_A_ROLE, INTERNAL, WEBHOOK_SECRET

@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from heapq import merge
 from itertools import islice
 
@@ -82,3 +83,9 @@ class Recurrence:
         if (midnight + _ONE_DAY).timestamp() - base == DAY:
             return base, times
         return 0, sorted({int((midnight + timedelta(seconds=t)).timestamp()) for t in times})
+
+
+@lru_cache(maxsize=4096)
+def next_time(recurrence: Recurrence, after: datetime) -> datetime | None:
+    """In UTC. It is remembered, since a rule that seldom fires takes long to search."""
+    return next((time.astimezone(UTC) for time in recurrence.upcoming(after, 1)), None)
