@@ -53,7 +53,7 @@ def _show(context: dg.OpExecutionContext, report: MaintenanceReport) -> None:
 class Resuming(Starter[Maintenance]):
     """Goes on with maintenance that was deferred or killed, without waiting a week."""
 
-    sensor, job = SENSOR, JOB
+    sensor, job, idle = SENSOR, JOB, "No unfinished maintenance is due."
 
     def survey(self, ours: Ours, agenda: Agenda) -> Sequence[Maintenance]:
         return [survey_maintenance(ours.workspace, agenda)]

@@ -76,6 +76,7 @@ class Duties(_Routines):
     """Starts each duty that is new, has been answered, or whose interval has passed."""
 
     sensor, job, tag = state.SENSOR, DUTY, f"solver/{DUTY}"
+    idle = "No duty is due."
 
     def survey(self, ours: Ours, agenda: Agenda) -> Sequence[WorkItem]:
         return state.survey_duties(ours.workspace, agenda)
@@ -88,6 +89,7 @@ class Tasks(_Routines):
     """Starts each ACTIVE manifest whose time has come, if `[automations] enabled` is set."""
 
     sensor, job, tag = timetable.SENSOR, TASK, f"solver/{TASK}"
+    idle = "No automation is due."
 
     def survey(self, ours: Ours, agenda: Agenda) -> Sequence[WorkItem]:
         (tasks := timetable.Timetable(ours.workspace, agenda.ledger)).update_watches(agenda.now)

@@ -15,10 +15,10 @@ from solver_dagster.core.errors import BadInput, ConfigError, Unavailable
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work.agenda import Agenda, report_settings
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.outlook import DUE
+from solver_dagster.core.work.outlook import DUE, PAUSED
 from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.core.work.state import is_ahead
-from solver_dagster.core.work.status import Status
+from solver_dagster.core.work.status import DEFERRED, Status
 from solver_dagster.defs.names import Names
 from solver_dagster.defs.ownership import SENSOR_TAG, Ours, workspace_tags
 from solver_dagster.defs.runs import failing_the_step, why_stopped
@@ -43,6 +43,8 @@ class Starter(Generic[Item]):
 
     sensor: str
     job: str
+    idle: str
+    """What a tick says if nothing is due and nothing waits."""
     tag: str | None = None
     """Its value on a run says which piece of work the run is for, if there are several."""
 
@@ -61,17 +63,39 @@ class Starter(Generic[Item]):
         """The newest first."""
         return ours.records(dg.RunsFilter(job_name=ours.names.of(self.job), **filters))  # type: ignore[arg-type]
 
+    def choose(self, ours: Ours, due: list[Item]) -> list[Item]:
+        """What this tick starts of the due work, which comes with the longest overdue first."""
+        return due[:MOST_RUNS_PER_TICK]
+
     def tick(
         self, context: dg.SensorEvaluationContext, ours: Ours, since: datetime | None
-    ) -> list[dg.RunRequest]:
-        """The runs to start. `since` is the time of the tick before."""
+    ) -> list[dg.RunRequest] | str:
+        """The runs to start, or why there are none. `since` is the time of the tick before."""
         in_flight = self.runs(ours, statuses=IN_FLIGHT)
         busy = {self._work_of(record.dagster_run.tags) for record in in_flight}
         self._record_endings(ours, since, set(busy))
-        items = self.survey(ours, Agenda(ledger := Ledger.open(ours.workspace)))
-        requests = (self.request(ours.names, item) for item in Agenda(ledger).due(items))
-        wanted = (request for request in requests if self._work_of(request.tags) not in busy)
-        return list(islice(wanted, MOST_RUNS_PER_TICK))
+        items = self.survey(ours, agenda := Agenda(Ledger.open(ours.workspace)))
+        if not (due := agenda.due(items)):
+            return self._why_none(agenda, items)
+        free = [it for it in due if self._work_of(self.request(ours.names, it).tags) not in busy]
+        chosen = self.choose(ours, free)
+        return [self.request(ours.names, it) for it in chosen] or "What is due has its run."
+
+    def _why_none(self, agenda: Agenda, items: Sequence[Item]) -> str:
+        if Pauses(agenda.ledger).holds():
+            return "Everything is paused; `solver resume` or the job `resume` ends that."
+        outlooks = {item.title: agenda.outlook(item) for item in items}
+        for title, it in outlooks.items():
+            if it.state == PAUSED and it.need and not it.need.notice:
+                return f"The {title} is held back. {it.need.cause}"
+        put_off = [
+            (it.at, title, it.why)
+            for title, it in outlooks.items()
+            if it.at and it.state == DEFERRED
+        ]
+        for at, title, why in sorted(put_off)[:1]:
+            return f"The {title} is waiting until {clock.stamp(at)} ({why})."
+        return self.idle
 
     def _work_of(self, tags: Mapping[str, str]) -> str | None:
         return tags.get(self.tag) if self.tag else self.job
@@ -102,11 +126,11 @@ def due_sensor(
             ours, fault = begin_tick(site, context, starter.sensor)
             if fault:
                 raise fault
-            requests = [marked(it, ours.workspace) for it in starter.tick(context, ours, since)]
-            is_paused = Pauses(Ledger.open(ours.workspace)).holds()
-        idle = "Nothing more is due; the asset `status` says what happens next."
-        idle = "Everything is paused; `solver resume` ends that." if is_paused else idle
-        return dg.SensorResult(requests, None if requests else idle, cursor=now.isoformat())
+            found = starter.tick(context, ours, since)
+        if isinstance(found, str):
+            return dg.SensorResult(skip_reason=found, cursor=now.isoformat())
+        requests = [marked(request, ours.workspace) for request in found]
+        return dg.SensorResult(requests, cursor=now.isoformat())
 
     return sensor
 

@@ -74,7 +74,7 @@ def launch(dagster: JobRunner, key: str) -> TicketRecord:
 class Tickets(Starter[TicketWork]):
     """Starts a run for each new revision that the query finds, and for unfinished work."""
 
-    sensor, job, tag = SENSOR, JOB, TAG
+    sensor, job, tag, idle = SENSOR, JOB, TAG, "No ticket is due."
 
     def survey(self, ours: Ours, agenda: Agenda) -> Sequence[TicketWork]:
         return poll_tickets(ours.workspace)

@@ -48,13 +48,8 @@ def solve(world):
 def test_a_failed_day_shows_its_checks_and_cannot_be_published_by_its_last_asset(world):
     world.solutions += [WRONG] * 3
     failed = materialise(world)
-    assert materialised(failed) == {
-        "problem",
-        "difficulty_assessment",
-        "exam",
-        "candidate_solution",
-    }
-    assert "candidate_solution: judge_accepted" in refusal(failed)
+    assert materialised(failed) == {"problem", "difficulty_assessment", "exam"}
+    assert "no attempt passed. Attempt 3 stopped at" in refusal(failed)
     assert (checks(failed)["output_contract"], checks(failed)["judge_accepted"]) == (True, False)
     assert len(failed.get_asset_observation_events()) == 3
     heads = world.remote.heads()

@@ -35,13 +35,17 @@ class Pages:
 
     def read(self, asset):
         """The texts of the asset's page as it was last written."""
-        event = self.instance.get_latest_materialization_event(dg.AssetKey(asset))
-        return {label: it.value for label, it in event.asset_materialization.metadata.items()}
+        fetches = (self.instance.fetch_materializations, self.instance.fetch_observations)
+        events = (it for fetch in fetches for it in fetch(dg.AssetKey(asset), 1).records)
+        latest = max(events, key=lambda record: record.storage_id).asset_event
+        return {label: it.value for label, it in latest.metadata.items()}
 
     def follow(self, text, label, typed=""):
-        """Launches what the link fills the launchpad with, after `typed` is added at its end."""
+        """Launches what the link fills the launchpad with, with `typed` on its empty line."""
         job, config = re.search(rf"\[{label}\]\(\S+/jobs/(\w+)/\S+config=(\S+)\)", text).groups()
-        self.dagster.run(job, config=yaml.safe_load(unquote(config) + typed))
+        self.dagster.run(
+            job, config=yaml.safe_load(unquote(config).replace("    \n", f"    {typed}\n"))
+        )
 
 
 def test_a_duty_is_paused_from_its_page(office, ui):

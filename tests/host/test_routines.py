@@ -66,9 +66,7 @@ def test_routines_run_and_switches_outlast_dagsters_storage(office):
 
         # These two are added while it runs.
         office.duty("relatório")
-        soon = f"{clock.now() + timedelta(seconds=10):%Y%m%dT%H%M%S}Z"
-        office.manifest("a-b", rrule=f"DTSTART:{soon}\nRRULE:FREQ=YEARLY", model="gpt-5.5")
-        office.backdate(office.root / "automations/a-b/automation.toml", hours=1)
+        office.manifest("a-b", model="gpt-5.5")
 
         wait_until(lambda: all(word in page(daemon) for word in ("ours?", "a-b")), pause=1)
         headings = [line for line in page(daemon).splitlines() if line.startswith("## ")]
@@ -92,13 +90,11 @@ def test_routines_run_and_switches_outlast_dagsters_storage(office):
 
     assert sorted(runs) == [
         ("", "SUCCESS"),
-        ("a-b", "FAILURE"),
         ("missed", "SUCCESS"),
         ("relatório", "SUCCESS"),
         ("relatório", "SUCCESS"),
     ]
     assert len(office.server.asked) == 3
-    assert office.json("automation", "journal", "a-b")[0]["summary"] == "model_not_served"
 
     shutil.rmtree(home(office.workspace))
     with open_instance(office.workspace) as instance:

@@ -44,9 +44,9 @@ def command_to_run(key: WorkKey) -> str:
     return f"solver {key.kind} run {shlex.quote(key.key)}" + " --online" * (key.kind != "duty")
 
 
-def cannot_run(key: WorkKey, fault: str) -> Outlook:
+def cannot_run(key: WorkKey, fault: str, *, has_run: bool = False) -> Outlook:
     """For a fault that shows before any run, so that no run has to fail to find it."""
-    cause = f"The {key} cannot run: {fault}"
+    cause = f"The {key} {'has stopped' if has_run else 'cannot run'}: {fault}"
     return Outlook.stopped(BROKEN, cause, notice=(key.kind, f"{key.key}/{BROKEN}"))
 
 
@@ -60,7 +60,9 @@ class BrokenRoutine(WorkItem):
         self.found, self._is_paused = found, is_paused
 
     def obstacle(self, work: Work | None, now: datetime) -> Outlook:
-        return Outlook(BROKEN) if self._is_paused else cannot_run(self.key, self.found.error)
+        if self._is_paused:
+            return Outlook(BROKEN)
+        return cannot_run(self.key, self.found.error, has_run=work is not None)
 
 
 class Routine(WorkItem):

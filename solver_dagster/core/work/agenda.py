@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from solver_dagster.core import clock
 from solver_dagster.core.errors import BadInput
-from solver_dagster.core.ledger import Ledger
+from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.inbox import InboxItem
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.work.item import WorkItem
@@ -33,6 +33,7 @@ class Agenda:
     def __init__(self, ledger: Ledger, now: datetime | None = None) -> None:
         self.ledger, self.now = ledger, now or clock.now()
         self._paused, self._switched_off = Pauses(ledger).listed(), Pauses(ledger).switched_off()
+        self._outlooks: dict[WorkKey, Outlook] = {}
         self._leased = cache(ledger.work.leased)
         self.rows = cache(lambda kind: {work.key: work for work in ledger.work.of_kind(kind)})
         self._inbox = cache(lambda source: {it.key: it for it in ledger.inbox.of_source(source)})
@@ -41,20 +42,9 @@ class Agenda:
         return self.rows(item.key.kind).get(item.key.key)
 
     def outlook(self, item: WorkItem) -> Outlook:
-        work, lease = self.row(item), item.lease or item.key
-        own = item.outlook(work, self.now)
-        if not (own.need and own.need.notice):
-            own = replace(own, need=self._failure(item, work) or own.need)
-        if lease.key in self._leased(lease.kind):
-            return Outlook(RUNNING, need=own.need if own.need and own.need.notice else None)
-        if own.at is None:
-            return own
-        if fault := self._find(BAD_SETTINGS):
-            return Outlook("stopped", need=Need(fault.question, notice=BAD_SETTINGS))
-        if pause := self._pause(item, own):
-            # Until the work's time comes, a pause holds nothing back.
-            return Outlook(PAUSED, need=own.need or (pause if own.state == DUE else None))
-        return own
+        if item.key not in self._outlooks:
+            self._outlooks[item.key] = self._work_out(item)
+        return self._outlooks[item.key]
 
     def due(self, items: Iterable[Item]) -> list[Item]:
         """The work that is to be started now, the longest overdue first."""
@@ -75,6 +65,23 @@ class Agenda:
                 for key, (text, cause, group) in new.items():
                     self.ledger.inbox.report(source, key, text, cause=cause, group=group)
             self._inbox.cache_clear()
+            self._outlooks.clear()
+
+    def _work_out(self, item: WorkItem) -> Outlook:
+        work, lease = self.row(item), item.lease or item.key
+        own = item.outlook(work, self.now)
+        if not (own.need and own.need.notice):
+            own = replace(own, need=self._failure(item, work) or own.need)
+        if lease.key in self._leased(lease.kind):
+            return Outlook(RUNNING, need=own.need if own.need and own.need.notice else None)
+        if own.at is None:
+            return own
+        if fault := self._find(BAD_SETTINGS):
+            return Outlook("stopped", need=Need(fault.question, notice=BAD_SETTINGS))
+        if pause := self._pause(item, own):
+            # Until the work's time comes, a pause holds nothing back.
+            return Outlook(PAUSED, need=own.need or (pause if own.state == DUE else None))
+        return own
 
     def _news(
         self, items: Sequence[WorkItem], source: str, keys: Sequence[str]

@@ -58,7 +58,7 @@ def build_schedule(site: Site) -> dg.ScheduleDefinition:
 class CatchUp(Starter[ScheduledDay]):
     """Runs days that never ran or were deferred, oldest first, within the request budget."""
 
-    sensor, job, tag = SENSOR, JOB, PARTITION_TAG
+    sensor, job, tag, idle = SENSOR, JOB, PARTITION_TAG, "No day is waiting."
 
     def survey(self, ours: Ours, agenda: Agenda) -> Sequence[ScheduledDay]:
         return survey_days(ours.workspace, agenda)
@@ -79,17 +79,21 @@ class CatchUp(Starter[ScheduledDay]):
         """Of any job, since a backfill's runs belong to another than `daily`."""
         return ours.records(dg.RunsFilter(**filters))  # type: ignore[arg-type]
 
+    def choose(self, ours: Ours, due: list[ScheduledDay]) -> list[ScheduledDay]:
+        """One day at a time, so that each is begun with what the last has left of the budget."""
+        is_catching_up = any(SENSOR_TAG in run.tags for run in days_in_flight(ours))
+        return [] if is_catching_up else sorted(due, key=lambda day: day.date)[:1]
+
     def tick(
         self, context: dg.SensorEvaluationContext, ours: Ours, since: datetime | None
-    ) -> list[dg.RunRequest]:
-        """One day at a time, so that each is begun with what the last has left of the budget."""
+    ) -> list[dg.RunRequest] | str:
         for day, cancelled_at in _days_of_cancelled_backfills(context, ours, since):
             item = self.open(ours.workspace, {PARTITION_TAG: day})
             if item and item.status not in (Status.ENDED, Status.CANCELLED, Status.OPEN):
                 item.close_unrecorded("cancel", cancelled_at)
-        in_flight, due = days_in_flight(ours), super().tick(context, ours, since)
-        removed = _match_green_days(ours, {run.tags[PARTITION_TAG] for run in in_flight})
-        return removed + ([] if any(SENSOR_TAG in run.tags for run in in_flight) else due[:1])
+        found = super().tick(context, ours, since)
+        removed = _match_green_days(ours, {run.tags[PARTITION_TAG] for run in days_in_flight(ours)})
+        return (removed or found) if isinstance(found, str) else removed + found
 
 
 def days_in_flight(ours: Ours) -> list[dg.DagsterRun]:

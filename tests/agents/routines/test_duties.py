@@ -262,8 +262,9 @@ def test_what_a_duty_did_is_shown_after_its_file_has_broken_or_gone(office):
         assert (shown.status, office.notes()) == (0, {"a": "1"})
         assert "Well?" in shown.stdout
         assert "will not run again" in shown.stderr
-    [item] = office.json("inbox")
-    assert "nothing will run" in office.solver("answer", item["id"], "Yes.").stdout
+    assert office.json("inbox") == []
+    office.duty()
+    assert [item["question"] for item in office.json("inbox")] == ["Well?"]
 
 
 def test_two_runs_of_one_duty_never_overlap(office):

@@ -49,7 +49,10 @@ def test_a_flexible_duty_waits_and_says_until_when(office, chat):
     assert office.solver("duty", "run", "reconcile").status == 3
     [listed] = office.json("duty", "list")
     assert (listed["state"], hours_until(listed["next_run"])) == ("deferred", 2)
-    assert f"duty reconcile until {listed['next_run']}" in office.solver("status").stdout
+    assert (
+        f"duty reconcile until {listed['next_run'][:16].replace('T', ' ')} UTC"
+        in office.solver("status").stdout
+    )
     assert "off-peak hours of cheap" in office.solver("duty", "show", "reconcile").stdout
     assert (office.due_duties(hours=1), office.due_duties(hours=3)) == ([], ["reconcile"])
     assert chat.asked == []
