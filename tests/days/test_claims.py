@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from solver_dagster.core import clock
-from solver_dagster.core.errors import Unavailable
+from solver_dagster.core.errors import QuotaSpent, Unavailable
 from solver_dagster.days import claims, endings, stages
 from solver_dagster.days.day import Day
 from solver_dagster.days.services import Services
@@ -93,12 +93,14 @@ def test_a_failed_problem_gets_one_later_day_and_is_then_set_aside(world):
     assert (claim(world, 3), world.inbox()) == (lamps_id(1), [])
 
 
-def test_three_bad_days_in_a_row_reach_the_inbox_once(world):
+def test_three_failed_days_in_a_row_reach_the_inbox_once(world):
     def reports():
         return [item for item in world.inbox() if "in a row" in item["question"]]
 
+    for ago in (12, 11, 10):
+        Day(Services(world.workspace), days_ago(ago)).stop(QuotaSpent("spent"))
     for ago in (9, 7, 5):
-        Day(Services(world.workspace), days_ago(ago)).stop(Unavailable("down"))
+        fail(world, ago)
     assert reports() == []
     for ago in (8, 6):
         fail(world, ago)

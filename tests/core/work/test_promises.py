@@ -195,7 +195,7 @@ class History:
             assert need.notice in told or need in stopped or self.is_let_go()
         else:
             assert promise.at or promise.state in AT_REST, "it has stopped, and nobody is told"
-            assert status.is_all_well or self.typo, "it goes on, and yet waits on a person"
+            assert self.typo or (status.inbox, status.stopped) == ([], []), "it needs nobody"
         if promise.at is None:
             probes = {now: False, now + timedelta(hours=7): False, now + timedelta(days=8): False}
         elif promise.at <= now:
