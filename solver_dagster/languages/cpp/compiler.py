@@ -52,7 +52,9 @@ class CppCompiler:
             built = toolchain.compile([SOURCE], folder)
             if built.succeeded or built.limit:
                 break
-        if re.search(r'attempt to use (a )?poisoned (identifier|"\w+")', built.stderr):
+        if re.search(
+            r"error: (attempt to use (a )?poisoned|GNU-style inline assembly)", built.stderr
+        ):
             raise Forbidden(toolchain.compiler.name, "The solution uses assembly.")
         if not built.succeeded:
             errors = errors_in(built)

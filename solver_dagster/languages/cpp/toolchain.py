@@ -29,6 +29,10 @@ _FLAGS = (
     # Newer kernels may load a position-independent program where an older sanitizer has its heap.
     *("-fno-pie", "-no-pie"),
 )
+_CLANG_FLAGS = (
+    "-fno-gnu-inline-asm",  # Its `#pragma GCC poison` overlooks a word that a macro puts together.
+    *("-Xclang", "-fmodules-embed-all-files"),  # The precompiled prelude is moved once it is made.
+)
 _SANITIZERS = {
     "ASAN_OPTIONS": (
         "detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0:allow_addr2line=1"
@@ -66,7 +70,9 @@ class Toolchain:
         # A precompiled header fits only the very program that wrote it.
         status = self.compiler.stat()
         identity = f"{self.compiler.resolve()} {self.version} {status.st_size} {status.st_mtime}"
-        return cached_build(cache_folder("cpp", identity), SOURCES, _FLAGS, self._prebuild)
+        return cached_build(
+            cache_folder("cpp", identity), SOURCES, self._command[1:], self._prebuild
+        )
 
     @property
     def gcov(self) -> list[str | Path]:
@@ -80,13 +86,13 @@ class Toolchain:
         """Compile one source to an object file, after the prelude."""
         prebuilt = self.prebuilt
         included = [f"-I{prebuilt}", "-include", f"{prebuilt}/prelude.hpp"]
-        return self.tool([self.compiler, *_FLAGS, *included, "-c", *arguments], folder, prebuilt)
+        return self.tool([*self._command, *included, "-c", *arguments], folder, prebuilt)
 
     def link(self, arguments: Sequence[str], folder: Path, *objects: str) -> Finished:
         """Link `./program`. `objects` are prebuilt ones."""
         prebuilt = self.prebuilt
         inputs = [*arguments, *(f"{prebuilt}/{name}" for name in objects)]
-        return self.tool([self.compiler, *_FLAGS, *inputs, "-o", "program"], folder, prebuilt)
+        return self.tool([*self._command, *inputs, "-o", "program"], folder, prebuilt)
 
     def tool(self, command: Sequence[str | Path], folder: Path, *readable: Path) -> Finished:
         seen = [*self._installed, *readable]
@@ -104,6 +110,10 @@ class Toolchain:
         )
 
     @property
+    def _command(self) -> list[str]:
+        return [str(self.compiler), *_FLAGS, *(_CLANG_FLAGS if self.is_clang else ())]
+
+    @property
     def _installed(self) -> list[Path]:
         """The compiler's own folders, for one that is not the system's."""
         prefix = self.compiler.resolve().parent.parent
@@ -112,13 +122,11 @@ class Toolchain:
 
     def _prebuild(self, folder: Path) -> None:
         shutil.copytree(SOURCES, folder, dirs_exist_ok=True)
-        # The folder is moved afterwards, and clang would look for the headers where they were.
-        movable = ["-Xclang", "-fmodules-embed-all-files"] if self.is_clang else []
         for step in (
-            [*movable, "-x", "c++-header", "-c", "prelude.hpp", "-o", "prelude.hpp.gch"],
+            ["-x", "c++-header", "-c", "prelude.hpp", "-o", "prelude.hpp.gch"],
             ["-include", "prelude.hpp", "-c", "main.cpp", "support/values.cpp"],
         ):
-            built = self.tool([self.compiler, *_FLAGS, *step], folder)
+            built = self.tool([*self._command, *step], folder)
             if not built.succeeded:
                 raise ToolMissing(
                     f"{self.version} cannot build the judge's driver (it {built.ending}: "
@@ -127,7 +135,7 @@ class Toolchain:
                 )
         # A solution is blamed for a failed link only if an empty program links.
         (folder / "empty.cpp").write_text("int main() {}", encoding="utf-8")
-        if not self.tool([self.compiler, *_FLAGS, "empty.cpp", "-o/dev/null"], folder).succeeded:
+        if not self.tool([*self._command, "empty.cpp", "-o/dev/null"], folder).succeeded:
             raise ToolMissing(
                 f"{self.version} lacks the libraries of its sanitizers. For clang run "
                 f"`{INSTALL_LEETCODES}`, or choose another compiler with CXX. {_INSTALL} for g++"
