@@ -23,6 +23,7 @@ from solver_dagster.core.config.files import replace_file
 from solver_dagster.core.sandbox import MIB
 from solver_dagster.judge.generation.space import InputSpace
 from solver_dagster.judge.suite import Suite
+from solver_dagster.languages.build_cache import user_cache
 from solver_dagster.problems.bounds import read_bounds
 from solver_dagster.problems.problem import Problem, interface_of
 from solver_dagster.problems.quantities import Arguments, Quantity
@@ -47,8 +48,7 @@ class SuiteCache:
 
     @classmethod
     def of_user(cls) -> Self:
-        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        return cls(home.absolute() / "solver-dagster" / "inputs")
+        return cls(user_cache() / "inputs")
 
     def load(self, problem: Problem, python_source: str) -> Suite | None:
         path = self._path(problem, python_source)

@@ -16,11 +16,16 @@ _CHECKSUM = "sha256"
 _LOCK_SECONDS = 600
 
 
+def user_cache() -> Path:
+    """No sandbox may mount this folder whole, since the judge keeps expected answers in it."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return home.absolute() / "solver-dagster"
+
+
 def cache_folder(name: str, identity: str) -> Path:
     """This user's folder for one toolchain. `identity` tells it from others of the same name."""
     key = hashlib.sha256(identity.encode()).hexdigest()[:12]
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = home.absolute() / "solver-dagster" / f"{name}-{key}"
+    folder = user_cache() / f"{name}-{key}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

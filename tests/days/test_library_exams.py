@@ -59,6 +59,18 @@ def test_verify_and_submit_need_no_key(world, solution):
     assert (evidence(world)["exam_model"], world.requests) == (library.AUTHOR, [])
 
 
+def test_it_is_the_blind_witness_for_a_repair_that_obeyed_a_wrong_exam(world):
+    repaired = {"attempts": [{"number": 1, "verdict": "wrong_answer", "failed_gate": "judge"}]}
+    files = {
+        layout.evidence_path(lamps_id(1)): json.dumps(repaired),
+        layout.exam_path(lamps_id(1)): EXAM.replace("lamps.count(1)", "lamps[:7].count(1)"),
+    }
+    publish(world, SHORT_SIGHTED, **files)
+    world.env.clear()
+    assert verify(world) == (1, ["wrong_answer"])
+    assert world.remote.read(layout.exam_path(lamps_id(1))) == SHIPPED
+
+
 def test_a_new_exam_is_asked_for_and_then_goes_before_the_librarys(world, solution):
     def author(*options):
         [verdict] = world.solver("judge", "1", solution, "--json", *options).lines
