@@ -84,6 +84,7 @@ def submit(
         replace=replace,
         new_exam=new_exam,
         drafts=[] if no_mistakes else record.drafts(problem, file),
+        accepted_by_leetcode=record.has_leetcode_accepted(problem, source),
     )
     config = {"ops": {"submission": {"config": {"name": name, "dry_run": dry_run}}}}
     with showing_progress(), launcher(services.workspace) as dagster:

@@ -37,6 +37,7 @@ def describe(
             "coverage": report.coverage,
             "sandboxed": services.settings.sandbox.enabled,
             "not_assessed": assessment.why_not if assessment else "Jev was not asked",
+            "accepted_by_leetcode": bool(solve.get("accepted_by_leetcode")),
             **_judge_facts(solution, accepted),
             "attempts": [
                 _attempt(made) | _mistake(code, solve.problem, made, accepted)

@@ -60,6 +60,7 @@ def hand_in(
     replace: bool = False,
     new_exam: bool = False,
     drafts: Sequence[Draft] = (),
+    accepted_by_leetcode: bool = False,
 ) -> str:
     """Stores a submission, and returns the name under which a run finds it."""
     if new_exam:
@@ -79,6 +80,7 @@ def hand_in(
         services.problems.keep_problem(problem)
         solve.put("problem", problem)
         solve.put("submitted", submitted)
+        solve.put("accepted_by_leetcode", accepted_by_leetcode)
     return solve.name
 
 

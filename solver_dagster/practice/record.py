@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
@@ -51,7 +52,8 @@ class Round(BaseModel):
     started: date = Field(default_factory=clock.today)
     status: Status = "open"
     solved: date | None = None
-    accepted_by_leetcode: bool = False
+    accepted_by_leetcode: str | None = None
+    """The digest of the last source that LeetCode accepted."""
     hints_shown: int = 0
     hints_needed: int = 0
     """Those that were shown before it was solved."""
@@ -116,6 +118,10 @@ class PracticeRecord:
             for it in (practised.latest.mistakes if practised else ())
         ]
 
+    def has_leetcode_accepted(self, problem: Problem, source: str) -> bool:
+        practised = self._read_or_warn(self._path(problem))
+        return practised is not None and practised.latest.accepted_by_leetcode == _digest(source)
+
     def note_start(self, problem: Problem) -> None:
         """For a project that was just written."""
 
@@ -152,7 +158,8 @@ class PracticeRecord:
             latest = practised.latest
             if judgement.verdict == "accepted" and not judgement.undecided:
                 latest.status, latest.solved = "solved", latest.solved or clock.today()
-                latest.accepted_by_leetcode |= by_leetcode
+                if by_leetcode:
+                    latest.accepted_by_leetcode = _digest(source)
             elif judgement.passed and latest.status == "open":
                 latest.status = "passed_examples"
             elif _is_mistake(judgement):
@@ -258,6 +265,10 @@ def _add_mistake(latest: Round, new: Mistake) -> None:
         ):
             return
     latest.mistakes = [*latest.mistakes, new][-_MISTAKES_KEPT:]
+
+
+def _digest(source: str) -> str:
+    return sha256(source.encode()).hexdigest()
 
 
 def _is_same(recorded: Path, file: Path) -> bool:

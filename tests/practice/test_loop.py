@@ -1,11 +1,13 @@
 import json
 import signal
 import socket
+from pathlib import Path
 
 import pytest
 
 from solver_dagster.practice.project import find_project
 from solver_dagster.problems import samples
+from solver_dagster.problems.problem import Example
 from tests.cli_runner import solver, start_solver, wait_for_solver
 from tests.world import EXAM, LAMPS, lamps_id
 from tests.world import lamps as lamps_reply
@@ -114,7 +116,7 @@ def test_an_input_that_does_not_fit_says_why(tmp_path, text, fault):
     assert (result.status, fault in result.stderr, "such as" in result.stderr) == (2, True, True)
 
 
-def test_watching_judges_each_save_with_earlier_counterexamples_first(world, project):
+def test_watching_judges_each_save_with_earlier_counterexamples_first(world, project, record):
     publish_exam(world)
     project(FIRST_SEVEN)
     with start_solver("judge", "--watch", "--json") as watching:
@@ -127,6 +129,10 @@ def test_watching_judges_each_save_with_earlier_counterexamples_first(world, pro
             first = json.loads(watching.stdout.readline())
             assert verdict_on("lamps.")["verdict"] == "compile_error"
             again = verdict_on(FIRST_SEVEN)
+            sent = find_project(Path.cwd()).problem.with_found(
+                [Example(args=[[0] * 9], expected=0)]
+            )
+            record.note_start(sent)  # As `solver send` does meanwhile.
             last = verdict_on(SUM)
             for _ in range(4):
                 assert (
@@ -138,7 +144,10 @@ def test_watching_judges_each_save_with_earlier_counterexamples_first(world, pro
     examples = len(samples.problem(LAMPS).examples)
     assert (again["cases_run"], again["counterexample"]) == (examples + 1, first["counterexample"])
     assert (last["verdict"], last["cases_run"] > 200) == ("accepted", True)
-    assert last["measured"]["growth"] == "not measured"
+    assert (last["measured"]["growth"], last["counts"]["examples"]) == (
+        "not measured",
+        examples + 1,
+    )
     [practised] = solver("progress", "--json").lines[0]["problems"]
     assert (practised["status"], practised["mistakes"]) == ("solved", {"wrong_answer": 1})
 

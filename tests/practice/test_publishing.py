@@ -81,12 +81,17 @@ def test_mistakes_made_with_no_workspace_are_on_a_persons_page(world, tmp_path, 
     assert judge("mine.rs", COUNTING, wrong_exam)["verdict"] == "wrong_answer"
     [lit] = judge("mine.rs", FIRST_SEVEN, exam)["counterexample"]["args"]
     (tmp_path / "mine.rs").write_text(SNIPPET.replace("BODY", COUNTING))
+    world.configure(leetcode={"retry_seconds": 0})
+    assert (
+        solver("send", 1, "mine.rs", workspace=world.root, env=world.leetcode.cookies).status == 0
+    )
     assert world.solver("submit", reply, "mine.rs", "--exam", exam).status == 0
 
     page = world.remote.read(layout.page_path(NAME))
     assert re.findall(r"### Attempt .*", page) == [f"### Attempt {n}: a wrong answer" for n in "12"]
     assert f"lamps = {compact(lit)}" in page and "lamps.len()" not in page
     assert re.findall(r"(?m)^[-+] {4}.*", page) == [f"-    {FIRST_SEVEN}", f"+    {COUNTING}"]
+    assert "LeetCode's own judge accepted it" in page and "not submitted" not in page
     assert "fn counterexample_1()" in world.remote.read(RUST.repository.module_path(NAME))
     assert solver("progress", "--json").lines[0]["again"] == [NAME]
 

@@ -31,6 +31,7 @@ _COMPLEXITY = re.compile(
     r"\b[OΘ]\}?\s?\(|\b(?i:complexity is|(constant|logarithmic|linear|quadratic|cubic|exponential)"
     r"[ -](extra )?(time|space|memory))"
 )
+_NOT_SENT = "It was not submitted to LeetCode's own tests."
 _MISTAKES = {
     "wrong_answer": "a wrong answer",
     "runtime_error": "a crash",
@@ -200,10 +201,12 @@ def _all_checks(problem: PublishedProblem, evidence: PublishedEvidence) -> Itera
     if latest.judged_on == "examples only" and evidence.judged_on == "exam":
         latest = evidence
     gates = [gate for gate in evidence.gates if gate.name != "judge" or latest is evidence]
-    yield from _checks(latest, gates)
+    yield from _checks(
+        latest, gates, is_sent=evidence.accepted_by_leetcode and not problem.is_edited
+    )
 
 
-def _checks(evidence: Checks, gates: Sequence[RecordedGate]) -> Iterator[str]:
+def _checks(evidence: Checks, gates: Sequence[RecordedGate], *, is_sent: bool) -> Iterator[str]:
     if evidence.judged_on == "exam":
         author = f" that {inline(evidence.exam_model)} wrote" if evidence.exam_model else ""
         if evidence.exam_model == library.AUTHOR:
@@ -224,8 +227,12 @@ def _checks(evidence: Checks, gates: Sequence[RecordedGate]) -> Iterator[str]:
     if evidence.warnings:
         yield "### Warnings"
         yield _bullets(evidence.warnings)
-    yield "### Not checked"
-    yield _bullets([*evidence.not_checked, "It was not submitted to LeetCode's own tests."])
+    if is_sent:
+        yield "LeetCode's own judge accepted it, before it was tidied for publishing."
+    unsent = [] if is_sent else [_NOT_SENT]
+    if left_open := [*evidence.not_checked, *unsent]:
+        yield "### Not checked"
+        yield _bullets(left_open)
 
 
 def _reach(reach: Reach) -> Iterator[str]:

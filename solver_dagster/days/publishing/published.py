@@ -111,6 +111,8 @@ class PublishedEvidence(Checks, frozen=True):
     provenance: Provenance = Provenance()
     gates: list[RecordedGate] = []
     attempts: list[RecordedAttempt] = []
+    accepted_by_leetcode: bool = False
+    """Whether `solver send` had LeetCode accept the source that a person then handed in."""
     replaced: list["PublishedEvidence"] = []
     recheck: Recheck | None = None
     withdrawn: list[str] = []
