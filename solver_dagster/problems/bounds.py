@@ -230,10 +230,9 @@ class _Reader:
                 return self._over_all(function, inner)
             case ast.Call(func=ast.Name(id="len"), args=[inner]) | ast.Attribute(inner, "length"):
                 return [_length(each) for each in self._places(inner) if self._has_elements(each)]
-            case ast.Attribute(ast.Name(id="node" | "treenode" | "listnode"), "val"):
-                return [place.element() for place in self._names["nodes"]]
             case ast.Attribute(ast.Name(id=name), "val"):
-                return [place.element() for place in self._linked(name)]
+                owner = "nodes" if name in ("node", "treenode", "listnode") else name
+                return [place.element() for place in self._linked(owner)]
             case ast.Name(id=name) if _key(name) not in self._names:
                 return [Quantity(f"?{_key(name)}")]
         return [place for place in self._places(node) if self._is_number(place)]

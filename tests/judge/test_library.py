@@ -42,7 +42,8 @@ def test_each_fits_its_saved_problem_and_repeats_none_of_the_statement(judge):
     replies = [it for path in FILES if (it := SHARED / f"leetcode/{path.stem}.json").exists()]
     for reply in replies:
         problem = read_reply(json.loads(reply.read_text()))
-        assert (source := library.exam(problem)), problem.id
+        source = library.exam(problem)
+        assert source, problem.id
         assert python_without_echoes(source, Echoes(problem)) == source, problem.id
         examples = example_cases(problem)
         jobs = [{"line": example.line} for example in examples]
