@@ -3,10 +3,13 @@
 They tell the lines that ran and the path of each case, with any compiler and no coverage tool.
 """
 
-from collections.abc import Container, Iterator
+import re
+from collections.abc import Iterator
+from pathlib import Path
 
 from tree_sitter import Node
 
+from solver_dagster.core.sandbox import MIB, read_result
 from solver_dagster.core.syntax import Edit, apply_edits, walk
 
 _BLOCKS = ("compound_statement", "block")
@@ -36,8 +39,9 @@ def with_counters(source: str, root: Node, counter: str) -> tuple[str, list[int]
     return apply_edits(source, edits), lines
 
 
-def lines_not_run(lines: list[int], reached: Container[int]) -> list[int]:
-    """The lines on which no counter was reached. `reached` holds the indexes of counters."""
+def lines_not_run(folder: Path, lines: list[int]) -> list[int]:
+    """The lines on which no counter rose. A driver lists those that did in the file `reached`."""
+    reached = set(map(int, re.findall(rb"\d{1,9}", read_result(folder, "reached", MIB))))
     return sorted({*lines} - {line for index, line in enumerate(lines) if index in reached})
 
 
@@ -49,7 +53,7 @@ def _statements(root: Node) -> Iterator[tuple[Node, bool]]:
         for field in _HEADS.get(node.type, ()):
             body = node.child_by_field_name(field)
             if body and body.type == "else_clause":
-                body = body.named_children[-1]
+                body = body.children[-1]
             if body and body.type not in _BLOCKS:
                 yield body, True
 

@@ -106,7 +106,8 @@ class GrammarCode(BaseCode):
             name = syntax.text(node.child_by_field_name("name"))
             if node.type in self.class_nodes and name in names:
                 last = node.next_sibling if syntax.text(node.next_sibling) == ";" else None
-                edits.append(syntax.Edit(node.start_byte, (last or node).end_byte))
+                breaks = "\n" * syntax.text(node).count("\n")  # No line moves.
+                edits.append(syntax.Edit(node.start_byte, (last or node).end_byte, breaks))
         return syntax.apply_edits(source, edits)
 
     def _is_solution(self, source: str) -> bool:

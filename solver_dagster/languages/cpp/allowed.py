@@ -7,15 +7,16 @@ define, or through assembly, which the prelude rules out. So the symbols are wha
 import re
 
 _C_LIBRARY = """
-    mem(cpy|move|set|cmp|r?chr) bcmp str(n?(len|cmp|cpy|cat|dup|casecmp)|r?chr|str|c?spn|tok|pbrk)
+    w?mem(cpy|move|set|cmp|r?chr) bcmp str(n?(len|cmp|cpy|cat|dup|casecmp)|r?chr|str|c?spn|tok|pbrk)
     stpcpy strto(u?ll?|l?d|f) ato(i|ll?|f) l?l?(abs|div) (is|to)(lower|upper) bsearch qsort
     is(alnum|alpha|ascii|blank|cntrl|digit|graph|print|punct|space|xdigit) ctype_\\w+_loc
     (m|c|re)alloc free s?rand(om)? drand48 time clock nanosleep u?sleep errno_location
     v?(f|sn?)?printf s?scanf f?put(s|c|char) getchar fwrite fflush std(in|out|err)
     abort exit assert_fail stack_chk_(fail|guard) libc_single_threaded dso_handle
+    pthread_mutex_(un)?lock
     (a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p|b)?|pow|sqrt|cbrt|hypot|[lt]gamma)[fl]?
     (ceil|floor|trunc|l?l?(round|rint)|nearbyint|f(abs|mod|min|max|ma)|modf|frexp|ldexp)[fl]?
-    (remainder|nextafter|scalbn|erfc?|c(abs|arg|exp|pow|sqrt))[fl]?
+    (remainder|nextafter|scalbn|erfc?|c(abs|arg|exp|log|pow|sqrt))[fl]? wcslen
 """
 _COMPILER_RUNTIME = """
     [au]b?san_\\w+ (start|stop)_asan_globals cxa_\\w+ gxx_personality_v0 Unwind_Resume dynamic_cast
@@ -27,7 +28,7 @@ _STANDARD_LIBRARY = """
     numpunct (use|has|__try_use)_facet _Rb_tree _Hash_bytes _Sp_ __detail pmr placeholders gslice
     valarray random_device chrono3_V2 nothrow type_info terminate __glibcxx_assert_fail __throw_
     bad_ exception __exception_ptr (current|rethrow|uncaught)_exception [a-z]+_error out_of_range
-    invalid_argument
+    invalid_argument hashI
 """
 
 

@@ -16,7 +16,7 @@ SOURCE = "solution.cpp"
 _PRINTS = "cout|cerr|clog|f?printf|f?puts|putchar|println"
 _STANDARD_HEADER = r"#[ \t]*include[ \t]*<(?:[a-z_]+|bits/stdc\+\+\.h)>"
 _PLAIN_MACRO = r"#[ \t]*define[ \t](?:(?!%:)[^#\\])*"
-_EXTENSION = re.compile(r"\b(?:_[_A-Z]\w*|gnu\b|clang\b)")
+_EXTENSION = re.compile(r"\b(?:__\w+|_[A-Z]\w*|gnu\b|clang\b)")
 _PORTABLE_EXTENSION = re.compile(
     r"__(builtin_(popcount|parity|clz|ctz|ffs)l{0,2}|builtin_(add|sub|mul)_overflow"
     r"|gcd|lg|u?int128(_t)?)"

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from solver_dagster.core import syntax
 from solver_dagster.core.errors import ToolMissing
-from solver_dagster.core.sandbox import MIB, Finished, Limits, Sandbox, read_result
+from solver_dagster.core.sandbox import Finished, Limits, Sandbox
 from solver_dagster.core.syntax import Edit, apply_edits
 from solver_dagster.core.text import shorten
 from solver_dagster.languages import counting
 from solver_dagster.languages.cpp.allowed import is_allowed
-from solver_dagster.languages.cpp.code import GRAMMAR, SOURCE
+from solver_dagster.languages.cpp.code import GRAMMAR, SOURCE, CppCode
 from solver_dagster.languages.cpp.texts import calls
 from solver_dagster.languages.cpp.toolchain import INSTALL_LEETCODES, Toolchain
 from solver_dagster.languages.driver import Build, CompileError, Crash, Exit, Forbidden, Program
@@ -47,7 +47,7 @@ class CppCompiler:
 
     def compile(self, problem: Problem, source: str, folder: Path, build: Build) -> Program:
         toolchain = Toolchain.find(self.sandbox)
-        for variant, lines in _variants(source, build):
+        for variant, lines in _variants(CppCode().without_prelude(problem, source), build):
             (folder / SOURCE).write_text(_with_calls(problem, variant, lines), encoding="utf-8")
             built = toolchain.compile([SOURCE], folder)
             if built.succeeded or built.limit:
@@ -57,10 +57,7 @@ class CppCompiler:
         ):
             raise Forbidden(toolchain.compiler.name, "The solution uses assembly.")
         if not built.succeeded:
-            errors = errors_in(built)
-            if re.search("error: expected .* before .this.", errors):
-                errors = f"{_OLD_COMPILER}\n{errors}"
-            raise CompileError(toolchain.compiler.name, replace(built, stderr=errors))
+            raise CompileError(toolchain.compiler.name, replace(built, stderr=errors_in(built)))
         _link(toolchain, folder)
         _check_symbols(toolchain, folder)
         return _Executable(toolchain, folder, lines)
@@ -90,15 +87,18 @@ class _Executable:
         return False  # g++ has no check for it, and it shows in the answers.
 
     def lines_not_run(self) -> list[int] | None:
-        reached = set(map(int, re.findall(rb"\d{1,9}", read_result(self.folder, "reached", MIB))))
-        return counting.lines_not_run(self.counted_lines, reached) if reached else None
+        lines = self.counted_lines
+        return counting.lines_not_run(self.folder, lines) if lines else None
 
 
 def errors_in(built: Finished) -> str:
     """Without warnings, and without the pages of candidates from the standard library."""
     remarks = re.findall(r"(?m)^\S.*\n(?: .*\n)*", built.stderr + "\n")
     wanted = rf"[^\n]*\berror\b|({SOURCE}|{_CALLS}):\d+:\d+: +(note|required)"
-    return "".join(each for each in remarks if re.match(wanted, each)) or built.stderr
+    errors = "".join(each for each in remarks if re.match(wanted, each)) or built.stderr
+    errors = re.sub(rf"(?m)^{_CALLS}:[\d:]+", "Where LeetCode calls the solution:", errors)
+    is_too_new = re.search("error: expected .* before .this.", errors)
+    return f"{_OLD_COMPILER}\n{errors}" if is_too_new else errors
 
 
 def _variants(source: str, build: Build) -> list[tuple[str, list[int]]]:

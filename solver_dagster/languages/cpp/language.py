@@ -16,7 +16,7 @@ class Cpp(BaseLanguage):
     leetcode_slug = LEETCODE_SLUG
     time_factor = 3
     test_command = "make test"
-    install_commands = ("sudo apt-get install -y g++ make clang-format cppcheck",)
+    install_commands = ("sudo apt-get update && sudo apt-get install -y g++ clang-format cppcheck",)
 
     def __init__(self, settings: Settings) -> None:
         sandbox = Sandbox(settings.sandbox)

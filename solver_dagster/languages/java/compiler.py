@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from solver_dagster.core import syntax
-from solver_dagster.core.sandbox import MIB, Finished, Limits, Sandbox, read_result
+from solver_dagster.core.sandbox import MIB, Finished, Limits, Sandbox
 from solver_dagster.core.text import shorten
 from solver_dagster.languages import counting
 from solver_dagster.languages.driver import Build, CompileError, Crash, Forbidden, Program
@@ -69,11 +69,6 @@ def with_counters(source: str) -> tuple[str, list[int]]:
     return counting.with_counters(source, grammar.GRAMMAR.parse(source), "$runs[{}]++;")
 
 
-def lines_not_run(folder: Path, lines: list[int]) -> list[int]:
-    reached = re.findall(rb"\d+", read_result(folder, "reached", MIB))
-    return counting.lines_not_run(lines, set(map(int, reached)))
-
-
 @dataclass(frozen=True)
 class _Classes:
     jdk: Jdk
@@ -102,7 +97,7 @@ class _Classes:
         return False
 
     def lines_not_run(self) -> list[int] | None:
-        return self.counted_lines and lines_not_run(self.folder, self.counted_lines)
+        return self.counted_lines and counting.lines_not_run(self.folder, self.counted_lines)
 
 
 def _as_on_leetcode(problem: Problem, source: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from solver_dagster.core.errors import ToolMissing
 from solver_dagster.core.sandbox import Finished, Limits, Sandbox, temporary_scratch
-from solver_dagster.languages import clang_format
+from solver_dagster.languages import clang_format, counting
 from solver_dagster.languages.base.parts import Tools
 from solver_dagster.languages.java import compiler
 from solver_dagster.languages.java.compiler import FILE
@@ -65,5 +65,5 @@ class JavaTools(Tools):
     def line_counts(self, folder: Path) -> Mapping[int, int]:
         """By the judge's counters. JaCoCo reads only the class files of JDKs older than itself."""
         _, lines = compiler.with_counters((folder / _MODULE).read_text(encoding="utf-8"))
-        missed = set(compiler.lines_not_run(folder, lines))
+        missed = set(counting.lines_not_run(folder, lines))
         return {line: int(line not in missed) for line in lines}

@@ -133,6 +133,15 @@ def test_published_tests_compare_as_the_judge_does_and_count_lines(cpp, tmp_path
     assert [tools.line_counts(tmp_path)[line] for line in (4, 5)] == [0, len(checks)]
 
 
+def test_a_copy_of_a_node_type_gives_way_and_a_wrong_signature_is_explained(cpp):
+    source = "struct ListNode {\n int val;\n};\nstruct Solution { int repack() { return no; } };"
+    said = Judge(cpp, Settings().judge).judge(samples.problem("repack-the-wagons"), source)
+    places = [
+        line.partition(" error")[0] for line in said.diagnostics.split("\n") if " error" in line
+    ]
+    assert places == ["solution.cpp:4:41:", "Where LeetCode calls the solution:"]
+
+
 def test_assembly_is_forbidden_however_it_is_spelt(cpp):
     source = '#define JOIN(a, b) a##b\nint f() { JOIN(as, m)("nop"); return 0; }\n'
     source += samples.solution(LAMPS.slug, ".cpp")
