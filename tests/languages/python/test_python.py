@@ -1,6 +1,8 @@
 """What is Python's own. `test_every_language.py` has the rest."""
 
 import json
+import subprocess
+import sys
 import textwrap
 
 import pytest
@@ -12,6 +14,7 @@ from solver_dagster.languages.registry import language_named
 from solver_dagster.problems import samples
 from solver_dagster.problems.reply import read_reply
 from tests.requirements import require_tool
+from tests.servers.github import TOKEN, GitHubServer
 from tests.servers.leetcode import variant
 from tests.world import LAMPS, lamps, lamps_id
 
@@ -118,3 +121,17 @@ def test_sonar_is_refused_with_another_language(world):
     world.configure(repository={"language": "python"}, sonar={"project_key": "mine"})
     result = world.solver("status")
     assert (result.status, "Sonar checks only Rust" in result.stderr) == (2, True)
+
+
+def test_a_proposal_passes_its_tests_as_soon_as_it_is_merged(world, monkeypatch, tmp_path):
+    monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
+    with GitHubServer(world.remote) as github:
+        world.configure(
+            repository={"language": "python", "delivery": "pull_request"},
+            github={"api_url": github.url, "repo": github.repo},
+        )
+        assert world.run()[1]["outcome"] == "proposed"
+        github.merge(1)
+        clone = world.remote.clone(tmp_path / "clone")
+        tested = subprocess.run([sys.executable, "-m", "unittest"], cwd=clone, capture_output=True)
+        assert (tested.returncode, b"Ran 2 tests" in tested.stderr) == (0, True)
