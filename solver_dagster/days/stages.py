@@ -113,6 +113,10 @@ def find_solution(day: Day, solve: SolveRecord) -> None:
     written, solution = solve.exams(), solve.solution()
     if written is None or not (written.trusted or services.settings.judge.allow_examples_only):
         raise NotReady(f"{day.date} has no trusted exam; materialise `exam` first")
+    if solution and any(made.language != services.language.name for made in solution.attempts):
+        for made in solution.attempts:  # The language changed before anything was published.
+            services.gateway.forget(day.asker(solve).work, f"attempt-{made.number}")
+        solution = None
 
     def keep(progress: Solution) -> None:
         with services.ledger.atomic():

@@ -48,7 +48,7 @@ def define_assets(
     @asset(pool=pool_of(names))
     def problem(context: Context) -> Results:
         """The problem that the day has claimed: its statement, signature and examples."""
-        yield from run(context, stages.claim_problem, partial(_shown, views.problem))
+        yield from run(context, stages.claim_problem, _claimed)
 
     @asset(deps=[problem])
     def difficulty_assessment(context: Context) -> Results:
@@ -88,6 +88,10 @@ def define_assets(
 def observation(context: Context, shown: Metadata) -> dg.AssetObservation:
     title = f"Attempt {shown['attempt']}: {shown['result']}" if "attempt" in shown else None
     return dg.AssetObservation(context.asset_key, title, shown, context.partition_key)
+
+
+def _claimed(day: Day) -> Results:
+    return _shown(partial(views.problem, language=day.services.language), day)
 
 
 def _shown(view: Callable[[SolveRecord], Metadata], day: Day) -> Results:

@@ -18,19 +18,20 @@ from solver_dagster.defs.markdown import (
 )
 from solver_dagster.judge.preview import preview
 from solver_dagster.judge.results import Counterexample
+from solver_dagster.languages.language import Language
 from solver_dagster.views.day import AttemptView, view_attempt, witnesses_of
 
 RECOVERED = "This day was recovered from the remote, which holds its solution and evidence."
 
 
-def problem(solve: SolveRecord) -> Metadata:
+def problem(solve: SolveRecord, language: Language) -> Metadata:
     shown = solve.problem
     return {
         "title": shown.title,
         "leetcode_difficulty": shown.difficulty,
         "examples": len(shown.examples),
         "statement": dg.MetadataValue.md(wrapped(shown.statement)),
-        "stub": code(shown.stub, "rust"),
+        "stub": code(language.stub(shown), language.name),
         **_link(shown.url),
     }
 

@@ -135,3 +135,10 @@ def test_a_proposal_passes_its_tests_as_soon_as_it_is_merged(world, monkeypatch,
         clone = world.remote.clone(tmp_path / "clone")
         tested = subprocess.run([sys.executable, "-m", "unittest"], cwd=clone, capture_output=True)
         assert (tested.returncode, b"Ran 2 tests" in tested.stderr) == (0, True)
+
+
+def test_the_language_can_change_until_something_is_published(world):
+    assert world.run(0, "--dry-run")[1]["outcome"] == "verified"
+    world.configure(repository={"language": "python"})
+    assert (world.run()[1]["attempts"], world.requests) == (1, ["exam", "solution", "solution"])
+    assert world.remote.read(f"snippets/{lamps_id(1)}.py") == RIGHT
