@@ -35,7 +35,7 @@ _SPELLINGS: dict[Kind, str] = {
 _CONTRACT = """\
 - It is what one would submit to LeetCode: the stub's class, with exactly the stub's signatures.
 - The standard library, `using namespace std`, `ListNode` and `TreeNode` are already there.
-- It is standard C++20, with no preprocessor directives. It passes Cppcheck's warnings.
+- It is standard C++20, with no preprocessor directives. Cppcheck finds no error in it.
 - It has no `main`, tests, prints or unused code, and keeps no state from one input to the next.
 - It touches no file, network, process, thread or environment variable, and has no assembly. That
   would be rejected with no second chance."""

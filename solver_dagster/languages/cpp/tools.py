@@ -20,10 +20,14 @@ from solver_dagster.languages.system_tool import SystemTool
 
 _CPPCHECK = SystemTool("cppcheck", debian="cppcheck", fedora="cppcheck")
 _LINT_RULES = (
-    *("--quiet", "--std=c++20", "--enable=warning,portability"),
-    "--template={file}:{line}: {message} [{id}]\\n{code}",
+    *("--quiet", "--std=c++20", "--enable=style"),
+    "--template={file}:{line}: {severity}: {message} [{id}]",
     # The compiler has the last word on syntax, and knows more of it.
     *(f"--suppress={name}" for name in ("syntaxError", "internalAstError", "unknownMacro")),
+)
+# Its errors and unused code count. Its warnings are guesses, and stop 1 right solution in 20.
+_COMPLAINT = re.compile(
+    r"(?m)^\S+ (?:error: .*|.*\[(?:unusedVariable|unusedPrivateFunction|unreachableCode)\])$"
 )
 # g++ optimises lines away before it counts them. The macros keep the precompiled prelude valid.
 _UNOPTIMISED = ("-O0", "-D__OPTIMIZE__", "-U__NO_INLINE__")
@@ -56,7 +60,7 @@ class CppTools:
             linted = _CPPCHECK.run(self.sandbox, [*_LINT_RULES, SOURCE], folder)
         if not linted.succeeded:
             return f"Cppcheck {linted.ending}. {linted.stdout}"
-        return linted.stderr.strip() or None
+        return "\n".join(_COMPLAINT.findall(linted.stderr)) or None
 
     def build_tests(self, module: str, folder: Path) -> str | None:
         toolchain = Toolchain.find(self.sandbox)
