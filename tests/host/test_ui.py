@@ -4,13 +4,16 @@
 """
 
 import re
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.agents.routines.office import Office
+from tests.agents.tickets.desk import FILES, KEY, MEND, Desk
 from tests.browser import open_page, screenshot
 from tests.daemon import solver_up, wait_until
+from tests.servers import github, jira
 from tests.servers.gemini import PER_DAY, call
 from tests.world import FORBIDDEN, WRONG, days_ago, make_world
 
@@ -23,37 +26,58 @@ HOSTILE = (
 )
 QUESTION = f"The statement has TRF-900 and the ledger does not. {HOSTILE} Is it a payment of ours?"
 ANSWER = "Pay invoice #42 only"
+LONG_NAME = "a-folder-with-a-long-name-" * 4
 
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
     """No day is due by itself, and the routines have run."""
-    with make_world(tmp_path_factory.mktemp("ui")) as world, pytest.MonkeyPatch.context() as patch:
+    with ExitStack() as stack:
+        world = stack.enter_context(make_world(tmp_path_factory.mktemp("ui")))
+        world.env |= {"JIRA_API_TOKEN": jira.TOKEN, "GITHUB_TOKEN": github.TOKEN}
+        patch = stack.enter_context(pytest.MonkeyPatch.context())
         for name, value in world.env.items():
             patch.setenv(name, value)
-        world.office = office = Office(world.root, world.gemini)
+        world.office = Office(world.root, world.gemini)
+        schedule = {"start": days_ago(5), "days": False, "sensor_seconds": 4}
         world.configure(
-            schedule={"start": days_ago(5), "days": False, "sensor_seconds": 4},
-            automations={"enabled": True},
+            schedule=schedule | {"timezone": "Asia/Tokyo"}, automations={"enabled": True}
         )
         world.solutions += [FORBIDDEN]
         world.run(FAILED)
-
-        (office.finance / "total.txt").write_text("total: 10\n")
-        office.duty("add-up", produces=["total.txt"])
-        edit = call("edit_file", path="total.txt", old="10", new="20" + ", and more" * 20)
-        world.gemini.script(
-            edit, call("note", key="last", value=HOSTILE), f"{HOSTILE} {'dir/' * 30}"
-        )
-        office.json("duty", "run", "add-up")
-        office.duty("relatório")
-        world.gemini.script(call("escalate", question=QUESTION))
-        office.json("duty", "run", "relatório")
-        office.manifest("brief", rrule="FREQ=YEARLY")
-
+        run_routines(world.office)
+        take_a_ticket(world, stack)
         world.gemini.script(*[PER_DAY] * 3)
         world.run(WAITING)
         yield world
+
+
+def run_routines(office):
+    (office.finance / "total.txt").write_text("total: 10\n")
+    office.duty("add-up", produces=["total.txt"])
+    edit = call("edit_file", path="total.txt", old="10", new="20" + ",200.00" * 20)
+    office.server.script(edit, call("note", key="last", value=HOSTILE), f"{HOSTILE} {'dir/' * 30}")
+    office.json("duty", "run", "add-up")
+    office.duty("relatório")
+    office.server.script(call("escalate", question=QUESTION))
+    office.json("duty", "run", "relatório")
+    office.duty("gives-up")
+    office.server.script(call("give_up", reason="The statement is missing."))
+    office.solver("duty", "run", "gives-up")
+    office.duty("held", directory=f"../{LONG_NAME}")
+    office.manifest("brief", rrule="FREQ=YEARLY")
+
+
+def take_a_ticket(world, stack):
+    world.jira = tracker = stack.enter_context(jira.JiraServer())
+    host = stack.enter_context(github.GitHubServer(world.root.parent / "shop.git", repo="me/shop"))
+    tracker.add(KEY, "The total is too low", "A basket of 2 and 3 should cost 5.")
+    host.remote.commit(FILES)
+    polled = {"base_url": tracker.url, "email": jira.EMAIL, "jql": "project = ENG", "retries": 0}
+    world.configure(github={"api_url": host.url}, jira=polled | {"poll_every": "4s"})
+    (desk := Desk(world.root, tracker, host, None, world.gemini)).configure_project()
+    world.gemini.script(*MEND)
+    assert desk.take().outcome == "proposed"
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ start and its ending is left out. `SEEDS=200` tries more histories than CI does.
 import os
 import shutil
 from contextlib import ExitStack, suppress
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from random import Random
 
 import dagster as dg
@@ -66,7 +66,7 @@ class History:
         return Workspace.open(self.it.root)
 
     def prepare(self):
-        pass
+        configure(self.it.root, schedule={"start": date(2999, 1, 1)})
 
     def events(self):
         runs = [self.starts_by_itself] * 5 + [self.is_run_by_hand] * 2
