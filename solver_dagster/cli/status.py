@@ -13,7 +13,7 @@ from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.text import short_line
 from solver_dagster.core.work.agenda import report_settings
 from solver_dagster.core.work.pausing import is_attended
-from solver_dagster.views.inbox import ItemView
+from solver_dagster.views.inbox import most_urgent
 from solver_dagster.views.overview import open_overview
 from solver_dagster.views.routines import most_pressing
 from solver_dagster.views.status import (
@@ -86,7 +86,7 @@ def _print_other_work(view: StatusView) -> None:
 
 def _print_waiting_on_you(view: StatusView) -> None:
     say(f"\n{NOTHING_WAITS if view.is_all_well else 'Waiting on you'}", style="bold")
-    for item in map(ItemView, view.inbox[:_SHOWN]):
+    for item in most_urgent(view.inbox)[:_SHOWN]:
         text = short_line(item.text(view.local), 600)
         say(f"{item.item.id}. {item.kind}, {item.about}: {text}")
     for stopped in view.stopped:

@@ -17,6 +17,7 @@ _SHOWN_INLINE = 999  # Dagster puts longer Markdown behind a link.
 _COLUMNS = 56  # What the narrowest panel shows of a fenced block, at 1280 px.
 _WORD_COLUMNS, _LABEL_COLUMNS = 40, 18
 _MAY_BREAK = "\N{ZERO WIDTH SPACE}"
+_CODE_SPAN = re.compile(r"(?<![^\s(])`[^`\s][^`\n]*`(?![^\s.,;:?)])")
 # Where a line may be cut, the best places first. None is after a backslash, which escapes Markdown.
 _OUTSIDE_A_NUMBER = r"(?!(?<=\d)[.,:]?\d|(?<=\d[.,:])\d|(?<=-)\d)"
 _CUTS = [
@@ -46,10 +47,15 @@ def entries(label: str, paragraphs: Iterable[str], joint: str = "\n\n") -> Metad
 
 def paragraphs(label: str, text: str, action: str = "") -> Metadata:
     """Shows a model's or a person's text in place, however long, followed by the link `action`."""
-    parts = breakable(prose(text)).split("\n\n")
+    parts = sentences(text).split("\n\n")
     if all(map(is_shown_in_place, parts)):
         return entries(label, [*parts, action])
     return {label: breakable(visible(redact(text)))} | entries(f"{label} (2)", [action])
+
+
+def sentences(text: str) -> str:
+    """Paragraphs of Markdown. Code is bold, since Dagster sets all metadata in one typeface."""
+    return _CODE_SPAN.sub(r"**\g<0>**", breakable(prose(text)))
 
 
 def to_copy(label: str, text: str) -> Metadata:

@@ -2,12 +2,14 @@
 
 import gc
 import json
+import logging
 import os
 import signal
 import threading
 import time
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import psutil
 
@@ -40,6 +42,7 @@ def join_solver_up() -> None:
 
     with suppress(PermissionError):
         os.setsid()  # Ctrl-C is for `solver up` alone, which stops its runs in order.
+    logging.setLogRecordFactory(_brief_record)
     threading.Thread(target=follow, name="follow-solver-up", daemon=True).start()
 
 
@@ -53,6 +56,15 @@ def end_descendants() -> None:
         deadline = time.monotonic() + STOP_SECONDS
         while (left := list(filter(_is_alive, left))) and time.monotonic() < deadline:
             time.sleep(0.1)
+
+
+def _brief_record(*parts: Any, **options: Any) -> logging.LogRecord:
+    """Keeps a run's stack traces out of the terminal. Its page in the UI still has them."""
+    record = logging.LogRecord(*parts, **options)
+    if record.name == "dagster" and isinstance(record.msg, str) and not record.args:
+        message, has_trace, _ = record.msg.partition("\nStack Trace:")
+        record.msg = " ".join(message.split()) if has_trace else message
+    return record
 
 
 def _descendants() -> list[psutil.Process]:

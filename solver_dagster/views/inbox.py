@@ -8,6 +8,7 @@ from solver_dagster.agents.duties.questions import duty_of, is_approval, is_hold
 from solver_dagster.core import clock
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
+from solver_dagster.core.work.agenda import BAD_SETTINGS
 from solver_dagster.core.work.inbox import grouped
 from solver_dagster.views.times import LocalTime
 
@@ -39,13 +40,25 @@ class ItemView:
     @property
     def can_be_dismissed(self) -> bool:
         """A duty's hold is lifted only by `solver allow`."""
-        return not (self.item.takes_answer or is_hold(self.item) or self.approval_of)
+        is_binding = is_hold(self.item) or self.approval_of or self.stops_everything
+        return not (self.item.takes_answer or is_binding)
+
+    @property
+    def stops_everything(self) -> bool:
+        return (self.item.source, self.item.key) == BAD_SETTINGS
 
     def summary(self) -> dict[str, Any]:
         """The fields that `--json` prints."""
         names = ("id", "source", "question", "group", "key", "takes_answer")
         since = clock.stamp(self.item.created_at)
         return {name: getattr(self.item, name) for name in names} | {"since": since}
+
+
+def most_urgent(items: list[InboxItem]) -> list[ItemView]:
+    """What stops all work comes first, then questions and approvals, and then the notices."""
+    return sorted(
+        map(ItemView, items), key=lambda it: (not it.stops_everything, it.kind == "Notice")
+    )
 
 
 def view_inbox(ledger: Ledger) -> dict[str, list[ItemView]]:

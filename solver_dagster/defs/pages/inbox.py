@@ -7,20 +7,20 @@ import dagster as dg
 from solver_dagster.agents.duties.questions import run_of
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger.inbox import InboxItem
-from solver_dagster.core.markdown import inline, prose
+from solver_dagster.core.markdown import inline
 from solver_dagster.defs.markdown import (
     Metadata,
-    breakable,
     entries,
     is_shown_in_place,
     paragraphs,
+    sentences,
     to_copy,
     words,
     wrapped,
 )
 from solver_dagster.defs.names import Names
 from solver_dagster.defs.pages.colours import ASSETS, Sheet
-from solver_dagster.views.inbox import ItemView, view_inbox
+from solver_dagster.views.inbox import ItemView, most_urgent, view_inbox
 from solver_dagster.views.status import NOTHING_WAITS, StatusView, Stopped
 from solver_dagster.views.times import LocalTime
 from solver_dagster.views.work import WorkView
@@ -61,9 +61,8 @@ def item_entries(view: ItemView, local: LocalTime, links: str) -> Metadata:
 
 
 def first_items(names: Names, status: StatusView, how_many: int) -> Metadata:
-    """Questions and approvals go before notices."""
     page: Metadata = {}
-    for view in sorted(map(ItemView, status.inbox), key=lambda it: it.kind == "Notice")[:how_many]:
+    for view in most_urgent(status.inbox)[:how_many]:
         page |= item_entries(view, status.local, _links(names, status, view))
     return page
 
@@ -110,7 +109,7 @@ def _links(names: Names, status: StatusView, view: ItemView) -> str:
 def _stopped(names: Names, stopped: Stopped) -> str:
     shown, more = stopped.work[:_LINKS_SHOWN], len(stopped.work) - _LINKS_SHOWN
     linked = ", ".join(_page_links(names, shown)) + f" and {more:,} more" * (more > 0)
-    return f"{linked}: {breakable(prose(stopped.words))}"
+    return f"{linked}: {sentences(stopped.words)}"
 
 
 def _page_links(names: Names, work: list[WorkView], label: str = "") -> Iterator[str]:
