@@ -54,6 +54,7 @@ def exams_asked(world):
 
 def test_right_and_wrong_ones_are_recorded_and_their_code_is_kept(world):
     before = publish(world, RIGHT.replace("\n", "\r\n"), SHORT_SIGHTED, WRONG)
+    world.leetcode.replies[0]["data"]["question"]["topicTags"] = [{"name": "Array", "slug": "a"}]
     verdicts = ["accepted", "wrong_answer", "wrong_answer"]
     assert verify(world, "--dry-run") == (1, verdicts)
     assert (world.remote.heads(), world.inbox()) == ({"main": before}, [])
@@ -65,6 +66,7 @@ def test_right_and_wrong_ones_are_recorded_and_their_code_is_kept(world):
     right, wrong = page(world, 1), page(world, 2)
     for part in ("an-old-model in 2 attempts", "Add them up.", "the published solution agreed"):
         assert part in right
+    assert "Tags: Array" in right and "| Array |" in world.remote.read("README.md")
     item, _ = world.inbox()
     [shown] = [line for line in item["question"].splitlines() if line.startswith("Input:")]
     assert ("is wrong" in right, "is wrong" in wrong, shown in wrong) == (False, True, True)
