@@ -91,7 +91,8 @@ def _in_lines(path: Path, lines: list[str]) -> Iterator[_Entry]:
     for seen, (place, line) in enumerate(each for each in kept if each[1]):
         where = f"{path}, line {place}: `{short_line(line, 60)}`"
         if not re.sub(_SEPARATORS, "", _NUMBERS.sub("", line)):
-            yield from (_Entry(_range(*ends, where)) for ends in _NUMBERS.findall(line))
+            for start, end in _NUMBERS.findall(line):
+                yield _Entry(_range(start, end, where))
         elif found := _TITLED.match(line):
             yield _Entry(_range(found[1], "", where), has_title=True)
         elif seen:
