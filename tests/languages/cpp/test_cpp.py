@@ -34,6 +34,7 @@ struct Solution {
         if (lamps[0] == 4) return down(1);
         if (lamps[0] == 5) return vector<long>(1L << 32).at(lamps[0]);
         if (lamps[0] == 6) sleep(60);
+        if (lamps[0] == 7) return (new string(50 << 20, 'x'))->at(lamps[1]) + lamps[1];
         ios::sync_with_stdio(false);
         for (int line = 0; line < 2000; ++line) cerr << string(1000, 'x') << endl;
         return open + judge;
@@ -51,9 +52,12 @@ def cpp():
 @pytest.fixture(scope="module")
 def faults(cpp):
     with Builds(cpp.compiler, LAMPS, FAULTS, counting_lines=False) as builds:
-        yield lambda *lamps: execute(
-            builds.plain, [compact([lamps])], "answer", LIMITS, retry=False
-        )
+
+        def run(*inputs):
+            lines = [compact([lamps]) for lamps in inputs]
+            return execute(builds.plain, lines, "answer", LIMITS, retry=False)
+
+        yield run
 
 
 def design(*methods):
@@ -74,13 +78,18 @@ def design(*methods):
     ],
 )
 def test_each_fault_has_its_words(faults, fault, verdict, words):
-    stop = faults(fault, 50_000).stop
+    stop = faults([fault, 50_000]).stop
     assert (stop.verdict, stop.is_overflow) == (verdict, fault == 1)
     assert words in stop.message
 
 
 def test_its_own_main_its_globals_and_a_flood_of_prints_do_not_disturb_the_driver(faults):
-    assert faults(0).answers == [3]
+    assert faults([0]).answers == [3]
+
+
+def test_what_earlier_inputs_leaked_does_not_count_against_later_ones(faults):
+    run = faults(*([7, number] for number in range(12)))
+    assert (run.answers, run.stop) == ([ord("x") + number for number in range(12)], None)
 
 
 def test_every_type_comes_back_as_it_went_in(cpp):

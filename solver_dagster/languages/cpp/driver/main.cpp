@@ -1,7 +1,8 @@
 // Calls the solution on each line of `cases`. It never sees an expected value.
 // `languages/driver.py` describes the arguments, the files and the exit statuses.
 #include <fcntl.h>
-#include <sys/resource.h>
+
+extern "C" size_t __sanitizer_get_current_allocated_bytes();
 
 namespace {
 
@@ -14,7 +15,8 @@ constexpr int MOST_TICKS_ASLEEP = 100;
 
 // These are set before any constructor of a global runs, so none of them may have one.
 uint64_t case_limit, total_limit, memory_limit, answers_wanted;
-uint64_t case_started, spent, solving;
+uint64_t case_started, spent, solving, cases_done, bytes_read;
+char** arguments;
 mutex progress;  // A case is either recorded or blamed for a limit, never both.
 bool keeps_prints;
 
@@ -22,10 +24,13 @@ uint64_t microseconds() {
     return clock();
 }
 
+// Unlike the figure of `getrusage`, this one begins anew with `restart`.
 uint64_t peak_bytes() {
-    rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_maxrss * 1024;
+    static int status = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    static char text[1 << 16];
+    text[max<ssize_t>(pread(status, text, sizeof text - 1, 0), 0)] = '\0';
+    const char* peak = strstr(text, "VmHWM:");
+    return peak ? atoll(peak + strlen("VmHWM:")) * 1024 : 0;
 }
 
 // The CPU time of the case in progress, if it is within the limits.
@@ -49,7 +54,7 @@ bool all_other_threads_sleep() {
 }
 
 void discard_prints() {
-    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
 }
 
 void watch() {
@@ -94,14 +99,19 @@ uint64_t fixed_task() {
 }
 
 // It runs before the solution's globals are made, which may take as long as one case.
-[[gnu::constructor(101)]] void start(int, char** arguments) {
+[[gnu::constructor(101)]] void start(int count, char** given) {
+    arguments = given;
     if (arguments[1] == "calibrate"sv) calibrate();
     case_limit = stoull(arguments[2]);
     total_limit = stoull(arguments[3]);
     memory_limit = stoull(arguments[4]);
     answers_wanted = arguments[1] == "time"sv ? 0 : stoull(arguments[5]);
-    close(creat("results", 0644));
-    keeps_prints = dup2(open("prints", O_WRONLY | O_TRUNC), STDOUT_FILENO) >= 0;
+    if (count > 6) {
+        istringstream(arguments[6]) >> cases_done >> bytes_read >> spent;
+    } else {
+        close(creat("results", 0644));
+    }
+    keeps_prints = dup2(open("prints", O_WRONLY | O_APPEND | O_CLOEXEC), STDOUT_FILENO) >= 0;
     keeps_prints ? setbuf(stdout, nullptr) : discard_prints();
     stderr = stdout;
     static ios::Init streams;
@@ -140,11 +150,25 @@ uint64_t path() {
     return hash;
 }
 
+// Solutions seldom free their nodes, and the judge has many more inputs than LeetCode. So a new
+// process takes over before what earlier cases left behind counts against the next one.
+[[noreturn]] void restart() {
+    string state = to_string(cases_done) + ' ' + to_string(bytes_read) + ' ' + to_string(spent);
+    vector<char*> command(arguments, arguments + 6);
+    command.insert(command.end(), {state.data(), nullptr});
+    execv(command[0], command.data());
+    abort();
+}
+
 void* run_cases(void*) {
     ifstream cases("cases");
-    ofstream results("results");
-    string line;
-    for (uint64_t number = 0; getline(cases, line); ++number) {
+    ofstream results("results", ios::app);
+    cases.seekg(bytes_read);
+    size_t most_held = __sanitizer_get_current_allocated_bytes() + memory_limit / 8;
+    while (__sanitizer_get_current_allocated_bytes() <= most_held || cases.peek() == EOF) {
+        string line;
+        if (!getline(cases, line)) _Exit(0);
+        bytes_read += line.size() + 1;
         judge_support::Reader input{line};
         judge_support::Writer output;
         direct_streams();  // `sync_with_stdio(false)` undoes it.
@@ -157,10 +181,12 @@ void* run_cases(void*) {
         uint64_t taken = enforce();
         spent += taken;
         results << taken << ' ' << solving << ' ' << peak_bytes() << ' ' << path() << ' '
-                << (number < answers_wanted ? output.text : "null") << endl;
+                << (cases_done++ < answers_wanted ? output.text : "null") << endl;
         case_started = microseconds();
     }
-    _Exit(0);
+    cases.close();
+    results.close();
+    restart();
 }
 
 }  // namespace
