@@ -102,7 +102,7 @@ def note_failed_day(ledger: Ledger, record: DayRecord, *, at_least: int = 1) -> 
             record.problem,
             f"{record.problem} was set aside after {record.day} failed: {record.detail}\n"
             f"See `solver show {record.day}`. Queue it again with `solver add {record.problem}`, "
-            f"or publish your own solution with `solver submit {record.problem} FILE.rs`.",
+            f"or publish your own solution with `solver submit {record.problem} FILE`.",
             group="problems",
         )
 

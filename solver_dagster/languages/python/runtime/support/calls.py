@@ -98,6 +98,8 @@ def _written(value: Any, kind: str | None) -> Any:
         return None
     if type(value) is _PLAIN.get(kind):
         return value
+    if kind == "bool" and type(value) is int and value in (0, 1):  # LeetCode accepts these.
+        return bool(value)
     if kind == "float" and type(value) in (int, float) and math.isfinite(value):
         return float(value)
     if kind.startswith("list[") and isinstance(value, Iterable) and not isinstance(value, str):
