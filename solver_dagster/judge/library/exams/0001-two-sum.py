@@ -31,9 +31,12 @@ def generate(rng, kind):
         nums = [rng.choice([-top, top, 0, *rng.sample(range(-top, top), 4)]) for _ in range(n)]
         if valid(nums, target := sum(rng.sample(nums, 2))):
             return [nums, target]
+    if kind == "max" and rng.random() < 0.3:
+        return [[2 * x for x in range(n - 1)] + [2 * n - 3], 2 * n - 3 + n]
     # Only the planted two are no multiples of 3, so no other pair has their sum.
     top = rng.choice([n, 10**8])
     nums = [3 * rng.randint(-top, top) for _ in range(n)]
-    i, j = rng.choice([(n - 2, n - 1), (0, n - 1), rng.sample(range(n), 2)])
+    # LeetCode accepts trying every pair, so only the one fixed input has its pair far back.
+    i, j = rng.sample(range(min(n, 500)), 2)
     nums[i], nums[j] = nums[i] + 1, rng.choice([nums[i], nums[j]]) + 1
     return [nums, nums[i] + nums[j]]

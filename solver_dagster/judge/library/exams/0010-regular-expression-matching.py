@@ -40,8 +40,8 @@ def valid(s, p):
 
 def generate(rng, kind):
     n = rng.randint(*SIZES[kind])
-    if kind == "max" and rng.random() < 0.2:  # Hard for backtracking.
-        return ["a" * 19 + "b", "a*" * rng.randint(5, 7) + rng.choice("bc")]
+    if kind == "max" and rng.random() < 0.5:  # The worst for backtracking.
+        return ["a" * 19 + "b", "a*" * 10]
     letters = rng.choice(["ab", "abc"] if kind == "tiny" else ["ab", "abc", ascii_lowercase])
     s = p = ""
     while len(p) < n:

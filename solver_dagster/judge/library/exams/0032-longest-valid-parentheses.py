@@ -3,7 +3,7 @@
 
 from itertools import pairwise
 
-SIZES = {"tiny": (0, 9), "wide": (8, 20), "medium": (30, 150), "max": (3 * 10**4, 3 * 10**4)}
+SIZES = {"tiny": (0, 9), "wide": (8, 20), "medium": (30, 150), "max": (3000, 6000)}
 
 
 def reference(s):
@@ -34,6 +34,9 @@ def valid(s):
 
 
 def generate(rng, kind):
+    # LeetCode accepts quadratic solutions in compiled languages, so one input has the full size.
+    if kind == "max" and rng.random() < 0.5:
+        return ["(" * 15001 + ")" * 14999]
     n = rng.randint(*SIZES[kind])
     pieces = rng.choice(["()", "()", "(()", "())", ["()", "(())", "(", ")"]])
     mixed = "".join(rng.choices(pieces, k=n))

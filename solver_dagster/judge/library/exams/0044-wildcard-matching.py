@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cache
 from string import ascii_lowercase
 
-SIZES = {"tiny": (0, 5), "wide": (0, 12), "medium": (20, 60), "max": (2000, 2000)}
+SIZES = {"tiny": (0, 5), "wide": (0, 12), "medium": (20, 60), "max": (300, 600)}
 
 
 def reference(s, p):
@@ -36,6 +36,9 @@ def valid(s, p):
 
 
 def generate(rng, kind):
+    # LeetCode accepts a table of all pairs of places, so one input has the full size.
+    if kind == "max" and rng.random() < 0.5:
+        return ["ab" * 1000, "a?" * 999 + "*b"]
     letters = "ab" if kind == "tiny" else rng.choice(["a", "ab", "ab", ascii_lowercase])
     s = "".join(rng.choices(letters, k=rng.randint(*SIZES[kind])))
     stars = rng.choice([0.2, 2, 2, 8])
