@@ -116,7 +116,10 @@ class StatusView:
         """The name of each thing that is paused."""
         tasks = (it.view.title for it in self.routines if it.is_paused and not it.is_duty)
         is_off = SCHEDULE in Pauses(self.ledger).switched_off()
-        return [*what_is_paused(self.workspace, self.ledger), *[SCHEDULE] * is_off, *tasks]
+        duties = {it.view.title for it in self.routines if it.is_duty}
+        listed = what_is_paused(self.workspace, self.ledger)
+        present = (name for name in listed if name in duties or not name.startswith("duty "))
+        return [*present, *[SCHEDULE] * is_off, *tasks]
 
     @property
     def next_day(self) -> str:

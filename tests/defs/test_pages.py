@@ -12,12 +12,15 @@ from markdown_it import MarkdownIt
 
 from solver_dagster.cli.context import launcher
 from solver_dagster.core import clock
+from solver_dagster.core.errors import BadInput
 from solver_dagster.days.records import key_of
 from solver_dagster.defs import markdown
 from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.pages.definitions import write_pages
-from tests.agents.routines.office import run_duty
-from tests.servers.gemini import PER_DAY, call
+from solver_dagster.defs.pages.inbox import answer_in
+from solver_dagster.host.colours import colour_pages
+from tests.agents.routines.office import perform, run_duty, run_task, write
+from tests.servers.gemini import BAD_KEY, CUT_SHORT, PER_DAY, call
 
 
 @pytest.fixture
@@ -81,6 +84,87 @@ def test_an_answer_is_corrected_from_the_duty_page_and_a_number_stays_text(offic
     ui.follow(ui.read("duties")["your_answer"], "Correct it", typed="12500")
     assert office.ledger.inbox.get(1).answer == "12500"
     assert ui.read("duties")["your_answer"].startswith("12500")
+
+
+def test_the_form_takes_no_answer_that_yaml_may_have_cut():
+    assert answer_in("Yes.\n(end of your answer)\n") == "Yes.\n"
+    for text in ("Yes.\n", "\n(end of your answer)Yes."):
+        with pytest.raises(BadInput, match="nothing was stored"):
+            answer_in(text)
+
+
+def test_a_duty_is_green_only_while_its_last_run_stands(office, ui):
+    def colour():
+        ui.write()
+        colour_pages(Ours(ui.instance, office.workspace), {})
+        names = dg.StaticPartitionsDefinition(["reconcile"])
+        found = ui.instance.get_status_by_partition(dg.AssetKey("duties"), ["reconcile"], names)
+        return found["reconcile"] and found["reconcile"].name
+
+    office.duty()
+    assert colour() is None
+    perform(office, write("a"))
+    assert colour() == "MATERIALIZED"
+    ui.follow(ui.read("duties")["actions"], "Undo run 1")
+    assert (colour(), list(office.finance.iterdir())) == (None, [])
+    office.server.script(CUT_SHORT)
+    office.solver("duty", "run", "reconcile")
+    assert colour() == "FAILED"
+    office.server.responder = lambda _: PER_DAY
+    office.solver("duty", "run", "reconcile")
+    assert colour() is None
+
+
+def test_under_another_daemon_the_green_is_taken_back_too(office):
+    office.duty(), office.duty("other")
+    for name in ("reconcile", "other"):
+        perform(office, name=name)
+    with dg.DagsterInstance.ephemeral() as instance:
+
+        def green():
+            write_pages(Ours(instance, office.workspace))
+            is_well = instance.get_latest_materialization_event(dg.AssetKey("status"))
+            return instance.get_materialized_partitions(dg.AssetKey("duties")), bool(is_well)
+
+        assert green() == ({"reconcile", "other"}, True)
+        perform(office, call("escalate", question="Which?"))
+        assert green() == ({"other"}, False)
+
+
+@pytest.mark.parametrize("fault", [BAD_KEY, call("give_up", reason="No file.")])
+def test_a_duty_that_fails_after_an_answer_waits_on_you(office, ui, fault):
+    office.duty()
+    perform(office, call("escalate", question="Which?"))
+    office.solver("answer", 1, "The first.")
+    office.server.responder = lambda _: fault
+    office.solver("duty", "run", "reconcile")
+    shown = office.solver("status").stdout
+    assert "Notice, duty reconcile: The duty reconcile has stopped" in shown
+    assert (office.json("duty", "list")[0]["state"], "gave_up: gave_up" in shown) == (
+        "failed",
+        False,
+    )
+    ui.write()
+    assert ("The first." in ui.read("duties").get("answer_used", "")) == (fault != BAD_KEY)
+
+
+@pytest.mark.parametrize("fault", [{"model": None}, {"model": "gpt-5.5"}, {"cwds": ["/usr"]}])
+def test_a_task_that_cannot_run_says_so_before_it_fires_and_until_it_is_mended(office, fault):
+    office.configure(automations={"enabled": True})
+    office.manifest(**fault)
+    assert (len(office.json("inbox")), office.due_automations(days=2)) == (1, [])
+    with pytest.raises(BadInput):
+        run_task(office.workspace, "brief", "soon")
+    assert len(office.json("inbox")) == 1
+    office.manifest()
+    shown = office.solver("status").stdout
+    assert re.search("brief: scheduled, .* none since.*Nothing is waiting on you", shown, re.S)
+
+
+def test_a_number_is_not_cut():
+    line = "+2026-12-01,a payment of ours for the lathe,EUR,12,200.00,paid in full"
+    for shift in range(12):
+        assert "200.00" in markdown.diff(line.replace("ours", "x" * shift).replace(" ", "_")).value
 
 
 def test_an_unchanged_page_writes_no_event(office, ui):

@@ -12,6 +12,8 @@ from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
 
 from solver_dagster.core import clock
 from solver_dagster.core.git.repository import GitRepository
+from solver_dagster.core.work.pausing import pause_everything
+from solver_dagster.defs.ownership import workspace_tags
 from solver_dagster.defs.pipeline import build_definitions
 from solver_dagster.host.instance import open_instance
 from tests.servers.gemini import OVERLOADED, PER_DAY
@@ -123,3 +125,18 @@ def test_a_terminated_run_that_gets_no_signal_stops_too(world, backfill):
     backfill.cancel = lambda: instance.report_run_canceling(instance.get_runs()[0])
     backfill.cancel_during_request(1)
     assert (backfill.run_day(), world.requests) == ("CANCELED", ["exam"])
+
+
+def test_all_its_days_show_as_cancelled_at_the_next_tick_even_while_paused(world, backfill):
+    pause_everything(world.workspace, paused=True)
+    for ago in (40, 3, 2):
+        tags = {"dagster/backfill": "days", "dagster/partition": str(days_ago(ago))}
+        backfill.instance.add_run(
+            dg.DagsterRun("__ASSET_JOB", tags=tags | workspace_tags(world.workspace))
+        )
+    backfill.cancel()
+    definitions = build_definitions(world.workspace)
+    context = dg.build_sensor_context(instance=backfill.instance, definitions=definitions)
+    definitions.resolve_sensor_def("catch_up").evaluate_tick(context)
+    reasons = [world.show(ago)["reason"] for ago in (40, 3, 2, 1)]
+    assert reasons == ["cancelled"] * 3 + ["waiting"]

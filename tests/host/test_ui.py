@@ -25,7 +25,7 @@ HOSTILE = (
     " a@-b.invalid"
 )
 QUESTION = f"The statement has TRF-900 and the ledger does not. {HOSTILE} Is it a payment of ours?"
-ANSWER = "Pay invoice #42 only"
+ANSWER = "Pay invoice #42, and not\n#43, which is disputed"
 LONG_NAME = "a-folder-with-a-long-name-" * 4
 
 
@@ -117,9 +117,10 @@ def launch(page, daemon):
 
 
 def type_answer(page, text):
-    page.locator(".CodeMirror-line", has_text="text:").click()
-    page.keyboard.press("Control+End")
-    page.keyboard.type(text)
+    page.locator(".CodeMirror-line", has_text="text: |").click()
+    page.keyboard.press("End")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.insert_text(text)
 
 
 def assert_fits(page):
@@ -136,10 +137,14 @@ def assert_inert(page):
 def test_the_status_page_shows_how_things_stand(page, status):
     status()
     expect(entry(page, "paused")).to_contain_text("days = false")
-    expect(entry(page, "waiting")).to_contain_text(f"day {days_ago(WAITING)} until")
+    expect(entry(page, "stopped")).to_contain_text(f"day {days_ago(WAITING)}: days = false")
     expect(entry(page, "calendar")).to_contain_text(f"{days_ago(FAILED).day}✗")
     expect(entry(page, "request_budget")).to_contain_text("quota_spent")
-    expect(entry(page, "scheduled_tasks")).to_contain_text("brief: scheduled, next")
+    expect(entry(page, "scheduled_tasks")).to_contain_text(
+        re.compile("brief: scheduled, next .* JST")
+    )
+    expect(entry(page, "tickets")).to_contain_text(f"{KEY}: proposed, pull request")
+    expect(entry(page, "Notice 2, duty held")).to_contain_text("solver allow")
     expect(entry(page, "Question 1, duty relatório")).to_contain_text(QUESTION[-24:])
     assert_fits(page)
     assert_inert(page)
@@ -148,20 +153,26 @@ def test_the_status_page_shows_how_things_stand(page, status):
 
 def test_a_day_says_why_it_failed_or_waits(page, status):
     status()
-    page.get_by_role("link", name=str(days_ago(FAILED))).click()
+    page.get_by_role("link", name=str(days_ago(FAILED)), exact=True).click()
     expect(entry(page, "reason")).to_contain_text("forbidden")
     expect(entry(page, "next_step")).to_contain_text("only if you ask")
+    expect(page.get_by_text(f"Partition {days_ago(FAILED)} observed")).to_be_visible()
     screenshot(page, "failed-day")
-    page.get_by_text(str(days_ago(WAITING)), exact=True).first.click()
-    expect(entry(page, "waits_until")).to_be_visible()
-    screenshot(page, "waiting-day")
+
+
+def test_only_what_is_done_is_green(daemon, page):
+    wait_until(lambda: daemon.colours("day_report") == {str(days_ago(FAILED)): "FAILED"}, pause=1)
+    page.goto("/assets/duties?view=partitions")
+    for count in ("Failed (1)", "Materialized (1)", "Missing (2)"):
+        expect(page.get_by_text(count)).to_be_visible()
+    screenshot(page, "duties")
 
 
 def test_a_duty_shows_what_it_did(page, status):
     status()
     page.get_by_role("link", name="add-up").click()
     expect(entry(page, "what_it_did")).to_contain_text("edit_file")
-    expect(entry(page, "changed total.txt")).to_contain_text("+total: 20")
+    expect(entry(page, "changed total.txt")).to_contain_text("+total: 20,200.00")
     expect(entry(page, "criteria")).to_contain_text("✓")
     expect(entry(page, "notes")).to_contain_text("[click]")
     assert_inert(page)
@@ -188,21 +199,22 @@ def test_a_broken_file_is_in_the_inbox_until_it_is_mended(world, daemon, page, s
 def test_a_question_is_noticed_and_answered(world, daemon, page):
     world.solver("pause")
     page.goto("/assets/waiting_on_you?view=checks")
-    expect(page.get_by_text("1 waiting.")).to_be_visible()
+    expect(page.get_by_text("2 waiting.")).to_be_visible()
     screenshot(page, "check")
     page.goto("/assets/waiting_on_you?view=events")
-    expect(entry(page, "page")).to_contain_text("Question 1, duty relatório")
+    expect(entry(page, "Question 1, duty relatório")).to_be_visible()
     assert_inert(page)
     screenshot(page, "inbox")
     page.get_by_role("link", name="Answer", exact=True).click()
     type_answer(page, ANSWER)
+    page.get_by_role("button", name="Launch Run").click()
+    expect(page.get_by_text("Invalid YAML")).to_be_visible()
     screenshot(page, "answer")
-    assert launch(page, daemon) == "SUCCESS"
-    expect(page.get_by_text(f"Stored for item 1: {ANSWER}")).to_be_visible()
-    assert world.ledger.inbox.get(1).answer == ANSWER
-
-    page.goto("/assets/duties?view=partitions&partition=relatório")
-    expect(entry(page, "your_answer")).to_contain_text("Pay invoice")
+    page.get_by_role("button", name="OK").click()
+    page.locator(".CodeMirror-line", has_text="#43").click()
+    page.keyboard.press("Home")
+    page.keyboard.insert_text("    ")
+    assert (launch(page, daemon), world.ledger.inbox.get(1).answer) == ("SUCCESS", ANSWER)
 
 
 def test_a_dry_run_takes_no_typing_and_shows_as_verified_with_its_repair(
@@ -215,18 +227,33 @@ def test_a_dry_run_takes_no_typing_and_shows_as_verified_with_its_repair(
     assert (launch(page, daemon), world.remote.heads()) == ("SUCCESS", heads)
     status()
     expect(entry(page, "latest_days")).to_contain_text(f"{days_ago(0)} verified")
-    page.get_by_role("link", name=str(days_ago(0))).click()
+    page.get_by_role("link", name=str(days_ago(0)), exact=True).click()
     expect(entry(page, "attempt 1")).to_contain_text(re.compile(r"input: \[\[.*expected: \d", re.S))
     expect(entry(page, "attempt 2")).to_contain_text("Passed")
     expect(entry(page, "explanation")).to_contain_text("Add them up.")
     screenshot(page, "repaired-day")
 
 
-def test_a_run_that_the_command_line_started_runs_again(world, daemon, page):
-    [failed] = [run for run in daemon.runs() if run["status"] == "FAILURE"]
-    page.goto(f"/runs/{failed['id']}")
-    page.get_by_role("button", name=re.compile("Re-execute all")).click()
-    wait_until(lambda: world.show(FAILED)["outcome"] == "published", pause=1)
+def test_a_failed_day_is_tried_again_from_its_failure(world, daemon, page):
+    world.solutions += [FORBIDDEN]
+    problem = world.run(4)[1]["problem"]
+    page.goto(f"/runs/{daemon.runs()[-1]['id']}")
+    page.get_by_role("button", name=re.compile("Re-execute all")).locator(
+        "xpath=following::button"
+    ).first.click()
+    page.get_by_role("menuitem", name="From failure").click()
+    page.wait_for_timeout(1000)  # The browser's requests get through only while it is waited on.
+    wait_until(lambda: world.show(4)["outcome"] == "published", pause=1)
+    assert world.show(4)["problem"] == problem
+
+
+def test_a_misspelt_key_is_the_first_thing_on_the_page(world, page, status):
+    settings = (path := world.root / "solver.toml").read_text()
+    path.write_text(settings.replace("sensor_seconds", "sensor_secnds"))
+    status("All work has stopped")
+    expect(entry(page, "scheduled_tasks")).to_contain_text("brief: stopped")
+    screenshot(page, "misspelt")
+    path.write_text(settings)
 
 
 def test_a_ledger_that_is_emptied_ends_solver_up(world, daemon):

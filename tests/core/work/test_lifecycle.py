@@ -107,6 +107,23 @@ def test_a_dry_run_stays_one_through_a_kill_and_an_outage(it):
     assert (it.work.outcome, it.world.remote.heads(), it.due(days=2)) == ("verified", {}, [])
 
 
+@pytest.mark.parametrize("it", [Day], indirect=True)
+def test_a_dry_run_does_not_take_the_place_of_a_real_run_that_waits(it):
+    it.start_by_itself(OVERLOADED)
+    it.run(day_config(dry_run=True), {"dagster/partition": it.partition})
+    assert (it.work.outcome, it.world.remote.heads()) == ("verified", {})
+    assert (it.start_by_itself().is_success, it.work.outcome) == (True, "published")
+
+
+@pytest.mark.parametrize("it", [Day], indirect=True)
+def test_re_executing_a_day_whose_problem_is_taken_takes_no_other(it):
+    failed = it.start_by_itself(it.failure)
+    problem = it.work.data["problem"]
+    it.ledger.backlog.claim(problem, clock.today())
+    assert it.re_execute(failed).is_failure
+    assert (it.work.outcome, it.work.data["problem"]) == ("failed", problem)
+
+
 def materialise(it, **selection):
     job = it.definitions.resolve_job_def("daily").get_subset(**selection)
     with mock.patch.dict(os.environ, it.environment):
