@@ -26,11 +26,15 @@ Key = Annotated[str, typer.Argument(metavar="KEY", help="Such as ENG-7.")]
 @commands.command()
 def run(context: typer.Context, key: Key, as_json: AsJson = False) -> None:
     """Take one ticket to a draft pull request, or hand it to a person."""
+    _take(context, key, as_json=as_json)
+
+
+def _take(context: typer.Context, key: str, *, as_json: bool, for_event: bool = False) -> None:
     from solver_dagster.defs.tickets import launch
 
     key, workspace = parse_key(key), open_workspace(context)
     with showing_progress(), launcher(workspace) as dagster:
-        record = launch(dagster, key)
+        record = launch(dagster, key, for_event=for_event)
     if as_json:
         print_json(record.report())
     elif record.exit_status:
@@ -47,7 +51,7 @@ def webhook(
     as_json: AsJson = False,
 ) -> None:
     """Check the signature of a Jira webhook's body on standard input, and run its ticket."""
-    run(context, key_in_event(sys.stdin.buffer, signature), as_json)
+    _take(context, key_in_event(sys.stdin.buffer, signature), as_json=as_json, for_event=True)
 
 
 @commands.command()

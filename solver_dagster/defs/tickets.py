@@ -21,6 +21,7 @@ from solver_dagster.defs.site import Site
 
 JOB, TAG = "ticket", "solver/ticket"
 _REVISION_TAG, _ID_TAG = "solver/revision", ".dagster/solver_ticket_id"
+_EVENT_TAG = "solver/jira_event"
 
 
 class TicketConfig(dg.Config):
@@ -39,8 +40,9 @@ def take_ticket(
         tag_outcome(
             context.instance, context.run.run_id, outcome=record.outcome, reason=record.reason
         )
-        # A sensor's run may find that the ticket has moved on, which is nobody's failure.
-        is_moot = intent.by_itself and record.outcome in ("ineligible", "superseded")
+        # Nobody chose the ticket of a poll or a Jira event, so an ineligible one is no failure.
+        is_unasked = intent.by_itself or _EVENT_TAG in context.run.tags
+        is_moot = is_unasked and record.outcome in ("ineligible", "superseded")
         if record.went_wrong and not is_moot:
             raise NotDelivered(record)
     context.log.info(str(record))
@@ -61,10 +63,11 @@ class JobRunner(Protocol):
     ) -> dg.ExecuteInProcessResult: ...
 
 
-def launch(dagster: JobRunner, key: str) -> TicketRecord:
+def launch(dagster: JobRunner, key: str, *, for_event: bool = False) -> TicketRecord:
     """Run the job in this process, and return the record that it ended with."""
+    tags = {TAG: key} | ({_EVENT_TAG: "true"} if for_event else {})
     try:
-        result = dagster.run(JOB, config=run_config(key), tags={TAG: key})
+        result = dagster.run(JOB, config=run_config(key), tags=tags)
     except NotDelivered as error:
         return error.record
     (output,) = result.filter_events(lambda event: event.is_successful_output)

@@ -99,7 +99,7 @@ def test_a_duty_is_green_only_while_its_last_run_stands(office, ui):
         colour_pages(Ours(ui.instance, office.workspace), {})
         names = dg.StaticPartitionsDefinition(["reconcile"])
         found = ui.instance.get_status_by_partition(dg.AssetKey("duties"), ["reconcile"], names)
-        return found["reconcile"] and found["reconcile"].name
+        return found and found["reconcile"] and found["reconcile"].name
 
     office.duty()
     assert colour() is None

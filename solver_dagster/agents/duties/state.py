@@ -15,7 +15,13 @@ from solver_dagster.agents.duties.questions import (
     questions_by_duty,
 )
 from solver_dagster.agents.routines.ids import Broken, or_the_fault
-from solver_dagster.agents.routines.routine import HELD, NOTICES, BrokenRoutine, Routine, cannot_run
+from solver_dagster.agents.routines.routine import (
+    HELD,
+    BrokenRoutine,
+    Routine,
+    cannot_run,
+    settle_inbox,
+)
 from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
@@ -130,5 +136,5 @@ def survey_duties(workspace: Workspace, agenda: Agenda) -> list[ScheduledDuty | 
         else ScheduledDuty(workspace, ledger, each, asked[each.id], approvals)
         for each in found
     ]
-    agenda.update_inbox(items, KIND, *NOTICES)
+    settle_inbox(agenda, KIND, items)
     return items

@@ -1,7 +1,7 @@
 """What duties and scheduled tasks share as a kind of work: numbered runs, one in each turn."""
 
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -17,8 +17,10 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError, WorkFailed
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
+from solver_dagster.core.models import off_peak
 from solver_dagster.core.models.off_peak import wait_for_off_peak, withdraw_questions
 from solver_dagster.core.text import shorten
+from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.core.work.item import WorkItem
 from solver_dagster.core.work.outlook import Outlook
 from solver_dagster.core.work.state import Intent, Policy, State, cause_of, without_reason
@@ -26,7 +28,7 @@ from solver_dagster.core.work.status import Conclusion
 
 MAX_NOTICE_CHARACTERS = 20_000
 BROKEN, HELD = "broken", "held"
-NOTICES = ("*/failures", f"*/{BROKEN}", f"*/{HELD}/*")
+_NOTICES = ("*/failures", f"*/{BROKEN}", f"*/{HELD}/*")
 """The keys of the notices that say why a routine does not get done."""
 
 _ABOUT_A_DAY = timedelta(hours=26)
@@ -48,6 +50,15 @@ def cannot_run(key: WorkKey, fault: str, *, has_run: bool = False) -> Outlook:
     """For a fault that shows before any run, so that no run has to fail to find it."""
     cause = f"The {key} {'has stopped' if has_run else 'cannot run'}: {fault}"
     return Outlook.stopped(BROKEN, cause, notice=(key.kind, f"{key.key}/{BROKEN}"))
+
+
+def settle_inbox(agenda: Agenda, kind: str, items: Sequence[WorkItem]) -> None:
+    """Brings the inbox into line with all the routines of a kind that have a file."""
+    agenda.update_inbox(items, kind, *_NOTICES)
+    present = {item.key.key for item in items}
+    for name, work in agenda.rows(kind).items():
+        if name not in present and work.reason == off_peak.REASON:
+            withdraw_questions(agenda.ledger, WorkKey(kind, name))
 
 
 class BrokenRoutine(WorkItem):

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from solver_dagster.agents.routines.history import SKIPPED, History
 from solver_dagster.agents.routines.ids import Broken, or_the_fault
 from solver_dagster.agents.routines.recurrence import next_time, parse_recurrence
-from solver_dagster.agents.routines.routine import NOTICES, BrokenRoutine, Routine, cannot_run
+from solver_dagster.agents.routines.routine import BrokenRoutine, Routine, cannot_run, settle_inbox
 from solver_dagster.agents.tasks.catalogue import Catalogue
 from solver_dagster.agents.tasks.manifest import KIND, MANIFEST_NAME, PAUSED, Task, read_table
 from solver_dagster.agents.tasks.readiness import why_unsendable
@@ -113,7 +113,7 @@ class Timetable:
             else TaskWork(self.workspace, self.ledger, it, watches.get(it.id))
             for it in or_the_fault(Catalogue(self.workspace).read_all)
         ]
-        agenda.update_inbox(items, KIND, *NOTICES)
+        settle_inbox(agenda, KIND, items)
         return items
 
     def update_watches(self, now: datetime) -> None:

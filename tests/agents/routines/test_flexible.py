@@ -121,6 +121,14 @@ def test_the_question_about_the_price_goes_when_the_duty_is_run_anyway(office, c
     assert office.json("inbox") == []
 
 
+def test_a_deleted_duty_leaves_neither_its_wait_nor_its_question(office, chat):
+    path = office.duty(model=MODEL, flexible={"deadline": "30m", "at_deadline": "inbox"})
+    assert office.solver("duty", "run", "reconcile").status == 3
+    assert len(office.json("inbox")) == 1
+    path.unlink()
+    assert ("reconcile" in office.solver("status").stdout, office.json("inbox")) == (False, [])
+
+
 def test_declining_a_price_that_never_falls_uses_up_the_turn(office, chat):
     set_peak(office, chat, "00:00-24:00")
     office.duty(model=MODEL, flexible={"deadline": "30m", "at_deadline": "inbox"})
