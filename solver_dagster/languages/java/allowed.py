@@ -30,7 +30,7 @@ _SINGLE_MEMBERS = r"""
   | java/lang/Class\.(desiredAssertionStatus|getName|getSimpleName|isInstance|cast)
   | java/lang/reflect/Array\.newInstance
   | java/lang/invoke/(LambdaMetafactory|StringConcatFactory|ConstantBootstraps)\.\w+
-  | judge/Counters\.\$runs
+  | judge/Counters\.\$(runs|times)
 """
 _ALLOWED = re.compile(rf"({_WHOLE_CLASSES})(\$[\w$]+)?(\..*)? | {_SINGLE_MEMBERS}", re.VERBOSE)
 

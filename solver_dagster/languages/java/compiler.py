@@ -25,7 +25,7 @@ IMPORTS = (
     "import support.*;",
 )
 
-_COUNTERS = "import static judge.Counters.$runs;"
+_COUNTERS = "import static judge.Counters.$runs;import static judge.Counters.$times;"
 _THREW = 101  # The exit status that driver/judge/Driver.java gives an exception.
 _FOR_SOLUTIONS = (
     "-Xmn16m",  # Garbage is collected early, so the peak of memory is what the solution keeps.
@@ -40,15 +40,19 @@ _VIRTUAL_MACHINE_BYTES = 64 * MIB
 
 @dataclass(frozen=True)
 class JavaCompiler:
-    """An overflow is not an error in Java, so `checked` is `plain`, and only answers show one."""
+    """An overflow is not an error in Java, so `checked` is `plain`, and only answers show one.
+
+    Where a product has overflowed in the `counting` build, the `widened` one gives the answers that
+    the exam lacks.
+    """
 
     sandbox: Sandbox
 
     def compile(self, problem: Problem, source: str, folder: Path, build: Build) -> Program:
-        if build == "widened":
-            raise CompileError("javac", "Java's arrays cannot be indexed with 64 bits")
         jdk, imports = Jdk.find(self.sandbox), "".join(IMPORTS)
         snippet = imports + _as_on_leetcode(problem, source)  # No line moves.
+        if build == "widened":
+            snippet = _widened(jdk, snippet, folder)
         calls = {"LeetCodeCalls.java": imports + "\n" + calls_text(problem, source)}
         lines = compile_counted(jdk, snippet, calls, folder) if build == "counting" else None
         if lines is None and not (built := jdk.javac({FILE: snippet} | calls, folder)).succeeded:
@@ -61,7 +65,7 @@ class JavaCompiler:
 
 def compile_counted(jdk: Jdk, source: str, more: dict[str, str], folder: Path) -> list[int] | None:
     """The line of each counter, or None if the source does not compile with counters."""
-    text, lines = with_counters(source)
+    text, lines = with_counters(_with_watched_products(source))
     return lines if jdk.javac({FILE: _COUNTERS + text} | more, folder).succeeded else None
 
 
@@ -94,10 +98,30 @@ class _Classes:
         return Crash(f"threw {error}" + (f", {place[0]}" if place else ""))
 
     def has_truncated(self) -> bool:
-        return False
+        return (self.folder / "overflowed").exists()  # driver/judge/Counters.java makes this file.
 
     def lines_not_run(self) -> list[int] | None:
         return self.counted_lines and counting.lines_not_run(self.folder, self.counted_lines)
+
+
+def _widened(jdk: Jdk, snippet: str, folder: Path) -> str:
+    (folder / FILE).write_text(snippet, encoding="utf-8")
+    widened = jdk.tool(["judge.Widener", FILE], folder)
+    if not widened.succeeded:
+        raise CompileError("javac", widened)
+    return widened.stdout
+
+
+def _with_watched_products(source: str) -> str:
+    """A product of literals is left alone, since it may have to stay a constant."""
+    edits = []
+    for node in syntax.walk(grammar.GRAMMAR.parse(source)):
+        times = node.child_by_field_name("operator")
+        if times and times.type == "*" and any(it.type == "identifier" for it in syntax.walk(node)):
+            edits.insert(0, syntax.Edit(node.end_byte, node.end_byte, ")"))
+            edits.append(syntax.Edit(node.start_byte, node.start_byte, " $times("))
+            edits.append(syntax.Edit(times.start_byte, times.end_byte, ","))
+    return syntax.apply_edits(source, edits)
 
 
 def _as_on_leetcode(problem: Problem, source: str) -> str:

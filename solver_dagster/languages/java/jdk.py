@@ -61,7 +61,10 @@ class Jdk:
         """Compile these texts, by their names, into the folder `classes`."""
         for name, text in files.items():
             (scratch / name).write_text(text, encoding="utf-8")
-        return self.java([*_FOR_TOOLS, *_JAVAC, *files], scratch, _TOOL_LIMITS)
+        return self.tool([*_JAVAC, *files], scratch)
+
+    def tool(self, arguments: Sequence[str], scratch: Path) -> Finished:
+        return self.java([*_FOR_TOOLS, *arguments], scratch, _TOOL_LIMITS)
 
     def script(self, script: Path, arguments: Sequence[str], scratch: Path) -> Finished:
         """Run a tool by the script that its package starts it with, on this JDK."""

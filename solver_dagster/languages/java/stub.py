@@ -95,7 +95,7 @@ def _methods(interface: Interface) -> Iterator[tuple[Method, str | None]]:
 
 
 def _signature(method: Method, name: str, declared: list[Node]) -> Signature:
-    """Nothing of a stub is copied but its choice between lists and arrays."""
+    """Nothing of a stub is copied but its choices of list or array, and of `int` or `long`."""
     types = [each.type for each in method.parameters]
     spelled, returns = [""] * len(types), ""
     for node in reversed(declared):
@@ -120,8 +120,10 @@ def _variable(rust_name: str) -> str:
 
 def _spelling(value_type: ValueType, declared: str, is_boxed: bool = False) -> str:
     if value_type.item is None:
-        name = _TYPES[value_type.kind]
+        # The `widened` build's interface has 64 bits throughout, but its signatures stay the same.
+        is_narrow = value_type.kind == "i64" and declared in ("int", "Integer")
+        name = "int" if is_narrow else _TYPES[value_type.kind]
         return _BOXES.get(name, name[0].upper() + name[1:]) if is_boxed else name
     if listed := re.fullmatch(r"List\s*<\s*(.*?)\s*>", declared):
         return f"List<{_spelling(value_type.item, listed[1], is_boxed=True)}>"
-    return _spelling(value_type.item, "") + "[]"
+    return _spelling(value_type.item, declared.removesuffix("[]").strip()) + "[]"

@@ -1,10 +1,13 @@
 """What is particular to Java. The table of all languages covers what they share."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from solver_dagster.core.errors import ToolMissing
+from solver_dagster.judge.results import Counterexample
+from solver_dagster.judge.suite import Case
 from solver_dagster.languages.java.jdk import Jdk
 from solver_dagster.problems import samples
 from tests.judge.made_up import LIST, TREE, problem, snippet
@@ -74,6 +77,30 @@ def test_an_answer_with_a_cycle_is_an_error(judge):
 
     assert judgement.verdict == "runtime_error"
     assert "cycle" in judgement.diagnostics
+
+
+def test_an_overflow_that_no_answer_of_the_exam_shows_is_found(judge):
+    freight = samples.problem("total-freight-charge")
+    suite = judge.prepare(freight, samples.exam(freight.slug), seed=7)
+    unanswered = [case.unanswered() for case in suite.cases if case.kind == "max"]
+    source = samples.solution(freight.slug, ".java").replace("(long) ", "")
+
+    judgement = judge.judge(freight, source, replace(suite, cases=unanswered, doubt="no search"))
+
+    assert (judgement.verdict, judgement.counterexample.source) == ("wrong_answer", "widened")
+
+
+def test_the_widened_build_compiles_wherever_an_int_is_needed(judge):
+    body = """
+    int big = 1 << 20, at = lamps.length - 1;
+    Map<Integer, Character> seen = new HashMap<>(Map.of(at * 2, (char) ('a' + at)));
+    IntUnaryOperator next = x -> { return x + 1; };
+    switch (at % 2) { case 1 - 1: lamps[at - 1] += -at; }
+    int rest = Math.max(0, at > 0 ? big * big : 0) % 1000;
+    return rest + seen.get(at + at) - 'c' + next.applyAsInt(-1) + ("" + (at + 1)).length() - 1;"""
+    case = Case.of(Counterexample(args=[[1, 0, 1]], expected=0, got=0, kind="tiny"))
+
+    assert judge.ask_solution(LAMPS, count_lit(body), [case], widened=True) == [2**40 % 1000]
 
 
 def test_what_solutions_commonly_use_is_allowed(judge):

@@ -1,5 +1,6 @@
 package judge;
 
+import java.io.File;
 import java.io.FileWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,6 +13,7 @@ public final class Counters {
   public static final long[] $runs = new long[Integer.getInteger("counters", 1 << 16)];
 
   private static final BitSet REACHED = new BitSet();
+  private static boolean hasOverflowed;
 
   private Counters() {}
 
@@ -23,7 +25,27 @@ public final class Counters {
     tests.invoke(null, (Object) arguments);
   }
 
-  /** A hash of which counters stood still in the last case, and which rose by as much as another. */
+  /** Stands in for `*`, and notes whether a product of two `int`s has overflowed. */
+  public static int $times(int one, int other) {
+    if ((long) one * other != one * other) {
+      hasOverflowed = true;
+    }
+    return one * other;
+  }
+
+  public static long $times(long one, long other) {
+    return one * other;
+  }
+
+  public static float $times(float one, float other) {
+    return one * other;
+  }
+
+  public static double $times(double one, double other) {
+    return one * other;
+  }
+
+  /** A hash of which counters stood still in this case, and which rose by as much as another. */
   static long takePath() {
     var ranks = new HashMap<Long, Integer>();
     ranks.put(0L, 0);
@@ -44,6 +66,9 @@ public final class Counters {
     takePath();
     try (var file = new FileWriter("reached", true)) {
       file.write(REACHED + "\n");
+      if (hasOverflowed) {
+        new File("overflowed").createNewFile();
+      }
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }
