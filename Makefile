@@ -4,9 +4,10 @@ export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
 .PHONY: demo quick test lint test-cluster test-model
 
+# `make demo IN=python` installs and uses another language than Rust.
 demo:
-	@scripts/setup.sh demo
-	@$(BIN)/solver demo
+	@scripts/setup.sh demo $(IN)
+	@$(BIN)/solver demo $(if $(IN),--language $(IN) demo-$(IN))
 
 # These folders need no compiler, daemon or browser, except in tests that are marked as slow.
 quick: lint

@@ -68,22 +68,31 @@ from_conda_forge() {
 
 has_postgres() { has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; }
 
+# The demo needs the tools of one language, and the tests those of all.
+needs() { [[ $purpose != demo || $language == "$1" ]]; }
+
 install_programs() {
     has git || want git git
     has bwrap || want bubblewrap bubblewrap
     has prlimit || want util-linux util-linux
-    has cc || want "gcc libc6-dev" gcc
+    ! needs rust || has cc || want "gcc libc6-dev" gcc
     if [[ $purpose != demo ]]; then
         has chromium || has chromium-browser || want chromium chromium
         has curl || want curl curl
         has jq || want jq jq
         has npm || want npm npm
+    fi
+    if needs cpp; then
         has g++ || want g++ "gcc-c++ libasan libubsan"
-        has make || want make make
-        has clang-format || want clang-format clang-tools-extra
         has cppcheck || want cppcheck cppcheck
+    fi
+    if needs java; then
         has javac || want default-jdk-headless java-latest-openjdk-devel
         has checkstyle || want checkstyle checkstyle
+    fi
+    if needs cpp || needs java; then
+        has make || want make make
+        has clang-format || want clang-format clang-tools-extra
     fi
     if [[ $purpose == cluster ]]; then
         has_postgres || want postgresql postgresql-server
@@ -231,18 +240,18 @@ install_toolchain() {
     product 'rust(isolated=True).check_complete()'
 }
 
-purpose=${1:-}
+purpose=${1:-} language=${2:-rust}
 case $purpose in
     demo) requirement=. ;;
     test | cluster) requirement='.[dev,cluster]' ;;
     model) requirement='.[dev,cluster,local-model]' ;;
-    *) say "usage: scripts/setup.sh demo|test|cluster|model"; exit 2 ;;
+    *) say "usage: scripts/setup.sh demo [LANGUAGE] | test | cluster | model"; exit 2 ;;
 esac
 [[ $(uname -s) == Linux ]] ||
     fail "this needs Linux. On macOS use a virtual machine or a container, and on Windows WSL 2"
 
 install_programs
 install_python
-install_toolchain
+! needs rust || install_toolchain
 [[ $purpose == demo ]] || install_actionlint
 [[ $purpose != model ]] || install_llama_cpp

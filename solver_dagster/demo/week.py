@@ -47,7 +47,7 @@ WEEK = (
     ),
     DemoDay(
         "total-freight-charge",
-        "A slip with large numbers passes the examples. The exam catches it; a repair passes.",
+        "A slip in the arithmetic passes the examples. The exam catches it; a repair passes.",
         "Charge each crate the larger of its price and the minimum. O(n) time, O(1) space.",
     ),
     DemoDay(

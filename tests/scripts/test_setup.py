@@ -33,14 +33,20 @@ def provide(machine, programs):
 def set_up(machine, purpose):
     env = {"PATH": str(machine / "bin"), "HOME": str(machine)}
     script = machine / "scripts" / "setup.sh"
-    return subprocess.run([script, purpose], env=env, capture_output=True, text=True)
+    return subprocess.run([script, *purpose.split()], env=env, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize(
     ("manager", "purpose", "command"),
     [
         ("apt-get", "demo", "sudo apt-get update && sudo apt-get install -y git bubblewrap\n"),
-        ("dnf", "test", "sudo dnf install -y git bubblewrap chromium curl jq npm\n"),
+        ("apt-get", "demo cpp", "install -y git bubblewrap g++ cppcheck make clang-format\n"),
+        (
+            "dnf",
+            "test",
+            "sudo dnf install -y git bubblewrap chromium curl jq npm gcc-c++ libasan libubsan "
+            "cppcheck java-latest-openjdk-devel checkstyle make clang-tools-extra\n",
+        ),
     ],
 )
 def test_without_rights_it_prints_one_command_and_fails(machine, manager, purpose, command):
