@@ -30,7 +30,7 @@ class DemoDay:
     def write_replies(self, replies: Path, suffix: str) -> None:
         folder = replies / self.slug
         replace_file(folder / "exam-1.py", samples.exam(self.slug))
-        # An overflow in Java is a wrong answer like any other, which a second exam has to confirm.
+        # A wrong answer that no overflow explains, as in Python, has to be confirmed.
         for second in _MISTAKES.glob(f"{self.slug}/second-exam.py"):
             replace_file(folder / second.name, second.read_text())
         sources = [*self.mistakes(suffix), samples.solution(self.slug, suffix)][:ATTEMPTS]
