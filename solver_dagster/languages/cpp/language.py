@@ -14,7 +14,7 @@ class Cpp(BaseLanguage):
     title = "C++"
     suffix = ".cpp"
     leetcode_slug = LEETCODE_SLUG
-    time_factor = 3
+    time_factor = 2
     test_command = "make test"
     install_commands = ("sudo apt-get update && sudo apt-get install -y g++ clang-format cppcheck",)
 
