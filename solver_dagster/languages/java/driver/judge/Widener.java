@@ -77,8 +77,10 @@ final class Widener extends TreePathScanner<Void, Void> {
     return switch (tree.getKind()) {
       case PLUS, MINUS, MULTIPLY, DIVIDE, REMAINDER, UNARY_MINUS, PARENTHESIZED -> true;
       case CONDITIONAL_EXPRESSION -> true;
-      case METHOD_INVOCATION ->
-          ((MethodInvocationTree) tree).getMethodSelect().toString().matches("Math\\.(max|min|abs)");
+      case METHOD_INVOCATION -> {
+        String method = ((MethodInvocationTree) tree).getMethodSelect().toString();
+        yield method.matches("Math\\.(max|min|abs)");
+      }
       default -> false;
     };
   }
