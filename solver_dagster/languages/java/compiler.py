@@ -114,7 +114,7 @@ def _widened(jdk: Jdk, snippet: str, folder: Path) -> str:
 
 def _with_watched_products(source: str) -> str:
     """A product of literals is left alone, since it may have to stay a constant."""
-    edits = []
+    edits = list[syntax.Edit]()
     for node in syntax.walk(grammar.GRAMMAR.parse(source)):
         times = node.child_by_field_name("operator")
         if times and times.type == "*" and any(it.type == "identifier" for it in syntax.walk(node)):
