@@ -38,6 +38,7 @@ class Daemon:
     url: str
     process: subprocess.Popen
     log: Path
+    location: str = REPOSITORY["repositoryLocationName"]
 
     def graphql(self, query, **variables):
         body = {"query": query, "variables": variables}
@@ -48,7 +49,12 @@ class Daemon:
     def launch(self, job, *, config=None, tags=None, **selector):
         """Launches a run as the UI does, and returns its id."""
         parameters = {
-            "selector": {**REPOSITORY, "jobName": job, **selector},
+            "selector": {
+                **REPOSITORY,
+                "repositoryLocationName": self.location,
+                "jobName": job,
+                **selector,
+            },
             "runConfigData": config or {},
             "executionMetadata": {
                 "tags": [{"key": k, "value": v} for k, v in (tags or {}).items()]
@@ -75,13 +81,13 @@ class Daemon:
         reply = self.graphql(
             """fragment entry on MetadataEntry { label
                 ... on MarkdownMetadataEntry { mdStr } ... on TextMetadataEntry { text } }
-            query($key: String!, $of: [String!]) { assetOrError(assetKey: {path: [$key]}) {
+            query($key: [String!]!, $of: [String!]) { assetOrError(assetKey: {path: $key}) {
                 ... on Asset {
                     assetMaterializations(limit: 1, partitions: $of) {
                         timestamp metadataEntries { ...entry } }
                     assetObservations(limit: 1, partitions: $of) {
                         timestamp metadataEntries { ...entry } } } } }""",
-            key=asset,
+            key=asset.split("/"),
             of=partition and [partition],
         )
         events = [event for kind in reply["assetOrError"].values() for event in kind]
@@ -105,17 +111,18 @@ class Daemon:
             launchPartitionBackfill(backfillParams: $b) {
                 ... on LaunchBackfillSuccess { backfillId } } }"""
         wanted = {
-            "assetSelection": [{"path": [name]} for name in assets],
+            "assetSelection": [{"path": name.split("/")} for name in assets],
             "partitionNames": [str(day) for day in days],
         }
         return self.graphql(mutation, b=wanted)["launchPartitionBackfill"]["backfillId"]
 
     def colours(self, asset):
         """The status of each range of the asset's days that has one, by the range's last day."""
-        query = """query($key: String!) { assetNodeOrError(assetKey: {path: [$key]}) {
+        query = """query($key: [String!]!) { assetNodeOrError(assetKey: {path: $key}) {
             ... on AssetNode { assetPartitionStatuses {
                 ... on TimePartitionStatuses { ranges { endKey status } } } } } }"""
-        statuses = self.graphql(query, key=asset)["assetNodeOrError"]["assetPartitionStatuses"]
+        node = self.graphql(query, key=asset.split("/"))["assetNodeOrError"]
+        statuses = node["assetPartitionStatuses"]
         return {each["endKey"]: each["status"] for each in statuses["ranges"]}
 
 

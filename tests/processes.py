@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import subprocess
 import time
 from pathlib import Path
 
@@ -23,6 +24,14 @@ def fork_runs():
         server.set_forkserver_preload(["tests.startup.run_server"])
         usual = multiprocessing.get_context
         multiprocessing.get_context = lambda way=None: server if way == "spawn" else usual(way)
+
+
+def run(*command, cwd, **variables):
+    done = subprocess.run(
+        command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 def marked(mark):

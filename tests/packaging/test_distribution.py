@@ -1,11 +1,7 @@
 """The sdist and the wheel, and the product as someone who installed the wheel sees it."""
 
 import json
-import os
-import shutil
-import subprocess
 import sys
-import tarfile
 import zipfile
 
 import httpx
@@ -15,7 +11,7 @@ import pytest
 from tests.cli_runner import configure
 from tests.daemon import REPOSITORY, solver_up
 from tests.manual import PROJECT
-from tests.processes import eventually
+from tests.processes import eventually, run
 from tests.remotes import BareRemote
 from tests.requirements import require_tool
 
@@ -31,49 +27,11 @@ WEEK = [
 ]
 
 
-def run(*command, cwd, **variables):
-    done = subprocess.run(
-        command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    """Built from the sdist, which is built from the files that a clone would have."""
-    folder = tmp_path_factory.mktemp("build")
-    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=PROJECT)
-    for name in listed.split("\0"):
-        if (PROJECT / name).is_file():
-            (folder / "clone" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(PROJECT / name, folder / "clone" / name, follow_symlinks=False)
-
-    def build(target, source):
-        run(sys.executable, "-m", "hatchling", "build", "-t", target, cwd=source)
-        [built] = (source / "dist").iterdir()
-        return built
-
-    sdist = build("sdist", folder / "clone")
-    with tarfile.open(sdist) as archive:
-        archive.extractall(folder, filter="data")
-    return build("wheel", folder / sdist.name.removesuffix(".tar.gz"))
-
-
 def test_the_wheel_holds_every_file_of_the_package_and_no_other(wheel):
     files = (path for path in (PROJECT / "solver_dagster").rglob("*") if path.is_file())
     wanted = {str(path.relative_to(PROJECT)) for path in files if path.suffix != ".pyc"}
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == wanted
-
-
-@pytest.fixture(scope="module")
-def site(wheel, tmp_path_factory):
-    """The wheel, installed outside the checkout. Its dependencies are this environment's."""
-    site = tmp_path_factory.mktemp("site")
-    alone = ["--no-deps", "--no-index", "--no-compile", "--target", site]
-    run(sys.executable, "-m", "pip", "install", *alone, wheel, cwd=site)
-    return site
 
 
 def test_solver_up_runs_from_the_installed_wheel(site, tmp_path, monkeypatch):

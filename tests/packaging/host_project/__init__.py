@@ -1,0 +1,1 @@
+"""A Dagster project that uses our names for things of its own, and hosts two workspaces."""
