@@ -1,6 +1,7 @@
 """Our definitions beside a host's, and what they do for themselves in its instance."""
 
 import json
+import shutil
 import sys
 from datetime import timedelta
 
@@ -108,8 +109,9 @@ def test_importing_and_building_change_nothing_in_the_process(tmp_path):
 
 
 @pytest.fixture
-def ours(world):
-    with dg.instance_for_test(temp_dir=str(world.workspace.state / "dagster")) as instance:
+def ours(world, empty_state, tmp_path):
+    home = shutil.copytree(empty_state / "dagster", tmp_path / "host")
+    with dg.instance_for_test(temp_dir=str(home)) as instance:
         yield Ours(instance, world.workspace, NAMES)
 
 

@@ -146,9 +146,8 @@ def test_each_ledger_is_backed_up(worlds, instance):
 
 
 def test_dg_finds_the_component(site, tmp_path):
-    """This is the function that `dg list components` calls."""
-    script = (
-        "from dagster.components.list.list import list_plugins as f; print(f(True, []).objects)"
-    )
+    """`dg list components` lists what this function finds."""
+    module = "dagster.components.core.package_entry"
+    script = f"from {module} import *; print(*discover_entry_point_package_objects())"
     listed = run(sys.executable, "-c", script, cwd=tmp_path, PYTHONPATH=str(site))
     assert "namespace='solver_dagster', name='SolverComponent'" in listed

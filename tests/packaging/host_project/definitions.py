@@ -1,5 +1,4 @@
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import dagster as dg
@@ -28,6 +27,8 @@ def answer():
 @dg.definitions
 def defs():
     north = solver_dagster.build_definitions(os.environ["NORTH"], key_prefix="north")
+    # Without this sensor, only the schedule can start a day.
+    north.sensors.remove(next(it for it in north.sensors if it.name == "north__catch_up"))
     return dg.Definitions.merge(
         dg.Definitions(
             assets=[status],
@@ -35,7 +36,6 @@ def defs():
             resources={"day": "Monday", "workspace": "office"},
             executor=dg.multiprocess_executor.configured({"max_concurrent": 2}),
         ),
-        # Without the sensor, only the schedule can start a day.
-        replace(north, sensors=[it for it in north.sensors if it.name != "north__catch_up"]),
+        north,
         dg.ComponentTree.from_module(components, Path(__file__).parent).build_defs(),
     )
