@@ -2,7 +2,7 @@ SHELL := bash
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo quick test lint test-cluster test-model
+.PHONY: demo quick test lint test-cluster test-newest test-model
 
 # `make demo IN=python` installs and uses another language than Rust.
 demo:
@@ -28,6 +28,12 @@ lint:
 test-cluster:
 	@scripts/setup.sh cluster
 	$(BIN)/pytest -m cluster
+
+# The tests that lean hardest on Dagster, again on the newest version that the package accepts.
+test-newest:
+	@scripts/setup.sh test && scripts/setup.sh newest
+	.venv-newest/bin/pytest -o cache_dir=.venv-newest/pytest tests/packaging/test_stock_dagster.py \
+		tests/defs/test_guest.py tests/host/test_{shared_storage,storage,pruning}.py
 
 test-model:
 	@scripts/setup.sh model

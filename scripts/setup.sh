@@ -137,28 +137,28 @@ create_environment() {
         want "$python-venv" "$python"
         install_wanted
     fi
-    say "creating .venv with $("$python" --version)"
-    "$python" -m venv --clear .venv
+    say "creating $venv with $("$python" --version)"
+    "$python" -m venv --clear $venv
 }
 
 install_package() {
     # An environment does not survive a move of the checkout, or of the Python that made it.
-    .venv/bin/pip --version &>/dev/null || .venv/bin/solver --help &>/dev/null || create_environment
-    say "installing $requirement and its dependencies into .venv"
-    local pip=(.venv/bin/python -m pip install -q --disable-pip-version-check)
+    $venv/bin/pip --version &>/dev/null || $venv/bin/solver --help &>/dev/null || create_environment
+    say "installing $requirement and its dependencies into $venv"
+    local pip=($venv/bin/python -m pip install -q --disable-pip-version-check)
     # uv is many times faster, but only pip knows a package index set in pip's configuration.
     {
-        { [[ -x .venv/bin/uv ]] || "${pip[@]}" uv; } &&
-            .venv/bin/uv pip install -q --native-tls --compile-bytecode -p .venv/bin/python \
-                -e "$requirement"
-    } || "${pip[@]}" -e "$requirement" || fail "the Python packages could not be installed"
+        { [[ -x $venv/bin/uv ]] || "${pip[@]}" uv; } &&
+            $venv/bin/uv pip install -q --native-tls --compile-bytecode -p $venv/bin/python \
+                -e "$requirement" "${pins[@]}"
+    } || "${pip[@]}" -e "$requirement" "${pins[@]}" || fail "the Python packages could not be installed"
 }
 
 install_python() {
-    local stamp=.venv/installed wanted
+    local stamp=$venv/installed wanted
     wanted="$PWD $(cksum <pyproject.toml)"
     # Each purpose's requirement is the start of the next one's, which therefore serves it too.
-    if [[ -x .venv/bin/python ]] && grep -qsF "$wanted ${requirement%]}" $stamp; then
+    if [[ -x $venv/bin/python ]] && grep -qsF "$wanted ${requirement%]}" $stamp; then
         return
     fi
     install_package
@@ -240,18 +240,24 @@ install_toolchain() {
     product 'rust(isolated=True).check_complete()'
 }
 
-purpose=${1:-} language=${2:-rust}
+purpose=${1:-} language=${2:-rust} venv=.venv pins=()
 case $purpose in
     demo) requirement=. ;;
     test | cluster) requirement='.[dev,cluster]' ;;
+    newest) requirement='.[dev]' venv=.venv-newest ;; # With the newest Dagster that we accept.
     model) requirement='.[dev,cluster,local-model]' ;;
-    *) say "usage: scripts/setup.sh demo [LANGUAGE] | test | cluster | model"; exit 2 ;;
+    *) say "usage: scripts/setup.sh demo [LANGUAGE] | test | cluster | newest | model"; exit 2 ;;
 esac
 [[ $(uname -s) == Linux ]] ||
     fail "this needs Linux. On macOS use a virtual machine or a container, and on Windows WSL 2"
 
+if [[ $requirement == *cluster* ]]; then # The whole suite runs on the oldest Dagster that we accept.
+    pins=("dagster==$(grep -oP '"dagster>=\K[\d.]+' pyproject.toml || true)")
+fi
+
 install_programs
 install_python
+[[ $purpose != newest ]] || exit 0
 ! needs rust || install_toolchain
 [[ $purpose == demo ]] || install_actionlint
 [[ $purpose != model ]] || install_llama_cpp

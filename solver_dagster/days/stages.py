@@ -83,9 +83,12 @@ def _on_the_claim(stage: Callable[[Day, SolveRecord], Conclusion | None]) -> Cal
     return run
 
 
-@_on_the_claim
-def assess_difficulty(day: Day, solve: SolveRecord) -> None:
-    stored = solve.assessment()
+def assess_difficulty(day: Day) -> None:
+    """No outcome rests on this, so it leaves the day's alone, even if it runs after the exam."""
+    if day.record.is_delivered:
+        return
+    day.services.stop_if_cancelled()
+    stored = (solve := day.claimed()).assessment()
     if not (stored and stored.available):
         solve.put("assessment", assess(solve.problem, day.services.settings.jev))
 
