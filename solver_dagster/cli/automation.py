@@ -38,13 +38,15 @@ from solver_dagster.views.times import LocalTime
 NEXT_RUNS = 5
 
 app = typer.Typer()
-commands = typer.Typer(no_args_is_help=True, help="Scheduled tasks, in Codex's format.")
+commands = typer.Typer(
+    no_args_is_help=True, help="Manage scheduled tasks, written in Codex's format."
+)
 app.add_typer(commands, name="automation")
 
 
 @commands.command("list")
 def list_tasks(context: typer.Context, as_json: AsJson = False) -> None:
-    """The manifests, each with its next times or its error."""
+    """List the scheduled tasks, each with its next times or its manifest's error."""
     workspace = open_workspace(context)
     catalogue, ledger = Catalogue(workspace), Ledger.open(workspace)
     views, local = view_tasks(workspace, Agenda(ledger)), LocalTime.of(workspace)
@@ -72,7 +74,9 @@ def list_tasks(context: typer.Context, as_json: AsJson = False) -> None:
 def run(
     context: typer.Context,
     task_id: RoutineId,
-    online: Annotated[bool, typer.Option("--online", help="Send the request.")] = False,
+    online: Annotated[
+        bool, typer.Option("--online", help="Send the request to the model.")
+    ] = False,
     now: Now = False,
     as_json: AsJson = False,
 ) -> None:
@@ -90,7 +94,7 @@ def run(
 
 @commands.command()
 def journal(context: typer.Context, task_id: RoutineId, as_json: AsJson = False) -> None:
-    """The records in a task's memory.md, oldest first."""
+    """Show the records in a task's memory.md, oldest first."""
     folder = Catalogue(open_workspace(context)).path_of(task_id).parent
     records = [record.model_dump(mode="json") for record in journals.read(folder)]
     print_rows(records, "Its journal has no records.", as_json=as_json)
@@ -104,7 +108,7 @@ def show(
     number: RunNumber = None,
     as_json: AsJson = False,
 ) -> None:
-    """A task's past runs with their whole replies, and the times that were skipped."""
+    """Show a task's past runs with their whole replies, and the times that were skipped."""
     workspace = open_workspace(context)
     history = find_history(workspace, KIND, task_id, Catalogue(workspace).ids())
     show_runs(workspace, history, last, number, as_json=as_json)
@@ -156,7 +160,7 @@ def _online_run(workspace: Workspace, wanted: Task, *, now: bool) -> Run | None:
             error.reason == off_peak.REASON
             and not TaskWork(workspace, ledger, wanted, None).may_fire
         ):
-            warn("this task does not fire by itself, so run it again later, or now with --now")
+            warn("this task does not fire by itself; run it again in off-peak hours, or add --now")
         raise
 
 
@@ -188,14 +192,16 @@ _WORDS: dict[Change, str] = {
     "left_over": "no longer in the schedule; delete its folder if it is not wanted",
 }
 
-employee = typer.Typer(no_args_is_help=True, help="An employee's schedule as scheduled tasks.")
+employee = typer.Typer(
+    no_args_is_help=True, help="Turn an employee's schedule into scheduled tasks."
+)
 app.add_typer(employee, name="employee")
 
 
 @employee.command()
 def schedule(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The employee, in TOML or JSON.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder of manifests.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the manifests to.")],
     force: Annotated[bool, typer.Option("--force", help="Replace edited manifests.")] = False,
     as_json: AsJson = False,
 ) -> None:

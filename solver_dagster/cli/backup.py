@@ -20,10 +20,10 @@ app = typer.Typer()
 def backup(
     context: typer.Context,
     only_list: Annotated[
-        bool, typer.Option("--list", help="Make none; list the backups, newest first.")
+        bool, typer.Option("--list", help="List the backups, newest first, and make none.")
     ] = False,
 ) -> None:
-    """Back up the ledger now, and print the file's path. One a day is made without asking."""
+    """Back up the ledger (the database of all work) now. A daily backup is made automatically."""
     workspace = open_workspace(context)
     backups = _backups_of(workspace)
     if only_list:
@@ -51,7 +51,7 @@ def restore(
     if replaced:
         say(f"The ledger that it replaces is kept as {replaced}.")
     Ledger.open(workspace)  # An older one is migrated, and a newer one refused, now and not later.
-    say("The next run learns from the remote what was published since.")
+    say("The next run learns from the remote what was published after this backup was made.")
 
 
 def _backups_of(workspace: Workspace) -> Backups:

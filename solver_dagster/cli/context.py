@@ -10,15 +10,18 @@ from solver_dagster.core.config.workspace import Workspace
 if TYPE_CHECKING:
     from solver_dagster.host.launch import Launcher
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Verify, and leave the remote untouched.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object per line.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Verify, but publish nothing.")]
 NewExam = Annotated[
     bool, typer.Option("--new-exam", help="Ask for a fresh exam in place of the stored one.")
 ]
 LanguageName = Annotated[
-    str | None, typer.Option("--language", metavar="L", help="rust, python, cpp or java.")
+    str | None,
+    typer.Option("--language", metavar="L", help="The language: rust, python, cpp or java."),
 ]
-ExamFile = Annotated[Path | None, typer.Option(metavar="FILE.py", help="An exam of your own.")]
+ExamFile = Annotated[
+    Path | None, typer.Option(metavar="FILE.py", help="Judge with this exam of your own.")
+]
 
 
 def open_workspace(context: typer.Context) -> Workspace:

@@ -20,7 +20,9 @@ app = typer.Typer()
 @app.command()
 def doctor(
     context: typer.Context,
-    tools: Annotated[bool, typer.Option("--tools", help="Only the tools and the sandbox.")] = False,
+    tools: Annotated[
+        bool, typer.Option("--tools", help="Check only the tools and the sandbox.")
+    ] = False,
     online: Annotated[
         bool, typer.Option("--online", help="Also send each configured service a small request.")
     ] = False,

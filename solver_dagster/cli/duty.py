@@ -54,11 +54,14 @@ from solver_dagster.views.times import LocalTime
 from solver_dagster.views.work import WorkView
 
 app = typer.Typer()
-duty = typer.Typer(no_args_is_help=True, help="A bot's recurring work, which stops to ask.")
+duty = typer.Typer(no_args_is_help=True, help="Give a bot recurring work on a folder of files.")
 app.add_typer(duty, name="duty")
 
 SeenRun = Annotated[
-    int | None, typer.Option("--run", metavar="N", help="Only if this is the run that waits.")
+    int | None,
+    typer.Option(
+        "--run", metavar="N", help="Act only if run N is the one that waits for approval."
+    ),
 ]
 
 _DRY_RUN = "This was a dry run: nothing was applied, noted or asked."
@@ -68,22 +71,31 @@ _DRY_RUN = "This was a dry run: nothing was applied, noted or asked."
 def new(
     context: typer.Context,
     duty_id: RoutineId,
-    bot: Annotated[str, typer.Option(help="Whose duty it is.")],
-    department: Annotated[str, typer.Option(help="It works in departments/<this>.")],
-    what: Annotated[str, typer.Option(help="What to do.")],
+    bot: Annotated[str, typer.Option(help="The name of the bot that does the duty.")],
+    department: Annotated[str, typer.Option(help="The duty works in departments/<this name>.")],
+    what: Annotated[str, typer.Option(help="What the bot has to do, in plain words.")],
     every: Annotated[str | None, typer.Option(help='How often, such as "24h".')] = None,
-    rrule: Annotated[str | None, typer.Option(help="When, in place of --every.")] = None,
-    rules: Annotated[str, typer.Option(help="What to go by.")] = "",
-    escalate_when: Annotated[str, typer.Option(help="When to stop and ask.")] = "",
-    directory: Annotated[str | None, typer.Option(help="Another folder to work in.")] = None,
-    model: Annotated[str | None, typer.Option(help="Exactly this model.")] = None,
+    rrule: Annotated[
+        str | None,
+        typer.Option(help="A calendar rule in place of --every, such as FREQ=DAILY;BYHOUR=9."),
+    ] = None,
+    rules: Annotated[str, typer.Option(help="Rules that the bot has to follow.")] = "",
+    escalate_when: Annotated[str, typer.Option(help="When the bot has to stop and ask you.")] = "",
+    directory: Annotated[
+        str | None, typer.Option(help="A folder to work in instead of the department's.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="Use this model and no other.")] = None,
     produces: Annotated[list[str] | None, typer.Option(help="A file that each run writes.")] = None,
-    may_change: Annotated[list[str] | None, typer.Option(help="Others that it may change.")] = None,
+    may_change: Annotated[
+        list[str] | None, typer.Option(help="Other files that a run may change.")
+    ] = None,
     protect: Annotated[list[str] | None, typer.Option(help="Files that no run may change.")] = None,
     checks: Annotated[
         list[str] | None, typer.Option("--checks", "--check", help="A command that has to pass.")
     ] = None,
-    approve: Annotated[bool, typer.Option("--approve", help="Changes wait for you.")] = False,
+    approve: Annotated[
+        bool, typer.Option("--approve", help="Apply a run's changes only after you approve them.")
+    ] = False,
 ) -> None:
     """Write duties/ID.toml. With --every, a new duty is due at once."""
     keys: dict[str, object] = {"bot": bot, "department": department, "directory": directory}
@@ -93,17 +105,19 @@ def new(
     keys |= {"rrule": rrule, "may_change": may_change or None, "approve": approve or None}
     workspace = open_workspace(context)
     path, written = write_duty(workspace, duty_id, {k: v for k, v in keys.items() if v is not None})
-    say(f"Wrote {path}. It works in {written.folder}.")
+    say(f"Wrote {path}. The duty works in {written.folder}.")
     if is_held(Ledger.open(workspace), written):
         say(hold_notice(written))
     if not written.file.can_be_verified:
         say("Its runs are unverified until it has `produces` or `checks`.")
-    say(f"`solver up` runs it when it is due; `solver duty run {shlex.quote(duty_id)}` does now.")
+    say(
+        f"`solver up` runs it when it is due; `solver duty run {shlex.quote(duty_id)}` runs it now."
+    )
 
 
 @duty.command("list")
 def list_duties(context: typer.Context, as_json: AsJson = False) -> None:
-    """The duties, where each stands, and when it runs next."""
+    """List the duties, with each one's state and next run."""
     workspace = open_workspace(context)
     views, local = view_duties(workspace, Agenda(Ledger.open(workspace))), LocalTime.of(workspace)
     rows = [_row(view, clock.stamp if as_json else local) for view in views]
@@ -122,7 +136,7 @@ def run(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run a duty now, unless it is waiting or held."""
+    """Run a duty now, unless it waits for your answer, your approval or `solver allow`."""
     workspace = open_workspace(context)
     ledger, wanted = Ledger.open(workspace), read_duty(workspace, duty_id)
     if dry_run:
@@ -219,7 +233,9 @@ def reject(
     context: typer.Context,
     duty_id: RoutineId,
     number: SeenRun = None,
-    because: Annotated[str, typer.Option(help="Your reason, which the next run is told.")] = "",
+    because: Annotated[
+        str, typer.Option(help="Your reason. The bot reads it on its next run.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     """Drop the changes that wait for approval."""
@@ -238,7 +254,10 @@ def undo(
     context: typer.Context,
     duty_id: RoutineId,
     number: Annotated[
-        int | None, typer.Option("--run", metavar="N", help="By default, the last with changes.")
+        int | None,
+        typer.Option(
+            "--run", metavar="N", help="The run to undo. By default, the last with changes."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -251,7 +270,7 @@ def undo(
     if as_json:
         print_json(undone.model_dump(mode="json", include={"number", "changed", "undone_at"}))
     else:
-        say(f"Run {undone.number} is undone. These are as they were before it:")
+        say(f"Run {undone.number} is undone. These files are back as they were before that run:")
         say("\n".join(f"  {path}" for path in undone.changed) or "  (only folders)")
 
 
@@ -269,7 +288,7 @@ def resume(context: typer.Context, duty_id: RoutineId) -> None:
 
 @duty.command()
 def notes(context: typer.Context, duty_id: RoutineId, as_json: AsJson = False) -> None:
-    """What a duty remembers."""
+    """Show the notes that a duty keeps from one run to the next."""
     workspace = open_workspace(context)
     history = find_history(workspace, KIND, duty_id, duty_ids(workspace))
     kept = Notes(history.ledger, history.work).read()
@@ -285,7 +304,7 @@ def show(
     number: RunNumber = None,
     as_json: AsJson = False,
 ) -> None:
-    """A duty's past runs and what they found, and its questions with their answers."""
+    """Show a duty's past runs and what they found, and its questions with their answers."""
     workspace = open_workspace(context)
     history = find_history(workspace, KIND, duty_id, duty_ids(workspace))
     changes = DutyChanges(workspace, history)
@@ -300,7 +319,7 @@ def show(
     try:
         shown = ScheduledDuty(workspace, history.ledger, read_duty(workspace, duty_id))
     except BadInput as error:
-        warn(f"it will not run again as things are: {error}")
+        warn(f"the duty will not run again until this is corrected: {error}")
         return
     say(WorkView.of(Agenda(history.ledger), shown).next_step(LocalTime.of(workspace)))
 

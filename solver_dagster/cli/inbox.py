@@ -27,7 +27,7 @@ app = typer.Typer()
 
 @app.command("inbox")
 def list_inbox(context: typer.Context, as_json: AsJson = False) -> None:
-    """What is waiting on you, by bot."""
+    """List the questions, approvals and notices that wait for you."""
     workspace = open_workspace(context)
     report_settings(ledger := Ledger.open(workspace), None)
     status = StatusView(workspace, ledger)
@@ -57,7 +57,9 @@ def list_inbox(context: typer.Context, as_json: AsJson = False) -> None:
 @app.command(context_settings={"ignore_unknown_options": True})
 def answer(
     context: typer.Context,
-    item_id: Annotated[int, typer.Argument(metavar="ID", help="As `solver inbox` lists it.")],
+    item_id: Annotated[
+        int, typer.Argument(metavar="ID", help="The item's number in `solver inbox`.")
+    ],
     words: Annotated[list[str], typer.Argument(metavar="TEXT")],
     as_json: AsJson = False,
 ) -> None:
@@ -86,7 +88,7 @@ def allow(
     path: Annotated[Path, typer.Argument(metavar="PATH")],
     revoke: Annotated[bool, typer.Option("--revoke", help="Take the permission back.")] = False,
 ) -> None:
-    """Let duties that name this folder work in it, and scheduled tasks that name it read it."""
+    """Allow a folder: duties that name it may work in it, and scheduled tasks may read it."""
     workspace = open_workspace(context)
     # A duty's `directory` is relative to the workspace, and people copy it from there.
     folder = path.resolve() if path.exists() else real_folder(workspace, str(path))
@@ -97,7 +99,10 @@ def allow(
     controls.allow(workspace, folder)
     say(f"Allowed {folder}.")
     if workspace.root.is_relative_to(folder):
-        warn("it holds the workspace, so a duty there can read solver.toml and all departments")
+        warn(
+            "this folder holds the workspace, so a duty there can read solver.toml and all "
+            "departments; --revoke takes the permission back"
+        )
 
 
 @app.command()

@@ -22,7 +22,10 @@ def init(
         typer.Option(metavar="URL", help="The solutions repository. By default, a local one."),
     ] = None,
     github_actions: Annotated[
-        bool, typer.Option("--github-actions", help="Also write a workflow that runs the day.")
+        bool,
+        typer.Option(
+            "--github-actions", help="Also write a workflow that runs each day on GitHub."
+        ),
     ] = False,
     language: LanguageName = None,
 ) -> None:
@@ -35,17 +38,26 @@ def init(
         for line in survey.findings():
             say(line)
         if Workspace.open(root).settings.sonar.configured:
-            say("Adopted its Sonar settings: a day now needs SONAR_TOKEN and the scanner.")
+            say(
+                "Adopted the repository's Sonar settings, so each day needs SONAR_TOKEN and "
+                "SonarSource's scanner. `solver doctor` checks both."
+            )
         for line in survey.warnings():
             warn(line)
     if github_actions:
         _add_workflow(Workspace.open(root))
     else:
-        say("Set GEMINI_API_KEY, then `solver run` runs today and `solver up` runs every day.")
+        say(
+            "Set GEMINI_API_KEY to your key for Gemini. Then `solver run` solves today's problem, "
+            "and `solver up` solves one every day."
+        )
 
 
 def _add_workflow(workspace: Workspace) -> None:
     say(f"Wrote {setup.write_workflow(workspace)}.")
     say(f"Commit it with {CONFIG_NAME}. Its first lines say what to set on GitHub.")
     if not setup.is_reachable_from_actions(workspace):
-        warn("a runner can only push to an https address on GitHub; change `remote` to one")
+        warn(
+            "a GitHub Actions runner can only push to an https address on GitHub; "
+            f"change `remote` to one in {CONFIG_NAME}"
+        )

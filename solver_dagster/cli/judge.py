@@ -40,11 +40,16 @@ def judge(
     context: typer.Context,
     reference: Annotated[
         str | None,
-        typer.Argument(metavar="[PROBLEM]", help="Not needed in a folder of `solver start`."),
+        typer.Argument(
+            metavar="[PROBLEM]", help="The problem. Omit it in a folder from `solver start`."
+        ),
     ] = None,
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE...]")] = None,
     exam: ExamFile = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="Replay a verdict's inputs.")] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(min=0, help="Repeat the inputs of the verdict that printed this seed."),
+    ] = None,
     as_json: AsJson = False,
     own_inputs: Annotated[
         list[str] | None,

@@ -30,7 +30,9 @@ def hint(
     context: typer.Context,
     reference: Annotated[
         str | None,
-        typer.Argument(metavar="[PROBLEM]", help="Not needed in a folder of `solver start`."),
+        typer.Argument(
+            metavar="[PROBLEM]", help="The problem. Omit it in a folder from `solver start`."
+        ),
     ] = None,
 ) -> None:
     """Show the next of LeetCode's hints for a problem."""
@@ -41,7 +43,7 @@ def hint(
     elif started:
         problem = started.problem
     else:
-        raise BadInput("give a PROBLEM, or run this in a folder of `solver start`")
+        raise BadInput("give a PROBLEM, or run this in a folder made by `solver start`")
     if problem.hints is None and problem.from_leetcode:
         problem = LeetCode(workspace.settings.leetcode).question(problem.slug)
     if not (hints := problem.hints):
@@ -60,7 +62,7 @@ def hint(
 @app.command()
 def progress(
     reference: Annotated[
-        str | None, typer.Argument(metavar="[PROBLEM]", help="Show the mistakes made on this one.")
+        str | None, typer.Argument(metavar="[PROBLEM]", help="Show your mistakes on this problem.")
     ] = None,
     lists: ListNames = None,
     as_json: AsJson = False,
@@ -77,7 +79,7 @@ def progress(
     elif problems:
         _show(summary)
     else:
-        say("Nothing is practised yet. `solver start next --list blind75` begins.")
+        say("Nothing is practised yet. Begin with `solver start next --list blind75`.")
 
 
 def _practised(problems: Sequence[Practised], reference: str) -> Practised:

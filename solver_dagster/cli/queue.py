@@ -46,7 +46,8 @@ def submit(
     context: typer.Context,
     reference: Annotated[str | None, typer.Argument(metavar="[PROBLEM]", help=_PROBLEM)] = None,
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="A module or a plain snippet.")
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="Your solution, as a module or a snippet."),
     ] = None,
     exam: ExamFile = None,
     dry_run: DryRun = False,
@@ -62,7 +63,7 @@ def submit(
         bool, typer.Option("--no-mistakes", help="Keep your earlier mistakes off its page.")
     ] = False,
 ) -> None:
-    """Take your own solution through the same gates, to publication."""
+    """Check your own solution as a model's is checked, and publish it if it passes."""
     workspace, problem, files = problem_and_files(
         context, reference, [file] if file else [], open_workspace
     )

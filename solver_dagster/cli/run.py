@@ -28,7 +28,9 @@ Retry = Annotated[bool, typer.Option("--retry", help="Try a failed day again.")]
 @app.command()
 def run(
     context: typer.Context,
-    day: Annotated[str, typer.Option(metavar="D", help="As 2026-12-25, in UTC.")] = "today",
+    day: Annotated[
+        str, typer.Option(metavar="D", help="The day in UTC, such as 2026-12-25.")
+    ] = "today",
     dry_run: DryRun = False,
     retry: Retry = False,
     as_json: AsJson = False,
@@ -46,9 +48,12 @@ def run(
 def backfill(
     context: typer.Context,
     first: Annotated[
-        str | None, typer.Option("--from", metavar="D", help="By default, the first day.")
+        str | None,
+        typer.Option(
+            "--from", metavar="D", help="The first day to run. By default, the schedule's start."
+        ),
     ] = None,
-    last: Annotated[str, typer.Option("--to", metavar="D", help="Included.")] = "today",
+    last: Annotated[str, typer.Option("--to", metavar="D", help="The last day to run.")] = "today",
     dry_run: DryRun = False,
     retry: Retry = False,
     as_json: AsJson = False,
@@ -69,7 +74,10 @@ def backfill(
             record, error = runner.run(day, dry_run=dry_run, retry=retry)
             statuses.append(_report(record, error, as_json))
             if error and cause_of(error) == "setup" and day < end:
-                warn(f"stopped at {day}, since the days after it would meet the same fault")
+                warn(
+                    f"stopped at {day}, since the days after it would meet the same fault; "
+                    "correct it and run the same command again"
+                )
                 break
             advance()
             gc.collect()  # A run leaves cycles, which would pile up and scatter the heap.

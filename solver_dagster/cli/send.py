@@ -26,7 +26,9 @@ def send(
     context: typer.Context,
     reference: Annotated[
         str | None,
-        typer.Argument(metavar="[PROBLEM]", help="Not needed in a folder of `solver start`."),
+        typer.Argument(
+            metavar="[PROBLEM]", help="The problem. Omit it in a folder from `solver start`."
+        ),
     ] = None,
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]")] = None,
     dry_run: Annotated[

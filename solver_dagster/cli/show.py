@@ -31,7 +31,7 @@ _GATE_STYLES = {"passed": "green", "failed": "red", "skipped": "dim"}
 @app.command()
 def show(
     context: typer.Context,
-    day: Annotated[str, typer.Argument(metavar="DAY", help="As 2026-12-25, in UTC.")],
+    day: Annotated[str, typer.Argument(metavar="DAY", help="The day in UTC, such as 2026-12-25.")],
     code: Annotated[bool, typer.Option("--code", help="Print each attempt's code too.")] = False,
     as_json: AsJson = False,
     public: Annotated[

@@ -16,11 +16,11 @@ from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger
 
-commands = typer.Typer(help="Jira tickets that become pull requests.", no_args_is_help=True)
+commands = typer.Typer(help="Turn Jira tickets into pull requests.", no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(commands, name="ticket")
 
-Key = Annotated[str, typer.Argument(metavar="KEY", help="Such as ENG-7.")]
+Key = Annotated[str, typer.Argument(metavar="KEY", help="The ticket's key, such as ENG-7.")]
 
 
 @commands.command()
@@ -57,7 +57,9 @@ def webhook(
 @commands.command()
 def check(
     context: typer.Context,
-    project: Annotated[str, typer.Argument(metavar="PROJECT", help="Such as ENG.")],
+    project: Annotated[
+        str, typer.Argument(metavar="PROJECT", help="The project's key, such as ENG.")
+    ],
     afresh: Annotated[
         bool, typer.Option("--afresh", help="Run `setup` even if its result is up to date.")
     ] = False,
@@ -80,7 +82,7 @@ def check(
 
 @commands.command("list")
 def list_(context: typer.Context, as_json: AsJson = False) -> None:
-    """Every revision that was taken, with its triage beside its outcome."""
+    """List each version of a ticket that was taken, with its triage and its outcome."""
     records = TicketRecord.every(Ledger.open(open_workspace(context)))
     if as_json:
         for record in records:
@@ -99,7 +101,7 @@ def list_(context: typer.Context, as_json: AsJson = False) -> None:
 
 @commands.command()
 def show(context: typer.Context, key: Key) -> None:
-    """A ticket's latest outcome, and all that the model was told and did."""
+    """Show a ticket's latest outcome, and all that the model was told and did."""
     key, ledger = parse_key(key), Ledger.open(open_workspace(context))
     records = [record for record in TicketRecord.every(ledger) if record.key == key]
     if not records:

@@ -46,7 +46,9 @@ def verify(
                 print_error(SolverError(f"{problem.id}: {error}"))
                 statuses.append(error.exit_status)
                 if run.ends_the_run(error):
-                    warn(f"{total - done:,} of {total:,} are left; the same command goes on there")
+                    warn(
+                        f"{total - done:,} of {total:,} are left; run the same command to continue"
+                    )
                     break
             else:
                 _print(f"[{done + 1}/{total}]", problem.id, recheck, as_json)

@@ -65,7 +65,9 @@ class ScheduledDay(WorkItem):
         if self.date < due.look_back_start(schedule, now) and not State.of(work).is_asked_for:
             if work.reason == endings.PASSED_ON:
                 return Outlook("missed")
-            return Outlook.stopped("missed", "It has left the look-back unfinished.", _RUN_IT)
+            return Outlook.stopped(
+                "missed", "It is unfinished, and too old to start by itself.", _RUN_IT
+            )
         if self.date > now.date():  # It ran under a clock that was ahead.
             own = Outlook.starting(datetime.combine(self.date, time(), UTC), now)
         return self._caught_up(own, work, now)

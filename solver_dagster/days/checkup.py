@@ -38,7 +38,10 @@ def workspace_tests(workspace: Workspace) -> Iterator[Test]:
     yield "ledger", partial(_ledger, workspace)
     yield "remote", lambda: " ".join(SolutionsRepository(workspace).fetch().survey().findings())
     if settings.repository.publish_statement:
-        risk = "LeetCode's statements are published; set `publish_statement = false` unless private"
+        risk = (
+            "LeetCode's statements are published; set `publish_statement = false` unless the "
+            "repository is private"
+        )
         yield "statement", lambda: risk
     for provider in configured_providers(settings):
         yield provider.name, partial(_model_key, provider)
@@ -99,7 +102,7 @@ def _model_key(provider: Provider) -> str:
 def _jev_key() -> str:
     if read_secret(jev.KEY_VARIABLE):
         return f"{jev.KEY_VARIABLE} is set"
-    return f"no {jev.KEY_VARIABLE}, so difficulty is not assessed"
+    return f"no {jev.KEY_VARIABLE}, so difficulty is not assessed (optional)"
 
 
 def _secret(variable: str) -> str:

@@ -37,7 +37,8 @@ def check_in_range(schedule: ScheduleSettings, day: date) -> None:
         )
     if day > clock.today():
         raise BadInput(
-            f"{day} has not begun: today is {clock.today()} in UTC", reason="day_out_of_range"
+            f"{day} has not begun: today is {clock.today()} in UTC; give today or an earlier day",
+            reason="day_out_of_range",
         )
 
 

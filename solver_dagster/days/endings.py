@@ -66,7 +66,7 @@ def removed(ledger: Ledger, day: date, missing: str) -> Conclusion:
     def tell() -> None:
         if problem_id := Days(ledger).get(day).problem:
             ledger.backlog.remember(problem_id, claimed_by=day, published_at=None)
-        mend = f"Nothing is pushed back unasked: `solver run --day {day} --retry` does that."
+        mend = f"To publish it again, run `solver run --day {day} --retry`."
         ledger.inbox.add(KIND, f"{day}/failures", f"{day} is not published: {missing}. {mend}")
 
     facts = {"commit": None, "url": None, "owed_to_remote": False}

@@ -48,7 +48,7 @@ def failure_of(solution: Solution) -> GateFailed:
 
 def require_report(services: Services, solve: SolveRecord, day: date | None) -> None:
     if gate := write_report(services, solve, day).failed_gate:
-        raise GateFailed(f"the {gate.name} gate said no: {gate.detail}", reason="gate_failed")
+        raise GateFailed(f"the {gate.name} gate failed: {gate.detail}", reason="gate_failed")
 
 
 def write_report(services: Services, solve: SolveRecord, day: date | None) -> Report:

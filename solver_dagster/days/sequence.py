@@ -36,7 +36,7 @@ def problems(services: Services) -> Iterator[Problem]:
                 break
         else:
             for passed, why in stubborn.items():
-                question = f"Days pass over a problem that cannot be read. {why}"
+                question = f"A problem cannot be read, so the days skip it. {why}"
                 services.ledger.inbox.add("sequence", passed, question, group="problems")
             stubborn.clear()
             yield problem

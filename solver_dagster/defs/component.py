@@ -15,7 +15,7 @@ class SolverComponent(dg.Component, dg.Model, dg.Resolvable):
         description="The folder that holds solver.toml. A relative path starts at defs.yaml."
     )
     key_prefix: str | list[str] | None = Field(
-        default=None, description="Goes before every name, so that none clashes with yours."
+        default=None, description="A prefix for every name, so that none clashes with yours."
     )
 
     def build_defs(self, context: dg.ComponentLoadContext) -> dg.Definitions:

@@ -43,25 +43,31 @@ class AnswerConfig(dg.Config):
 
 class ApproveConfig(dg.Config):
     id: str = Field(description="The duty's id.")
-    run: int | None = Field(default=None, description="Only if this is the run that waits.")
+    run: int | None = Field(
+        default=None, description="Act only if this is the run that waits for approval."
+    )
 
 
 class RejectConfig(ApproveConfig):
-    because: str = Field(default="", description="Your reason, which the next run is told.")
+    because: str = Field(default="", description="Your reason. The bot reads it on its next run.")
 
 
 class UndoConfig(dg.Config):
     id: str = Field(description="The duty's id.")
-    run: int | None = Field(default=None, description="By default, the last with changes.")
+    run: int | None = Field(
+        default=None, description="The run to undo. By default, the last with changes."
+    )
 
 
 class PauseConfig(dg.Config):
-    duty: str = Field(default="", description="With neither this nor `task`, everything.")
+    duty: str = Field(
+        default="", description="A duty's id. Leave this and `task` empty to act on all work."
+    )
     task: str = ""
 
 
 class DryRunConfig(dg.Config):
-    day: str = Field(default="today", description="As 2026-12-25, in UTC.")
+    day: str = Field(default="today", description="The day in UTC, such as 2026-12-25.")
 
 
 def give_answer(context: Context, config: AnswerConfig, workspace: WorkspaceResource) -> None:

@@ -79,7 +79,9 @@ class Starter(Generic[Item]):
             return self._why_none(agenda, items)
         free = [it for it in due if self._work_of(self.request(ours.names, it).tags) not in busy]
         chosen = self.choose(ours, free)
-        return [self.request(ours.names, it) for it in chosen] or "What is due has its run."
+        return [
+            self.request(ours.names, it) for it in chosen
+        ] or "No new run can start until those under way have ended."
 
     def _why_none(self, agenda: Agenda, items: Sequence[Item]) -> str:
         if Pauses(agenda.ledger).holds():

@@ -175,7 +175,7 @@ def _fail_runs_left_behind(instance: dg.DagsterInstance, workspace: Workspace) -
     """A run that died as it started has not named its process, so `fail_orphans` misses it."""
     fail_orphans(Ours(instance, workspace))
     for run in _launched_here(instance, workspace):
-        instance.report_run_failed(run, "The run ended with `solver up`.")
+        instance.report_run_failed(run, "The run ended because `solver up` stopped.")
 
 
 def _launched_here(instance: dg.DagsterInstance, workspace: Workspace) -> list[dg.DagsterRun]:

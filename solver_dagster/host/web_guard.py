@@ -69,7 +69,10 @@ class WebGuard:
             if (found := _authority(named)) is None:
                 return "The request names no valid host."
             if not (_is_loopback(found.host) or found.host in self._allowed_hosts):
-                return f"This host name is not served. `solver up --allow-host {found.host}` would."
+                return (
+                    "This host name is not served. "
+                    f"To serve it, run `solver up --allow-host {found.host}`."
+                )
         if _is_from_elsewhere(request) and not _is_link_to_a_page(request):
             return (
                 "Another origin may only link to a page of this UI. "

@@ -21,10 +21,10 @@ _LATEST_SHOWN = 7
 _WITHOUT_OUTCOME = {
     "running": "it is running now",
     INTERRUPTED: "its run was cut short; running it again goes on where it stopped",
-    CANCELLED: "a person cancelled its run, or ran only a part; it waits until one runs it again",
+    CANCELLED: "a person cancelled its run, or ran only a part; it waits until you run it again",
     "waiting": "it has not run yet",
-    "missed": "it never ran, and is older than the look-back; `solver backfill` runs it",
-    "not_scheduled": "the schedule has no turn on this day",
+    "missed": "it never ran, and is too old to start by itself; `solver backfill` runs it",
+    "not_scheduled": "the schedule does not run on this day",
 }
 
 

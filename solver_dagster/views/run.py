@@ -27,7 +27,7 @@ class RunView:
     def verdict(self) -> str:
         """What the criteria of a duty's run showed, as against what the model says."""
         if self.run.verified is None:
-            return "Unverified: it had no `produces` or `checks`."
+            return "Unverified: the duty had no `produces` or `checks`."
         idle = " No file was changed." * (self.changes is None and not self.run.changed)
         return f"Verified: {self.run.shown}.{idle}" if self.run.verified else "Not verified."
 

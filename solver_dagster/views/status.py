@@ -127,7 +127,7 @@ class StatusView:
         coming = [it for it in self.days if it.state == SCHEDULED and it.outlook.at]
         if coming and (at := coming[0].outlook.at):
             return f"The next day, {coming[0].key.key}, runs at {self.local(at)}."
-        return "No new day starts by itself as things are."
+        return "No new day is scheduled to start by itself."
 
     @property
     def waits(self) -> list[str]:

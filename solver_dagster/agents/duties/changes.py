@@ -117,7 +117,10 @@ class DutyChanges:
             why = "has been undone already" if is_undone else "changed nothing in its folder"
             raise BadInput(f"{name} {why}", reason="nothing_to_undo")
         if not changes.has_files:
-            message = f"the old versions from {name} are no longer kept (`keep_changes`)"
+            message = (
+                f"the old versions from {name} are no longer kept, so it cannot be undone; "
+                "raise `keep_changes` to keep those of later runs longer"
+            )
             raise BadInput(message, reason="nothing_to_undo")
         try:
             with self._marked(changes):

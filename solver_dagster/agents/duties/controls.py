@@ -42,5 +42,5 @@ def allow(workspace: Workspace, folder: Path) -> None:
 def revoke(workspace: Workspace, folder: Path) -> None:
     ledger = Ledger.open(workspace)
     if not ledger.folders.revoke(folder):
-        raise BadInput(f"{folder} has not been allowed")
+        raise BadInput(f"{folder} has not been allowed, so there is nothing to revoke")
     survey_duties(workspace, Agenda(ledger))

@@ -74,9 +74,9 @@ def is_hold(item: InboxItem) -> bool:
 
 def _check_answerable(item: InboxItem) -> None:
     if is_hold(item):
-        raise BadInput(f"no answer lifts a hold. {item.question}", reason="held")
+        raise BadInput(f"an answer cannot release a held duty. {item.question}", reason="held")
     if is_approval(item):
-        message = f"these changes take no answer. {how_to_decide(duty_of(item))}"
+        message = f"changes need approval, not an answer. {how_to_decide(duty_of(item))}"
         raise BadInput(message, reason="needs_approval")
 
 

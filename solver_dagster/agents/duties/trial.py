@@ -21,7 +21,10 @@ from solver_dagster.core.sandbox import temporary_scratch
 def check_folder(workspace: Workspace, duty: Duty) -> list[CheckResult]:
     """Runs each of the duty's checks on a copy of its folder as it is."""
     if not duty.file.checks:
-        raise BadInput(f"the {duty.work} has no `checks`", reason="no_checks")
+        raise BadInput(
+            f"the {duty.work} has no `checks`; add a command to `checks` in its file",
+            reason="no_checks",
+        )
     require_allowed(workspace, Ledger.open(workspace), duty)
     limits = workspace.settings.duties
     folder = FolderSnapshot.take(open_folder(workspace, duty), limits)

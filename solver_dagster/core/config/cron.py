@@ -29,7 +29,7 @@ def check_cron(line: str) -> str:
         if len(line.split()) != 5:
             raise CronSimError("it needs five fields")
         if next_turn(line, clock.now()) is None:
-            raise CronSimError("no such day comes")
+            raise CronSimError("it matches no future date")
     except (CronSimError, AssertionError, TypeError) as error:  # The last two for `5#2/3`.
         why = error if isinstance(error, CronSimError) else "Bad day-of-week"
         raise ValueError(f'must be a cron line such as "17 4 * * *" ({why})') from None

@@ -116,7 +116,7 @@ class Backups:
         if self._names():
             mend = "`solver restore` puts back its last sound backup, or lists the choices"
         else:
-            mend = "there is no backup, so move it away, and a new one learns what the remote holds"
+            mend = "there is no backup, so move it away; a new ledger is then built from the remote"
         return Unavailable(
             f"the ledger at {self.ledger} is damaged ({damage}); {mend}",
             reason="ledger_unavailable",

@@ -80,7 +80,7 @@ class Inbox:
     def answer(self, item_id: int, text: str) -> InboxItem:
         """The first answer stands."""
         if not text.strip():
-            raise BadInput("the answer is empty")
+            raise BadInput("the answer is empty; write at least one word")
         with self._database.atomic():
             if not (item := self.get(item_id)).is_waiting:
                 raise BadInput(

@@ -42,7 +42,8 @@ def answer(ledger: Ledger, item_id: int, text: str, asker: Asker) -> InboxItem:
         if item.source == off_peak.INBOX_SOURCE and item.is_waiting:
             if off_peak.consent(text) is None:
                 raise BadInput(
-                    f"that is none of the offered words, so nothing has changed. {item.question}",
+                    f"that answer is none of the offered words, so nothing has changed. "
+                    f"{item.question}",
                     reason="unclear_answer",
                 )
             end_waits(ledger, off_peak.REASON)

@@ -431,7 +431,9 @@ def end_waits(ledger: Ledger, reason: str, kind: str | None = None) -> None:
 
 def _named(error: Exception) -> SolverError:
     if isinstance(error, OSError):
-        return Unavailable(f"this machine refused: {error}", reason="system_error")
+        return Unavailable(
+            f"the operating system reported an error: {error}", reason="system_error"
+        )
     fault = SolverError(f"{type(error).__name__}: {error}", reason="internal_error")
     return error if isinstance(error, SolverError) else fault
 

@@ -52,7 +52,7 @@ def define_assets(
 
     @asset(deps=[problem])
     def difficulty_assessment(context: Context) -> Results:
-        """Jev's score from 0 to 4, apart from LeetCode's label, or why there is none."""
+        """The difficulty from 0 to 4 according to Jev, an AI model, or why it was not rated."""
         yield from run(context, stages.assess_difficulty, partial(_shown, views.assessment))
 
     @asset(deps=[problem])

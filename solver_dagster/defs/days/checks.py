@@ -125,7 +125,7 @@ def trust_in_exam(solve: SolveRecord | None, *, examples_only: bool) -> dg.Asset
     return dg.AssetCheckResult(
         passed=False,
         severity=dg.AssetCheckSeverity.WARN if examples_only else dg.AssetCheckSeverity.ERROR,
-        description="The examples alone will judge."
+        description="The solution will be judged on the examples alone."
         if examples_only
         else "There is no usable exam.",
         metadata=views.exam(solve),

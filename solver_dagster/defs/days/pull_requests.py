@@ -31,14 +31,14 @@ def build_sensor(site: Site, job: dg.JobDefinition) -> dg.SensorDefinition:
         settling = dg.RunsFilter(job_name=job.name, statuses=IN_FLIGHT)
         try:
             if (ours := site.resource.ours(context)).runs(settling, limit=1):
-                return dg.SkipReason("They are being settled.")
+                return dg.SkipReason("A run is already recording merged and closed pull requests.")
             if Pauses((services := Services(ours.workspace)).ledger).holds():
                 return dg.SkipReason("Everything is paused.")
             news = has_news(services)
         except SolverError as error:
-            return dg.SkipReason(f"Could not look: {error}")
+            return dg.SkipReason(f"The pull requests could not be checked: {error}")
         if not news:
-            return dg.SkipReason("Nothing was merged or closed.")
+            return dg.SkipReason("No pull request was merged or closed.")
         return dg.RunRequest(tags=workspace_tags(ours.workspace))
 
     return pull_requests

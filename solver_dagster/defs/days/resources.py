@@ -44,9 +44,9 @@ class DayResource(dg.ConfigurableResource["DayResource"]):
     """Holds the day's lease from the run's first step to its last, or for each step's process."""
 
     workspace: WorkspaceResource
-    dry_run: bool = Field(default=False, description="Verify, and leave the remote untouched.")
+    dry_run: bool = Field(default=False, description="Verify, but publish nothing.")
     retry: bool = Field(default=True, description="Try a failed day again.")
-    if_due: bool = Field(default=False, description="As the schedule does: only if it is due.")
+    if_due: bool = Field(default=False, description="Run the day only if it is due.")
 
     _held: ExitStack = PrivateAttr()
     _context: dg.InitResourceContext = PrivateAttr()

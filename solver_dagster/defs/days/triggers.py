@@ -44,7 +44,7 @@ def build_schedule(site: Site) -> dg.ScheduleDefinition:
         if day < schedule.start:
             return dg.SkipReason(f"The first day is {schedule.start}.")
         if turn_on(schedule, day) is None:
-            return dg.SkipReason(f"`cron` has no turn on {day}.")
+            return dg.SkipReason(f"`cron` under [schedule] does not include {day}.")
         if not item.is_due(clock.now()):
             record = Days(ledger).get(day)
             return dg.SkipReason(f"{day} is {record.outcome or record.reason or 'paused'}.")

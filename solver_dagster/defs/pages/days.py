@@ -52,6 +52,9 @@ def summary(names: Names, status: StatusView, record: DayRecord, view: WorkView)
 
 def _after_failure(status: StatusView, record: DayRecord) -> str:
     if problem_is_taken(status.ledger, record):
-        return "It runs again only if you ask, and then takes another problem, as its own is taken."
+        return (
+            "It runs again only if you ask, and then takes another problem, because another day "
+            "or a submission has taken this one."
+        )
     own = f" Or publish a solution of your own: `solver submit {record.problem} FILE`."
     return "It runs again only if you ask." + own * bool(record.problem)

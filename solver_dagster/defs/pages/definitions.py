@@ -37,9 +37,9 @@ MOST_PAGES_A_TICK = 30
 
 _GROUP, _INBOX, _CHECK = "overview", "waiting_on_you", "nothing_waits"
 _SENSOR = "inbox_changed"
-_WHERE = "The page of one that is not green is under Events, where the status page's links lead."
+_WHERE = "If one is not green, find its page under Events, or follow its link on the status page."
 _DESCRIPTIONS = {
-    "day_report": "Each day's account. Green means that the day is published.",
+    "day_report": "Each day's report. Green means that the day is published.",
     "duties": "Each duty's state and runs. Green means that its last run finished.",
     "scheduled_tasks": "Each task's state and journal. Green means that its last run finished.",
     "tickets": "Each ticket's outcome and proof. Green means that it has its pull request.",

@@ -42,7 +42,8 @@ def read_list(name: str) -> list[int]:
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a very long name)
         if (bundled := _BUNDLED.get(re.sub(r"[\s_-]", "", name.lower()))) is None:
             raise BadInput(
-                f"`{short_line(name)}` is no file, and none of the lists {', '.join(_BUNDLED)}",
+                f"`{short_line(name)}` is not a file, and matches none of the lists "
+                f"{', '.join(_BUNDLED)}",
                 reason="unknown_list",
             )
         path = bundled
