@@ -55,7 +55,7 @@ def list_tasks(context: typer.Context, as_json: AsJson = False) -> None:
         for row in rows:
             print_json(row)
     elif not rows:
-        say(f"There are no manifests in {catalogue.folder}.")
+        say(f"There are no manifests in {catalogue.folder}, so no task is scheduled.")
     else:
         print_table(
             ("id", "status", "next run", "name"),

@@ -96,7 +96,7 @@ def list_(context: typer.Context, as_json: AsJson = False) -> None:
             ),
         )
     else:
-        say("No ticket has been taken yet.")
+        say("No ticket has been taken yet. `solver ticket run KEY` takes one.")
 
 
 @commands.command()

@@ -30,7 +30,9 @@ class Builds(ExitStack):
         try:
             return self._compile(self.problem, "plain")
         except CompileError as error:
-            raise Unavailable(f"The solution compiled once, and then {error.ending}") from None
+            raise Unavailable(
+                f"The solution compiled once, and then {error.ending}. Try again"
+            ) from None
 
     @cached_property
     def widened(self) -> Program | None:

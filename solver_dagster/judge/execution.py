@@ -83,7 +83,10 @@ def measure_slowdown(program: Program) -> float:
     """How many times more CPU time than on the reference machine a fixed task takes now."""
     finished = program.run(["calibrate"], Limits())
     if not finished.succeeded:
-        raise Unavailable(f"The judge cannot measure this machine: it {finished.ending}")
+        raise Unavailable(
+            f"The judge cannot measure this machine's speed: its test program {finished.ending}. "
+            "Run `solver doctor` to check the tools"
+        )
     return min(max(int(finished.stdout) / _REFERENCE_MICROSECONDS, 1), _MAX_SLOWDOWN)
 
 

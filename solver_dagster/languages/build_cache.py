@@ -56,7 +56,9 @@ def cached_build(parent: Path, sources: Path, flags: object, build: Callable[[Pa
                     (whole / _CHECKSUM).write_bytes(_checksum(whole))
                     whole.rename(folder)
     except Timeout:
-        raise Unavailable("Another process is still building the judge's driver") from None
+        raise Unavailable(
+            "Another process is still building the judge's driver. Try again later"
+        ) from None
     return folder
 
 

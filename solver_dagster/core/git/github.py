@@ -126,7 +126,9 @@ class GitHub:
         said = f"GitHub answered {status} for {self._repo} ({_complaint(response)})"
         if (wait := _rate_limit(response)) is not None:
             raise Transient(
-                f"{said}; its rate limit has to pass", reason="rate_limited", wait_seconds=wait
+                f"{said}; try again when its rate limit has reset",
+                reason="rate_limited",
+                wait_seconds=wait,
             )
         if response.is_server_error:
             raise Transient(said, reason="github_unavailable", wait_seconds=retry_after(response))

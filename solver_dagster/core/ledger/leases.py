@@ -82,7 +82,10 @@ class Leases:
         while holder := self._take(key, token):
             if time.monotonic() >= deadline:
                 host = holder["host"].partition(" ")[0]
-                raise Busy(f"{key} is running now, in process {holder['pid']} on {host}")
+                raise Busy(
+                    f"{key} is running now, in process {holder['pid']} on {host}; "
+                    "try again when that run has ended"
+                )
             time.sleep(_POLL_SECONDS)
         self._tokens[key] = token
         done = threading.Event()

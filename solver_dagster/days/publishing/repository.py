@@ -218,7 +218,9 @@ class SolutionsRepository:
             snapshot, claimant(snapshot) or problem_id
         )
         if result is None:
-            raise Unavailable(f"the branch of {problem_id} was deleted at once; run again")
+            raise Unavailable(
+                f"the branch of {problem_id} was deleted just after the push; run again"
+            )
         return result
 
     def proposal_state(self, problem_id: str) -> Proposal | None:
