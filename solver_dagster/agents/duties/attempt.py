@@ -18,12 +18,12 @@ from solver_dagster.agents.changes.spellings import Spellings
 from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.duties.duty import Duty
 from solver_dagster.agents.duties.evaluation import Evaluation
-from solver_dagster.agents.duties.permissions import HOLDS_FIXED_FILES, Permissions, folders_above
+from solver_dagster.agents.duties.permissions import HOLDS_FIXED_FILES, Permissions
 from solver_dagster.agents.routines.history import Run
 from solver_dagster.agents.routines.prompts import render
 from solver_dagster.agents.tools.command import shell_tool
 from solver_dagster.agents.tools.files import file_tools
-from solver_dagster.agents.tools.folder import MAX_DEPTH
+from solver_dagster.agents.tools.folder import MAX_DEPTH, folders_above
 from solver_dagster.agents.tools.loop import FINISHED, Agent, Ending
 from solver_dagster.agents.tools.tool import AgentTool, Allowance, Arguments, Refused, Stop
 from solver_dagster.core.config.workspace import Workspace

@@ -3,7 +3,6 @@
 import os
 import stat
 import subprocess
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -16,7 +15,7 @@ from pathspec import GitIgnoreSpec
 from solver_dagster.agents.changes.snapshot import FolderSnapshot
 from solver_dagster.agents.duties.duty import Duty
 from solver_dagster.agents.duties.products import matches, real_name
-from solver_dagster.agents.tools.folder import Folder
+from solver_dagster.agents.tools.folder import Folder, composed, folders_above
 from solver_dagster.agents.tools.hidden import IS_HIDDEN, target_inside
 from solver_dagster.agents.tools.tool import Refused
 from solver_dagster.core.config.workspace import Workspace
@@ -148,11 +147,6 @@ class Permissions:
                     yield path, "/".join(self._original.folder.parts(path))
 
 
-def folders_above(path: str) -> list[str]:
-    parts = path.split("/")
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
-
-
 def _names_of(path: str, aliases: dict[str, list[str]]) -> Iterator[str]:
     yield path
     for target in (path, *folders_above(path)) if aliases else ():
@@ -181,4 +175,4 @@ def _hooks_of(folder: Folder) -> Iterator[Path]:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).lower()
+    return composed(text).lower()

@@ -2,13 +2,12 @@
 
 import re
 import stat
-import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from solver_dagster.agents.routines.history import Criterion
-from solver_dagster.agents.tools.folder import Folder
+from solver_dagster.agents.tools.folder import Folder, composed
 from solver_dagster.agents.tools.tool import Refused
 
 _READ_BYTES = 1_000_000
@@ -54,7 +53,7 @@ def real_name(wanted: str, folder: Folder) -> str:
 
 
 def matches(path: str, wanted: str) -> bool:
-    path, wanted = (unicodedata.normalize("NFC", text) for text in (path, wanted))
+    path, wanted = composed(path), composed(wanted)
     if "**/" in wanted:
         return fnmatchcase(path, wanted) or matches(path, wanted.replace("**/", "", 1))
     return path == wanted or (path.count("/") == wanted.count("/") and fnmatchcase(path, wanted))

@@ -5,11 +5,11 @@ import stat
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.tickets.checkout import ProjectCheckout
 from solver_dagster.agents.tickets.rules import HandOff, is_inside, why_forbidden
+from solver_dagster.agents.tools.folder import folders_above
 from solver_dagster.core.git.checkout import Changed, read_file
 from solver_dagster.core.git.git import GitFailed
 from solver_dagster.core.text import short_line, well_formed
@@ -100,7 +100,7 @@ def _clashes(
 
 
 def _with_its_folders(paths: Iterable[str]) -> set[str]:
-    return {str(it) for path in paths for it in (path, *PurePosixPath(path).parents)} - {"."}
+    return {it for path in paths for it in (path, *folders_above(path))}
 
 
 def _as_on_a_mac(path: str) -> str:

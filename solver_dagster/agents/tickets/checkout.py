@@ -11,6 +11,7 @@ from solver_dagster.agents.changes.checks import CheckResult, run_checks
 from solver_dagster.agents.changes.working_copy import WorkingCopy
 from solver_dagster.agents.tickets.commands import Commands
 from solver_dagster.agents.tickets.setup import Setup
+from solver_dagster.agents.tools.folder import folders_above
 from solver_dagster.agents.tools.ignore import IgnoreRules
 from solver_dagster.core.config.tickets import TicketSettings
 from solver_dagster.core.config.workspace import Workspace
@@ -107,10 +108,10 @@ class ProjectCheckout:
 
     def is_ignored(self, path: str) -> bool:
         """Whether a new file is left out, by the rules from before the change or as `setup`'s."""
-        folders = [str(folder) for folder in PurePosixPath(path).parents][:-1]
+        folders = folders_above(path)
         return (
             not self._installed.isdisjoint([path, *folders])
-            or any(self._ignore_rules.ignores(f"{folder}/") for folder in reversed(folders))
+            or any(self._ignore_rules.ignores(f"{folder}/") for folder in folders)
             or self._ignore_rules.ignores(path)
         )
 

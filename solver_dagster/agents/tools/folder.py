@@ -166,6 +166,12 @@ def walk(
                     pending.append(f"{parent}{entry.name}/")
 
 
+def folders_above(path: str) -> list[str]:
+    """The folders that a relative path lies in, the outermost first."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+
+
 def composed(path: str) -> str:
     """The same for names that differ only in how their accents are stored."""
     return normalize("NFC", path)
