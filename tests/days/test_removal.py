@@ -1,5 +1,7 @@
 """The main branch is pushed back over days that were published."""
 
+import shutil
+
 import dagster as dg
 
 from solver_dagster.days.recovery import read_remote
@@ -68,3 +70,36 @@ def test_a_removed_day_is_told_of_and_comes_back_only_when_asked(world):
     world.remote.commit({edited: f"{world.remote.read(edited)}// Neat.\n", deleted: None})
     assert reasons_after_a_fetch(world) == ["on_main", "removed_from_remote"]
     assert reasons_after_a_fetch(world) == ["on_main", "removed_from_remote"]
+
+
+def test_in_a_hosts_instance_a_run_turns_a_removed_day_red_and_publishes_nothing(
+    world, empty_state, tmp_path
+):
+    world.configure(schedule={"start": days_ago(1), "days": False})
+    world.run(1)
+    definitions, day = build_definitions(world.root, key_prefix="north"), str(days_ago(1))
+    asset = definitions.resolve_assets_def(["north", "published_commit"])
+    home = shutil.copytree(empty_state / "dagster", tmp_path / "host")
+    with dg.instance_for_test(temp_dir=str(home)) as instance:
+
+        def tick():
+            with dg.build_sensor_context(instance=instance, definitions=definitions) as context:
+                sensor = definitions.resolve_sensor_def("north__catch_up")
+                return sensor.evaluate_tick(context).run_requests
+
+        def colour():
+            return instance.get_status_by_partition(asset.key, [day], asset.partitions_def)[day]
+
+        assert (tick(), colour().name) == ([], GREEN)
+        world.remote.commit({CrateFiles().module_path(lamps_id(1)): None})
+        assert world.solver("status", "--fetch").status == 0
+        [request], heads = tick(), world.remote.heads()
+        definitions.resolve_job_def("north__daily").execute_in_process(
+            request.run_config,
+            instance,
+            partition_key=day,
+            asset_selection=request.asset_selection,
+            tags=request.tags,
+            raise_on_error=False,
+        )
+        assert (colour().name, tick(), world.remote.heads()) == (RED, [], heads)
