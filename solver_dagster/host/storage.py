@@ -1,7 +1,7 @@
 """Dagster's SQLite storage with its connections kept open. The files are Dagster's own.
 
 The stock classes build an engine for each statement and load every migration for each run and each
-tick of a sensor. docs/performance.md gives what that costs. Nothing but speed depends on these.
+tick of a sensor. docs/accuracy.md gives what that costs. Nothing but speed depends on these.
 """
 
 import os

@@ -1,4 +1,13 @@
-"""`python -m tests.faults --seed 1 --count 500`."""
+"""`python -m tests.faults --seed 1 --count 500`. `make test` runs a quick version.
+
+A fault strikes at a named moment (`plan.py`). Kills and full disks may come some milliseconds
+later, to land between those moments too; where they then land depends on the machine, not the seed.
+Each workspace's first line of output is the options that play its faults again, such as
+`--delivery=http --day=kill@judging+40,refuse@pushing`.
+
+It needs `unshare` and user namespaces, since its disks are two small tmpfs mounts of its own.
+`--postgres` puts the ledger on PostgreSQL, and `--target daemon` strikes a real `solver up`.
+"""
 
 import os
 import subprocess
