@@ -50,18 +50,31 @@ class Snapshot:
         return self.tree.read(path)
 
     def require_its_language(self, languages: Iterable[Language]) -> None:
-        """Raises if the solutions that were published here are in another of these languages."""
+        """Raises if what was published or proposed here is in another of these languages."""
         for other in () if self.modules else languages:
-            if (ids := other.repository.module_ids(self.tree)) and any(
-                layout.evidence_path(name) in self.tree or name in self.progress.completed
-                for name in ids
-            ):
+            if other.name != self.language.name and (held := self._held_in(other)):
+                where, way_out = held
                 raise ConfigError(
-                    f"the solutions repository holds solutions in {other.title}, and cannot change "
+                    f"the solutions repository holds {where}, and cannot change "
                     f'to {self.language.title}; set `language = "{other.name}"` under [repository] '
-                    f"(`solver init --language {other.name}`), or start another repository",
+                    f"(`solver init --language {other.name}`), or {way_out}",
                     reason="other_language",
                 )
+
+    def _held_in(self, language: Language) -> tuple[str, str] | None:
+        """What the repository has in this language, and how to be rid of it."""
+        files = language.repository
+        if any(
+            layout.evidence_path(name) in self.tree or name in self.progress.completed
+            for name in files.module_ids(self.tree)
+        ):
+            return f"solutions in {language.title}", "start another repository"
+        for branch, head in self.heads.items():
+            name = branch.removeprefix(layout.PROPOSAL_PREFIX)
+            if name != branch and files.snippet_path(name) in self._git.tree(head):
+                where = f"a solution in {language.title} on the branch {branch}"
+                return where, "close its pull request and delete that branch"
+        return None
 
     @cached_property
     def progress(self) -> ProgressFile:

@@ -49,7 +49,7 @@ class PythonCode(BaseCode):
         return _without(source, (node for node in classes if node.name in names))
 
     def cleaned(self, problem: Problem, snippet: str) -> str:
-        """Also without a `__main__` block, and without the prints that can change nothing."""
+        """Also without a `__main__` block, its `main`, and the prints that can change nothing."""
         if (tree := parsed(snippet := self.without_prelude(problem, snippet))) is None:
             return snippet
         needless: list[ast.stmt] = [
@@ -57,6 +57,9 @@ class PythonCode(BaseCode):
             for node in tree.body
             if isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
         ]
+        kept = [node for node in tree.body if node not in needless]
+        if not any(getattr(it, "id", "") == "main" for node in kept for it in ast.walk(node)):
+            needless += [it for it in kept if isinstance(it, ast.FunctionDef) and it.name == "main"]
         for node in ast.walk(tree):
             for body in (getattr(node, field, None) for field in ("body", "orelse")):
                 if isinstance(body, list) and not all(map(_is_idle_print, body)):

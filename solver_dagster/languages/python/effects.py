@@ -26,6 +26,7 @@ _PARTS_OF_MODULES = {
     "io": {"StringIO"},
     "dataclasses": {"dataclass", "field"},
     "enum": {"Enum", "IntEnum", "auto"},
+    "queue": {"Queue", "LifoQueue", "PriorityQueue", "SimpleQueue", "Empty"},
 }
 # These run text as code, fetch an attribute by its name, or talk to the terminal.
 _ROUNDABOUT = """
@@ -84,7 +85,7 @@ def find_unlisted(source: str) -> list[str]:
         if alias.name == module and module in (*_WHOLE_MODULES.split(), *_PARTS_OF_MODULES):
             bound = alias.asname or module.partition(".")[0]
             modules[bound] = module if alias.asname else bound
-        elif alias.name not in _harmless(module):
+        elif alias.name not in _harmless(module) and not _repeats_prelude(module, alias):
             found.append((line, module if alias.name == module else f"{module}.{alias.name}"))
     attributes = {it.value: it.attr for it in ast.walk(tree) if isinstance(it, ast.Attribute)}
     for node in _global_names(tree):
@@ -119,6 +120,12 @@ def _harmless(module: str) -> frozenset[str]:
     names = {name for name in _public(module) if not isinstance(members.get(name), ModuleType)}
     roundabout = set(_ROUNDABOUT.split()) - ({"compile"} if module == "re" else set())
     return frozenset(names - roundabout - _FORBIDDEN_NAMES)
+
+
+def _repeats_prelude(module: str, alias: ast.alias) -> bool:
+    """As `from typing import *` does. Its names are checked where they are used."""
+    is_whole = alias.name == "*" and module in _WHOLE_MODULES.split()
+    return is_whole and prelude().keys() >= set(_public(module))
 
 
 def _public(module: str) -> list[str]:

@@ -8,6 +8,9 @@ import textwrap
 import pytest
 
 from solver_dagster.core.config.settings import Settings
+from solver_dagster.core.config.workspace import Workspace
+from solver_dagster.core.errors import ConfigError
+from solver_dagster.days.publishing.repository import SolutionsRepository
 from solver_dagster.days.solving.verify import Verifier
 from solver_dagster.judge.judge import Judge
 from solver_dagster.languages.registry import language_named
@@ -74,6 +77,20 @@ def test_what_is_marked_as_generated_is_never_published(judge):
     assert "import os" not in verified.module
 
 
+def test_the_main_function_that_only_a_main_block_calls_is_not_published():
+    main = 'def main():\n    print(input())\nif __name__ == "__main__":\n    main()\n'
+    assert PYTHON.code.cleaned(samples.problem(LAMPS), RIGHT + main) == RIGHT
+    helper = (
+        f"def main(lamps):\n    return sum(lamps)\n{solution('countLit', 'return main(given)')}"
+    )
+    assert PYTHON.code.cleaned(samples.problem(LAMPS), helper) == helper
+
+
+def test_a_solution_that_waits_for_ever_is_stopped_soon(judge):
+    source = "from queue import Queue\n" + solution("countLit", "return Queue().get()")
+    assert "slept or waited" in judge.judge(samples.problem(LAMPS), source).diagnostics
+
+
 def test_no_comment_switches_a_gate_off(judge):
     dead = "if not lamps:  # pragma: no cover\n    x = 1\n    y = x\n    return z  # noqa\n"
     source = RIGHT.replace("        return", textwrap.indent(f"{dead}return", " " * 8))
@@ -131,6 +148,9 @@ def test_a_proposal_passes_its_tests_as_soon_as_it_is_merged(world, monkeypatch,
             github={"api_url": github.url, "repo": github.repo},
         )
         assert world.run()[1]["outcome"] == "proposed"
+        changed = Settings(repository={"language": "java", "remote": str(world.remote.path)})
+        with pytest.raises(ConfigError, match="a solution in Python on the branch"):
+            SolutionsRepository(Workspace(tmp_path / "other", changed)).fetch()
         github.merge(1)
         clone = world.remote.clone(tmp_path / "clone")
         tested = subprocess.run([sys.executable, "-m", "unittest"], cwd=clone, capture_output=True)

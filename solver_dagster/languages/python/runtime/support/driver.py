@@ -24,9 +24,10 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-_CASE_TIME, _TOTAL_TIME, _MEMORY, _RAISED = 70, 71, 72, 101
+_CASE_TIME, _TOTAL_TIME, _MEMORY, _ASLEEP, _RAISED = 70, 71, 72, 73, 101
 _KEPT_CHARACTERS = 8192
 _COLLECT_AFTER_MICROSECONDS = 20_000
+_TICK_MICROSECONDS, _MOST_TICKS_ASLEEP = 100_000, 20
 
 
 class _Prints(io.TextIOBase):
@@ -72,6 +73,25 @@ class _Meter:
         return spent, peak
 
 
+def _end_when_asleep() -> None:
+    """A solution that waits, as on an empty `queue.Queue`, uses no CPU time that could run out.
+
+    Waiting for a busy processor is no voluntary switch, so load cannot trip this.
+    """
+    asleep = switches = used = 0
+
+    def tick(*_: object) -> None:
+        nonlocal asleep, switches, used
+        switched, now = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw, _now()
+        asleep += switched > switches and now - used < _TICK_MICROSECONDS / 100
+        switches, used = switched, now
+        if asleep == _MOST_TICKS_ASLEEP:
+            os._exit(_ASLEEP)
+
+    signal.signal(signal.SIGALRM, tick)
+    signal.setitimer(signal.ITIMER_REAL, _TICK_MICROSECONDS / 1e6, _TICK_MICROSECONDS / 1e6)
+
+
 def main() -> NoReturn:
     mode, *numbers = sys.argv[1:]
     if mode == "calibrate":
@@ -104,6 +124,7 @@ def _run(case: int, total: int, memory: int, answers: int, may_print: bool) -> N
         # A table that is built when the solution loads is paid for once, and by no case.
         loading = _Meter(max(case, total), max(case, total), memory)
         loading.start()
+        _end_when_asleep()
         exec(code, names)
         loading.stop()
         gc.freeze()
