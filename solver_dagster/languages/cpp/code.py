@@ -14,7 +14,8 @@ LEETCODE_SLUG = "cpp"
 SOURCE = "solution.cpp"
 
 _PRINTS = "cout|cerr|clog|f?printf|f?puts|putchar|println"
-_STANDARD_HEADER = r"#[ \t]*include[ \t]*<(?:[a-z_]+|bits/stdc\+\+\.h)>"
+_C_HEADERS = "assert|ctype|float|limits|math|std(?:bool|def|int|io|lib)|string"
+_STANDARD_HEADER = rf"#[ \t]*include[ \t]*<(?:[a-z_]+|bits/stdc\+\+\.h|(?:{_C_HEADERS})\.h)>"
 _PLAIN_MACRO = r"#[ \t]*define[ \t](?:(?!%:)[^#\\])*"
 _EXTENSION = re.compile(r"\b(?:__\w+|_[A-Z]\w*|gnu\b|clang\b)")
 _PORTABLE_EXTENSION = re.compile(
@@ -39,9 +40,15 @@ class CppCode(GrammarCode):
         return []  # The compiler tells, from the symbols that the snippet needs.
 
     def cleaned(self, problem: Problem, snippet: str) -> str:
-        """The prelude has every standard header."""
-        needless = rf"(?m)^(?:{_STANDARD_HEADER}|using namespace std;)[ \t]*\n"
-        return re.sub(needless, "", super().cleaned(problem, snippet))
+        """Also without a `main`, and without the standard headers, which the prelude has."""
+        mains = (
+            syntax.Edit(node.start_byte, node.end_byte)
+            for node in GRAMMAR.parse(snippet).children
+            if re.match(r"main\s*\(", syntax.text(node.child_by_field_name("declarator")))
+        )
+        snippet = super().cleaned(problem, syntax.apply_edits(snippet, mains))
+        needless = rf"(?m)^(?:{_STANDARD_HEADER}|using namespace std;)[ \t]*(?://.*)?\n"
+        return re.sub(needless, "", snippet)
 
     def broken_terms(self, problem: Problem, snippet: str) -> list[str]:
         """Besides prints and `main`: whatever could compile to other code on another machine,

@@ -17,6 +17,8 @@ _WHOLE_CLASSES = r"""
       | Number|Boolean|Byte|Character|Short|Integer|Long|Float|Double|Comparable|Iterable|Enum
       | Record|Cloneable|Runnable|AutoCloseable|Throwable)
   | java/lang/runtime/\w+ | java/io/Serializable | java/awt/Point
+  # A person's `main` may read its input. These reach a file only through a class that is refused.
+  | java/util/Scanner | java/io/(IOException|(Buffered|InputStream|String)Reader|StreamTokenizer)
   | java/util/(concurrent/)?\w*(Collection|List|Set|Map|Queue|Deque|[iI]terator|Random|Statistics)
   | java/util/(Arrays|Collections|Objects|Comparator|Optional\w*|Stack|Vector|Hashtable|Dictionary
       | Enumeration|RandomAccess|String(Joiner|Tokenizer)|\w*Calendar|Date|Locale|UUID|Base64
@@ -25,7 +27,7 @@ _WHOLE_CLASSES = r"""
 """
 _SINGLE_MEMBERS = r"""
     java/lang/System\.(arraycopy|identityHashCode|nanoTime|currentTimeMillis|lineSeparator|gc
-      | out|err)
+      | in|out|err)
   | java/io/PrintStream\.(print\w*|format|append|flush)
   | java/lang/Class\.(desiredAssertionStatus|getName|getSimpleName|isInstance|cast)
   | java/lang/reflect/Array\.newInstance

@@ -1,6 +1,7 @@
 """Reading and cutting Java source."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from solver_dagster.core import syntax
@@ -32,16 +33,12 @@ class JavaCode(GrammarCode):
         ]
 
     def cleaned(self, problem: Problem, snippet: str) -> str:
-        """Without a `main`, and fit for a file that is named after the problem."""
-        root = self.grammar.parse(snippet)
-        mains = (
-            node
-            for node in syntax.walk(root)
-            if node.type == "method_declaration" and grammar.field(node, "name") == "main"
-        )
-        unwanted = (*mains, *grammar.ties_to_a_file(root), *grammar.provided(problem, root))
-        edits = (syntax.Edit(node.start_byte, node.end_byte) for node in unwanted)
-        return syntax.apply_edits(snippet, edits)
+        """Fit for a file that is named after the problem, with no `main` or unused import."""
+        for find in (partial(grammar.out_of_place, problem), grammar.mains, grammar.unused_imports):
+            found = find(self.grammar.parse(snippet))
+            edits = (syntax.Edit(node.start_byte, node.end_byte) for node in found)
+            snippet = syntax.apply_edits(snippet, edits)
+        return snippet
 
     def located(self, diagnostics: str, file: Path) -> str:
         return re.sub(rf"(?m)(?:^|(?<=, at )){FILE}(?=:\d)", lambda _: str(file), diagnostics)

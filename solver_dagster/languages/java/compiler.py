@@ -129,7 +129,7 @@ def _as_on_leetcode(problem: Problem, source: str) -> str:
     root = grammar.GRAMMAR.parse(source)
     edits = (
         syntax.Edit(node.start_byte, node.end_byte, re.sub(r".", " ", syntax.text(node)))
-        for node in (*grammar.ties_to_a_file(root), *grammar.provided(problem, root))
+        for node in grammar.out_of_place(problem, root)
     )
     return syntax.apply_edits(source, edits)
 

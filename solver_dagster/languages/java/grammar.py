@@ -25,19 +25,36 @@ def members(root: Node, class_name: str) -> Iterator[Node]:
                     yield member
 
 
-def ties_to_a_file(root: Node) -> Iterator[Node]:
-    """`package`, and `public` before a top-level type. Each demands a path of its source file."""
-    for node in root.children:
-        if node.type == "package_declaration":
-            yield node
-        for modifiers in (child for child in node.children if child.type == "modifiers"):
-            yield from (word for word in modifiers.children if word.type == "public")
+def out_of_place(problem: Problem, root: Node) -> Iterator[Node]:
+    """What a snippet has to lose to compile beside the support files, in a file of any name.
 
-
-def provided(problem: Problem, root: Node) -> Iterator[Node]:
-    """Copies of the node types that the interface uses, and imports of JavaFX's `Pair`."""
+    That is its copies of the interface's node types, imports of JavaFX's `Pair`, `package`, and
+    `public` before a top-level type.
+    """
     names = node_classes(problem)
     for node in root.children:
         is_copy = node.type == "class_declaration" and field(node, "name") in names
-        if is_copy or syntax.text(node).startswith("import javafx.util."):
+        is_package = node.type == "package_declaration"
+        if is_copy or is_package or syntax.text(node).startswith("import javafx.util."):
             yield node
+        else:
+            for modifiers in (child for child in node.children if child.type == "modifiers"):
+                yield from (word for word in modifiers.children if word.type == "public")
+
+
+def mains(root: Node) -> Iterator[Node]:
+    """Each `void main`, or its whole class if that holds nothing else."""
+    for node in syntax.walk(root):
+        is_main = node.type == "method_declaration" and field(node, "name") == "main"
+        if is_main and field(node, "type") == "void" and (body := node.parent):
+            is_alone = body.type == "class_body" and body.named_child_count == 1
+            yield body.parent if is_alone and body.parent else node
+
+
+def unused_imports(root: Node) -> Iterator[Node]:
+    imports = [node for node in root.children if node.type == "import_declaration"]
+    code = (node for node in root.children if node not in imports)
+    used = {syntax.text(it) for node in code for it in syntax.walk(node) if not it.child_count}
+    for node in imports:
+        name = syntax.text(node).rpartition(".")[2].strip("; \t")
+        yield from [node] * (name not in used and name != "*")

@@ -194,3 +194,9 @@ def test_a_compiler_that_is_not_there_is_named(cpp, monkeypatch):
     monkeypatch.setenv("CXX", "g++-99")
     with pytest.raises(ToolMissing, match="CXX names 'g\\+\\+-99'"):
         cpp.check_tools()
+
+
+def test_a_snippet_loses_its_main_and_its_standard_headers(cpp):
+    right = samples.solution("count-lit-lamps", ".cpp")
+    source = f"#include <limits.h>\n#include <map> // m\n{right}signed main() {{ cout << 1; }}"
+    assert cpp.code.cleaned(samples.problem("count-lit-lamps"), source) == right

@@ -160,3 +160,16 @@ def test_a_jdk_that_is_too_old_is_named(java, tmp_path, monkeypatch):
 
     with pytest.raises(ToolMissing, match=r"is 1\.8\.0_392\. Run `sudo apt-get install default-j"):
         Jdk.find(java.sandbox)
+
+
+def test_a_file_may_have_leetcodes_public_node_class_and_a_main_that_reads_its_input(judge):
+    source = f"""package mine; import java.io.*;
+    public class ListNode {{ int val; ListNode next; }}
+    {samples.solution("repack-the-wagons", ".java")}
+    class Main {{ public static void main(String[] a) throws IOException {{
+      new Scanner(new BufferedReader(new InputStreamReader(System.in)).readLine()).nextInt();
+    }} }}"""
+
+    judgement = judge.judge(samples.problem("repack-the-wagons"), source)
+
+    assert (judgement.verdict, judgement.diagnostics) == ("passed_examples", "")

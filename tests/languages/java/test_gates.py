@@ -25,6 +25,14 @@ def test_a_snippet_loses_what_ties_it_to_a_file_and_its_main(java):
     assert " ".join(cleaned.split()) == "class Solution { public int f() { return 1; } }"
 
 
+def test_a_snippet_loses_a_public_node_class_and_what_only_its_main_needed(java):
+    kept = "import java.util.Map; class Solution { int main(Map<Long, Long> m) { return 1; } }"
+    source = f"""import java.util.Scanner; {kept} public class ListNode {{ int val; }}
+    public class Main {{ public static void main(String[] a) {{ new Scanner(System.in); }} }}"""
+
+    assert java.code.cleaned(samples.problem("repack-the-wagons"), source).strip() == kept
+
+
 def test_the_linter_names_the_line(tools):
     complaint = tools.lint('class Solution {\n  boolean f(String s) { return s == "a"; }\n}\n')
 
