@@ -17,7 +17,7 @@ from solver_dagster.days.publishing.published import (
     RecordedGate,
 )
 from solver_dagster.days.publishing.snapshot import Snapshot
-from solver_dagster.days.publishing.table import grid
+from solver_dagster.days.publishing.table import ABOUT_JEV, grid
 from solver_dagster.judge import library
 from solver_dagster.judge.results import Reach
 from solver_dagster.languages.language import Language
@@ -38,7 +38,7 @@ _MISTAKES = {
     "time_limit": "too slow",
     "memory_limit": "too much memory",
     "compile_error": "it did not compile",
-    "contract": "it did not keep to the stub",
+    "contract": "it changed the given signatures or used something forbidden",
     "tests": "its own tests failed",
     "coverage": "its tests ran too little of it",
 }
@@ -74,12 +74,8 @@ def _own_files(language: Language, name: str) -> dict[str, str]:
 
 
 def _page(language: Language, problem: PublishedProblem, files: dict[str, str]) -> Iterator[str]:
-    number, evidence = layout.number_of(problem.id), problem.evidence
-    yield f"# {f'{number}. ' if number else ''}{inline(problem.title or problem.id)}"
-    if summary := " · ".join(_summary(problem)):
-        yield summary
-    if problem.tags:
-        yield f"Tags: {inline(', '.join(problem.tags))}"
+    evidence = problem.evidence
+    yield from _heading(problem)
     if problem.recheck:
         yield from _alert(problem.recheck)
     if problem.statement and not problem.url:  # There is nowhere else to read it.
@@ -103,6 +99,17 @@ def _page(language: Language, problem: PublishedProblem, files: dict[str, str]) 
     else:
         yield "No evidence was published with this solution, and the judge has not seen it."
     yield "Files: " + " · ".join(f"[{label}](../{path})" for label, path in files.items())
+
+
+def _heading(problem: PublishedProblem) -> Iterator[str]:
+    number = layout.number_of(problem.id)
+    yield f"# {f'{number}. ' if number else ''}{inline(problem.title or problem.id)}"
+    if summary := " · ".join(_summary(problem)):
+        yield summary
+    if problem.jev_difficulty:
+        yield ABOUT_JEV
+    if problem.tags:
+        yield f"Tags: {inline(', '.join(problem.tags))}"
 
 
 def _summary(problem: PublishedProblem) -> Iterator[str]:
@@ -172,7 +179,7 @@ def _mistakes(language: Language, evidence: PublishedEvidence, module: str) -> I
 
 def _mistake(made: RecordedAttempt) -> Iterator[str]:
     what = _MISTAKES.get(made.verdict or "") or _MISTAKES.get(made.failed_gate or "")
-    yield f"### Attempt {made.number}: {what or inline(f'the {made.failed_gate} gate said no')}"
+    yield f"### Attempt {made.number}: {what or inline(f'the {made.failed_gate} gate failed')}"
     if case := made.counterexample:
         if made.verdict != "wrong_answer":
             yield prose(made.diagnostics.partition("\n")[0])
@@ -217,7 +224,7 @@ def _checks(evidence: Checks, gates: Sequence[RecordedGate], *, is_sent: bool) -
             "answers are the exam's."
         )
     if evidence.witnesses:
-        yield "These witnesses were written without sight of each other:"
+        yield "These programs were written without sight of each other, and their answers compared:"
         yield _bullets([str(agreement) for agreement in evidence.witnesses])
     if reach := evidence.judge.reach:
         yield from _reach(reach)

@@ -16,6 +16,10 @@ _LATEST_ROWS = 20
 _RANGE = 100
 _DIFFICULTIES = ("easy", "medium", "hard")
 
+ABOUT_JEV = (
+    "Jev is an AI model from TypeSafe that gives a second opinion on a problem's difficulty."
+)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -28,6 +32,8 @@ class Table:
 
     def for_readme(self) -> str:
         parts = [f"{len(self.entries):,} solved.", self._totals()]
+        if self.entries:
+            parts.append(ABOUT_JEV)
         if not self._ranges:
             parts.append(self._rows(sorted(self.entries, key=_place), ""))
         else:
@@ -44,7 +50,9 @@ class Table:
         """By path: each range that holds one of these ids, or whose name is not `stored`."""
         wanted = set(map(_range_of, holding))
         return {
-            _range_path(label): f"# Problems {label}\n\n{self._rows(names, '../../')}"
+            _range_path(label): "\n\n".join(
+                [f"# Problems {label}", ABOUT_JEV, self._rows(names, "../../")]
+            )
             for label, names in self._ranges.items()
             if label in wanted or label not in stored
         }

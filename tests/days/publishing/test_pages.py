@@ -84,6 +84,7 @@ def test_a_page_arrives_with_its_solution_and_tells_all_of_it(solutions, remote)
     for told in (
         "1. Count Lit Lamps The problem · Difficulty: easy · Jev's rating: hard",
         "Written by a-model in 2 attempts",
+        "Jev is an AI model",
         "Claimed: It takes O(n) time. Measured: 2.0 ms",
         "Growth with size: linear",
         "Solution impl Solution {}",
@@ -106,6 +107,7 @@ def test_a_page_arrives_with_its_solution_and_tells_all_of_it(solutions, remote)
         f"| [{LAMPS}]({PAGE}) | [Count Lit Lamps]({URL}) | 2026-12-05 | easy | hard | 2 |" in readme
     )
     assert "| easy | 1 | 0 of 1 | 0 of 1 |" in readme
+    assert "Jev is an AI model" in readme
     assert solutions.write_pages()[0].outcome == "unchanged"
 
 
@@ -228,6 +230,7 @@ def test_three_thousand_problems_stay_readable(solutions, remote):
     listed = re.findall(r"(?m)^\| \[?([a-z0-9-]{4,})", "".join(ranges))
     assert listed == [LAMPS, *names]
     assert f"(../../{PAGE})" in ranges[0]
+    assert "Jev is an AI model" in ranges[0]
 
     solutions.publish(publication(2, 6, problem={"id": "blend", "number": None}))
     assert remote.changed("main^", "main") == {"README.md", layout.PROGRESS, "pages/index/b.md"}
