@@ -21,6 +21,7 @@ POLICY = Policy(
     first_pause=timedelta(minutes=5),
     longest_pause=timedelta(hours=6),
     tries=5,
+    tell_at_once=("setup", "no_problem_left"),
     wait_for_lease=timedelta(minutes=30),
 )
 REQUESTS_WITHOUT_REPAIR = 2

@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from solver_dagster.agents.routines.routine import NO_TIME_LEFT
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.ledger.inbox import InboxItem
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 NOTHING_WAITS = "Nothing is waiting on you."
 LISTED_FOR = timedelta(days=30)
-"""Work that a person has cancelled, or only tried out, is left alone after this long."""
+"""Work that was cancelled, only tried out or left behind is not listed after this long."""
 
 _WAITS_SHOWN = 7
 _NAMES_SHOWN = 3
@@ -48,7 +49,7 @@ class Stopped:
 
     @property
     def words(self) -> str:
-        return f"{self.need.cause} {self.need.step}".strip()
+        return self.need.words
 
 
 class StatusView:
@@ -115,11 +116,12 @@ class StatusView:
     def paused(self) -> list[str]:
         """The name of each thing that is paused."""
         tasks = (it.view.title for it in self.routines if it.is_paused and not it.is_duty)
-        is_off = SCHEDULE in Pauses(self.ledger).switched_off()
+        needed = {SCHEDULE, *(name for it in self.work for name in it.outlook.by)}
+        off = (name for name in Pauses(self.ledger).switched_off() if name in needed)
         duties = {it.view.title for it in self.routines if it.is_duty}
         listed = what_is_paused(self.workspace, self.ledger)
         present = (name for name in listed if name in duties or not name.startswith("duty "))
-        return [*present, *[SCHEDULE] * is_off, *tasks]
+        return [*present, *off, *tasks]
 
     @property
     def next_day(self) -> str:
@@ -161,8 +163,8 @@ class StatusView:
             yield f"{title} until {self.local(at)} ({why})"
 
     def _is_let_go(self, it: WorkView) -> bool:
-        is_own_choice = it.state in ("cancelled", "verified", "missed")
-        return bool(is_own_choice and it.work and it.work.updated_at < self.agenda.now - LISTED_FOR)
+        is_left = it.state in ("cancelled", "verified", "missed", NO_TIME_LEFT)
+        return bool(is_left and it.work and it.work.updated_at < self.agenda.now - LISTED_FOR)
 
 
 def reserve_of(budgets: list[ModelBudget]) -> str:

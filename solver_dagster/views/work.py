@@ -56,15 +56,23 @@ class WorkView:
     def facts(self) -> object:
         """All that its page can show of it. The moment at which it became due is left out."""
         it = self.outlook
-        return it.state, it.state == DUE or it.at, it.why, it.need, self.work, self.is_mended
+        return (
+            it.state,
+            it.state == DUE or it.at,
+            it.why,
+            it.need,
+            it.pause,
+            self.work,
+            self.is_mended,
+        )
 
     def next_step(self, local: LocalTime) -> str:
         """What happens next, or what a person has to do, in whole sentences."""
         it = self.outlook
         if it.state == RUNNING:
             return "It is running."
-        if it.need:
-            words = local.within(f"{it.need.cause} {it.need.step}".strip())
+        if need := it.need or it.pause:
+            words = local.within(need.words)
             return f"{words} Otherwise it is tried again at {local(it.at)}." if it.at else words
         if it.at is None:
             return f"It does not start by itself ({it.state.replace('_', ' ')})."

@@ -65,6 +65,8 @@ def test_with_no_problem_left_the_day_waits_for_one(world):
     with pytest.raises(Unavailable, match="solver add") as raised:
         claim(world, 0)
     assert raised.value.reason == "no_problem_left"
+    Day(Services(world.workspace), days_ago(0)).stop(raised.value)
+    assert ["solver add" in item["question"] for item in world.inbox()] == [True]
 
 
 def test_the_daily_challenge_of_that_date(world):

@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from solver_dagster.cli.context import launcher
 from solver_dagster.core import clock
 from solver_dagster.core.errors import BadInput
+from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.days.records import key_of
 from solver_dagster.defs import markdown
 from solver_dagster.defs.ownership import Ours
@@ -64,6 +65,22 @@ def test_the_command_line_and_the_status_page_name_the_same_paused_tasks(office,
     ui.write()
     assert ui.read("status")["paused"] == "automation brief"
     assert "Paused: automation brief\n" in office.solver("status").stdout
+
+
+def test_a_sensor_that_is_switched_off_is_named_before_its_work_is_due(office, ui):
+    office.duty(every=None, rrule="FREQ=YEARLY")
+    Pauses(office.ledger).note_switched_off(["duties_due", "jira_tickets"])
+    ui.write()
+    assert ui.read("status")["paused"] == "duties_due"
+    assert "is switched off" in ui.read("duties")["paused"]
+
+
+def test_the_check_of_the_inbox_warns_of_work_that_has_no_notice(office, ui):
+    office.duty()
+    office.solver("pause")
+    ui.write()
+    key = dg.AssetCheckKey(dg.AssetKey("waiting_on_you"), "nothing_waits")
+    assert ui.instance.get_latest_asset_check_evaluation_record(key).status.name == "FAILED"
 
 
 def test_a_task_that_has_not_fired_is_run_from_its_page(office, ui):

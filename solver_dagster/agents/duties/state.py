@@ -35,6 +35,9 @@ from solver_dagster.core.work.state import State, is_ahead
 
 SENSOR = "duties_due"
 
+_SETUP = {"department", "directory", "checks", "packages"}
+"""The keys of a duty's file whose mistakes only a run can find."""
+
 
 class ScheduledDuty(Routine):
     def __init__(
@@ -57,6 +60,7 @@ class ScheduledDuty(Routine):
             sensor=SENSOR,
         )
         self.duty, self._asked, self._approvals = duty, asked, approvals
+        self.depends_on = (self.depends_on, duty.file.model_dump(include=_SETUP))
 
     @property
     def last_question(self) -> InboxItem | None:

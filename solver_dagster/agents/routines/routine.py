@@ -24,10 +24,10 @@ from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.core.work.item import WorkItem
 from solver_dagster.core.work.outlook import Outlook
 from solver_dagster.core.work.state import Intent, Policy, State, cause_of, without_reason
-from solver_dagster.core.work.status import Conclusion
+from solver_dagster.core.work.status import FAILED, Conclusion
 
 MAX_NOTICE_CHARACTERS = 20_000
-BROKEN, HELD = "broken", "held"
+BROKEN, HELD, NO_TIME_LEFT = "broken", "held", "no time left"
 _NOTICES = ("*/failures", f"*/{BROKEN}", f"*/{HELD}/*")
 """The keys of the notices that say why a routine does not get done."""
 
@@ -109,7 +109,12 @@ class Routine(WorkItem):
 
     def outlook(self, work: Work | None, now: datetime) -> Outlook:
         own = super().outlook(work, now)
-        return own if own.at or self.obstacle(work, now) else Outlook("no time left")
+        if own.at or own.need or self.obstacle(work, now):
+            return own
+        if work and work.outcome == FAILED:
+            cause = "Its last run failed, and its `rrule` has no later time."
+            return Outlook.stopped(NO_TIME_LEFT, cause, f"`{command_to_run(self.key)}` runs it.")
+        return Outlook(NO_TIME_LEFT)
 
     def cannot_wait(self, before: State) -> bool:
         """Three failures of monthly work would take a quarter of a year."""

@@ -80,7 +80,8 @@ class Agenda:
             return Outlook("stopped", need=Need(fault.question, notice=BAD_SETTINGS))
         if pause := self._pause(item, own):
             # Until the work's time comes, a pause holds nothing back.
-            return Outlook(PAUSED, need=own.need or (pause if own.state == DUE else None))
+            need = own.need or (pause if own.state == DUE else None)
+            return Outlook(PAUSED, by=own.by, need=need, pause=pause)
         return own
 
     def _news(
@@ -94,8 +95,7 @@ class Agenda:
             own = item.outlook(work := self.row(item), self.now).need
             need = own if own and own.notice else self._failure(item, work)
             if need and need.notice and need.notice[0] == source and is_covered(need.notice[1]):
-                text = f"{need.cause} {need.step}".strip()
-                wanted[need.notice[1]] = (text, need.cause, item.group)
+                wanted[need.notice[1]] = (need.words, need.cause, item.group)
         new = {
             key: it for key, it in wanted.items() if key not in told or told[key].question != it[0]
         }

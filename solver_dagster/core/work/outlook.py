@@ -19,6 +19,10 @@ class Need:
     notice: Notice | None = None
     """The inbox item that tells of it. What the person brought about themselves has none."""
 
+    @property
+    def words(self) -> str:
+        return f"{self.cause} {self.step}".strip()
+
 
 @dataclass(frozen=True)
 class Outlook:
@@ -31,6 +35,8 @@ class Outlook:
     """The code of the reason for which it is put off."""
     need: Need | None = None
     """Work that keeps failing has both a need and a time at which it is tried again."""
+    pause: Need | None = None
+    """What keeps paused work from starting. That is its `need` too, once its time has come."""
 
     @classmethod
     def starting(cls, at: datetime, now: datetime, *by: str) -> Self:

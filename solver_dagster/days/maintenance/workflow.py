@@ -1,5 +1,6 @@
 """From a model that has gone to a change that a person reviews. The live settings never change."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from typing import Literal
@@ -16,9 +17,10 @@ from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.client import Listing
 from solver_dagster.core.models.gateway import Gateway
+from solver_dagster.core.models.providers import configured_providers
 from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.outlook import Outlook
+from solver_dagster.core.work.outlook import Need, Outlook
 from solver_dagster.core.work.state import Intent, Policy, State
 from solver_dagster.core.work.status import FAILED, Conclusion, Status
 from solver_dagster.days.maintenance.change import diff, replace_models
@@ -69,12 +71,25 @@ class Maintenance(WorkItem):
     def outlook(self, work: Work | None, now: datetime) -> Outlook:
         """The schedule begins each week's turn, and the sensor only goes on with one."""
         is_begun = Status.of(work).is_unfinished
+        review = self._awaited_review(work)
         if not self._workspace.settings.maintenance.enabled:
-            cause = "`enabled` is not set under [maintenance]."
-            return Outlook.stopped("off", cause, self.hint) if is_begun else Outlook("off")
+            off = Need("`enabled` is not set under [maintenance].", self.hint)
+            return Outlook("off", need=off if is_begun else review)
         if is_begun or (work and self.is_mended(work) and not State.of(work).is_asked_for):
             return super().outlook(work, now)
-        return Outlook.starting(self._latest_turn(now) + _WEEK, now, SCHEDULE)
+        return replace(Outlook.starting(self._latest_turn(now) + _WEEK, now, SCHEDULE), need=review)
+
+    def _awaited_review(self, work: Work | None) -> Need | None:
+        """A pull request waits on a person for as long as the settings name what it replaces."""
+        report = self.ledger.records.load(WORK, "report", MaintenanceReport)
+        if not (work and work.outcome == "proposed" and report and report.url):
+            return None
+        providers = configured_providers(self._workspace.settings)
+        configured = {model for provider in providers for model in provider.models}
+        if not configured >= {fault.model for fault in report.findings.faults}:
+            return None
+        cause = f"A model that is gone has a replacement in {report.url}."
+        return Need(cause, "Merge it, and pull it into the workspace.")
 
     def _latest_turn(self, now: datetime) -> datetime:
         weekday = WEEKDAYS.index(self._workspace.settings.maintenance.weekday)

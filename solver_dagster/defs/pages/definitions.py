@@ -78,11 +78,12 @@ def build(site: Site) -> dg.Definitions:
         if isinstance(event, dg.AssetMaterialization):
             yield dg.MaterializeResult(metadata=event.metadata, tags=event.tags)
         else:
-            yield from (event, _inbox_check(context.asset_key, len(view.inbox)))
+            yield from (event, _inbox_check(context.asset_key, view.count))
 
-    @dg.asset_check(asset=waiting_on_you, description="Warns while the inbox has an item.")
+    @dg.asset_check(asset=waiting_on_you, description="Warns while anything waits on you.")
     def nothing_waits() -> dg.AssetCheckResult:
-        it = _inbox_check(waiting_on_you.key, len(Ledger.open(workspace.open()).inbox.waiting()))
+        view = StatusView(opened := workspace.open(), Ledger.open(opened))
+        it = _inbox_check(waiting_on_you.key, view.count)
         return dg.AssetCheckResult(
             passed=it.passed, severity=it.severity, description=it.description
         )
@@ -159,7 +160,7 @@ def _pages(ours: Ours, ledger: Ledger) -> Iterator[Page]:
     view = StatusView(workspace, ledger)
     days = Overview(workspace.settings.schedule, Days(ledger))
     status, inbox = status_sheet(names, view, days), inbox_sheet(names, view)
-    check = _inbox_check(names.asset(_INBOX), len(view.inbox))
+    check = _inbox_check(names.asset(_INBOX), view.count)
     yield Page("status", "status", None, status, lambda: status)
     yield Page("inbox", _INBOX, None, inbox, lambda: inbox, lambda: [check])
 

@@ -60,8 +60,7 @@ def page_facts(workspace: Workspace, routine: RoutineView) -> object:
 def routine_sheet(names: Names, status: StatusView, routine: RoutineView) -> Sheet:
     view, found, local = routine.view, routine.found, status.local
     runs = (history := History(status.ledger, view.key)).recent(_RUNS_SHOWN)[::-1]
-    with_all = ", like everything" if view.state == "paused" and not routine.is_paused else ""
-    page: Metadata = {"state": view.state + with_all, "last_result": routine.last_result}
+    page: Metadata = {"state": view.state, "last_result": routine.last_result}
     page |= {"next_run": local(routine.next_run)} if routine.next_run else {}
     if isinstance(found, Broken):
         return Sheet(page | {"mistake": found.error}, "grey")
@@ -70,6 +69,8 @@ def routine_sheet(names: Names, status: StatusView, routine: RoutineView) -> She
         page |= paragraphs("next_step", step) | to_copy("to copy", step)
     elif view.detail:
         page["why"] = local.within(view.detail)
+    if (pause := view.outlook.pause) and pause != view.outlook.need:
+        page |= paragraphs("paused", pause.words)
     page |= entries("actions", [" · ".join(_actions(names, routine, runs))])
     if isinstance(found, Duty):
         page |= _about_duty(names, status, found, routine.question)

@@ -5,9 +5,10 @@ from datetime import timedelta
 
 import pytest
 
+from solver_dagster.agents.tasks.running import TaskRun
 from solver_dagster.cli.context import launcher
 from solver_dagster.core import clock
-from solver_dagster.core.errors import SolverError
+from solver_dagster.core.errors import SolverError, WorkFailed
 from solver_dagster.core.ledger import WorkKey
 from solver_dagster.defs.routines import launch_options
 from tests.agents.routines.office import run_duty, run_task
@@ -41,6 +42,31 @@ def test_a_task_runs_once_the_name_of_its_model_is_corrected(office):
     office.manifest(rrule="FREQ=YEARLY", model=MODELS[1])
     assert office.due_automations() == ["brief"]
     assert office.json("automation", "list")[0]["waiting_until"] is None
+
+
+def test_a_duty_runs_once_its_folder_is_corrected(office):
+    (office.finance.parent / "taken").write_text("A file, where a folder should be.")
+    office.duty(department="taken")
+    with pytest.raises(SolverError, match="cannot work in"):
+        run_duty(office.workspace, "reconcile", "if_due")
+    office.duty(department="taken", what="Another wish mends nothing.")
+    assert (office.due_duties(), len(notices(office))) == ([], 1)
+    office.duty()
+    assert (office.due_duties(), notices(office)) == (["reconcile"], [])
+
+
+@pytest.mark.parametrize("ending", ["cancel", WorkFailed("It went wrong.")])
+def test_a_task_whose_last_time_came_to_nothing_waits_on_you(office, ending):
+    office.configure(automations={"enabled": True})
+    until = f"{clock.now() - timedelta(hours=1):%Y%m%dT%H%M%S}Z"
+    office.backdate(path := office.manifest(rrule=f"FREQ=DAILY;UNTIL={until}"), days=3)
+    assert office.due_automations() == ["brief"]
+    TaskRun.open(office.workspace, "brief").close_unrecorded(ending, clock.now())
+    text = path.read_text()
+    path.write_text("A mistake, whose notice takes the place of any other.")
+    assert len(notices(office)) == 1
+    path.write_text(text)
+    assert "`solver automation run brief --online`" in office.solver("inbox").stdout
 
 
 def test_a_dismissed_notice_comes_back_with_another_cause_only(office):

@@ -269,6 +269,11 @@ def test_the_change_is_one_pull_request_on_the_remotes_own_text(site, github):
     assert github.remote.read("ops/solver.toml", pull.branch) == newer.replace(OLD, NEW)
     assert (site.config.read_text(), site.inbox) == (before, [])
 
+    assert "/me/settings/pull/1. Merge it" in site.run("inbox").stdout
+    site.config.write_text(before.replace(OLD, NEW))
+    assert site.run("inbox").stdout == "Nothing is waiting on you.\n"
+    site.config.write_text(before)
+
     github.close(1, delete_branch=True)
     declined = site.run("maintain-models", "--json")
     assert (declined.status, declined.lines[0]["reason"]) == (1, "pull_request_closed")
