@@ -30,7 +30,7 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import Unavailable
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.models import off_peak
-from solver_dagster.core.work.agenda import Agenda
+from solver_dagster.core.work.agenda import open_agenda
 from solver_dagster.core.work.pausing import Pauses
 from solver_dagster.views.routines import RoutineView, view_tasks
 from solver_dagster.views.times import LocalTime
@@ -49,7 +49,7 @@ def list_tasks(context: typer.Context, as_json: AsJson = False) -> None:
     """List the scheduled tasks, each with its next times or its manifest's error."""
     workspace = open_workspace(context)
     catalogue, ledger = Catalogue(workspace), Ledger.open(workspace)
-    views, local = view_tasks(workspace, Agenda(ledger)), LocalTime.of(workspace)
+    views, local = view_tasks(workspace, open_agenda(workspace)), LocalTime.of(workspace)
     rows = list(map(_row, views))
     if as_json:
         for row in rows:

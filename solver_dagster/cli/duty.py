@@ -19,12 +19,7 @@ from solver_dagster.agents.duties.duty import (
     write_duty,
 )
 from solver_dagster.agents.duties.notes import Notes
-from solver_dagster.agents.duties.questions import (
-    hold_notice,
-    is_approval,
-    is_held,
-    questions_by_duty,
-)
+from solver_dagster.agents.duties.questions import is_approval, questions_by_duty
 from solver_dagster.agents.duties.state import ScheduledDuty
 from solver_dagster.agents.duties.tools import ESCALATED
 from solver_dagster.agents.routines.history import History, Run
@@ -47,7 +42,7 @@ from solver_dagster.core.config.duration import format_duration
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, Busy, SolverError, WorkFailed
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.core.work.agenda import Agenda
+from solver_dagster.core.work.agenda import open_agenda
 from solver_dagster.views.routines import RoutineView, view_duties
 from solver_dagster.views.run import RunView, view_run
 from solver_dagster.views.times import LocalTime
@@ -106,8 +101,9 @@ def new(
     workspace = open_workspace(context)
     path, written = write_duty(workspace, duty_id, {k: v for k, v in keys.items() if v is not None})
     say(f"Wrote {path}. The duty works in {written.folder}.")
-    if is_held(Ledger.open(workspace), written):
-        say(hold_notice(written))
+    agenda = open_agenda(workspace)
+    if need := agenda.outlook(ScheduledDuty(workspace, agenda.ledger, written)).need:
+        say(need.words)
     if not written.file.can_be_verified:
         say("Its runs are unverified until it has `produces` or `checks`.")
     say(
@@ -119,7 +115,7 @@ def new(
 def list_duties(context: typer.Context, as_json: AsJson = False) -> None:
     """List the duties, with each one's state and next run."""
     workspace = open_workspace(context)
-    views, local = view_duties(workspace, Agenda(Ledger.open(workspace))), LocalTime.of(workspace)
+    views, local = view_duties(workspace, open_agenda(workspace)), LocalTime.of(workspace)
     rows = [_row(view, clock.stamp if as_json else local) for view in views]
     for row in () if as_json else rows:
         row["every"] = row.pop("rrule") or row["every"]
@@ -321,7 +317,7 @@ def show(
     except BadInput as error:
         warn(f"the duty will not run again until this is corrected: {error}")
         return
-    say(WorkView.of(Agenda(history.ledger), shown).next_step(LocalTime.of(workspace)))
+    say(WorkView.of(open_agenda(workspace), shown).next_step(LocalTime.of(workspace)))
 
 
 def _row(view: RoutineView, timed: Callable[[datetime], str]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from solver_dagster.cli.context import AsJson, open_workspace
 from solver_dagster.cli.output import print_json, say, warn
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work import inbox
-from solver_dagster.core.work.agenda import Agenda, report_settings
+from solver_dagster.core.work.agenda import open_agenda, report_settings
 from solver_dagster.core.work.outlook import DUE
 from solver_dagster.core.work.pausing import pause_everything
 from solver_dagster.views.inbox import view_inbox
@@ -65,7 +65,7 @@ def answer(
 ) -> None:
     """Answer a question, or dismiss a notice. An answer can be corrected until a run uses it."""
     workspace = open_workspace(context)
-    item = inbox.answer(ledger := Ledger.open(workspace), item_id, " ".join(words), DUTIES)
+    item = inbox.answer(Ledger.open(workspace), item_id, " ".join(words), DUTIES)
     if as_json:
         print_json({"id": item.id, "source": item.source, "answer": item.answer})
     elif not item.takes_answer:
@@ -73,9 +73,8 @@ def answer(
     elif item.source != KIND:
         say("Answered.")
     elif duty_of(item) in duty_ids(workspace):
-        [view] = (
-            it.view for it in view_duties(workspace, Agenda(ledger)) if it.id == duty_of(item)
-        )
+        duties = view_duties(workspace, open_agenda(workspace))
+        [view] = (it.view for it in duties if it.id == duty_of(item))
         later = view.next_step(LocalTime.of(workspace))
         say(f"Answered. {f'The {view.title} is due.' if view.state == DUE else later}")
     else:

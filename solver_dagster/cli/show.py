@@ -12,7 +12,7 @@ from solver_dagster.cli.days import style_of
 from solver_dagster.cli.output import print_json, say, warn
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
-from solver_dagster.core.work.agenda import Agenda
+from solver_dagster.core.work.agenda import open_agenda
 from solver_dagster.days.due import check_in_range, parse_day
 from solver_dagster.days.records import DayRecord
 from solver_dagster.days.solve_record import SolveRecord
@@ -76,7 +76,7 @@ def _print_record(workspace: Workspace, record: DayRecord) -> None:
     say(f"{record.reason}: {local.within(record.detail)}")
     if record.url:
         say(record.url)
-    view = view_day(workspace, Agenda(Ledger.open(workspace)), record.day)
+    view = view_day(workspace, open_agenda(workspace), record.day)
     if view.outlook.at or view.outlook.need:
         say(view.next_step(local))
 

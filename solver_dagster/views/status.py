@@ -158,7 +158,8 @@ class StatusView:
         deferred = (it for it in self.work if it.state == DEFERRED and not it.outlook.need)
         timed = [(it.outlook.at, it.title, it.outlook.why) for it in deferred]
         others = (work for work in self.ledger.work.waiting() if work.kind not in _KNOWN_KINDS)
-        timed += [(work.not_before, work.title, work.reason) for work in others]
+        if not self.is_all_paused:
+            timed += [(work.not_before, work.title, work.reason) for work in others]
         for at, title, why in sorted((at, title, why or "") for at, title, why in timed if at):
             yield f"{title} until {self.local(at)} ({why})"
 

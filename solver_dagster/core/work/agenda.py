@@ -12,6 +12,7 @@ from functools import cache
 from typing import TypeVar
 
 from solver_dagster.core import clock
+from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.core.ledger.inbox import InboxItem
@@ -125,6 +126,12 @@ class Agenda:
 
     def _find(self, notice: Notice) -> InboxItem | None:
         return self._inbox(notice[0]).get(notice[1])
+
+
+def open_agenda(workspace: Workspace) -> Agenda:
+    """For a command. Its settings have just loaded, whatever a sensor last found."""
+    report_settings(ledger := Ledger.open(workspace), None)
+    return Agenda(ledger)
 
 
 def report_settings(ledger: Ledger, fault: BadInput | None) -> None:

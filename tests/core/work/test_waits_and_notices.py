@@ -8,8 +8,9 @@ import pytest
 from solver_dagster.agents.tasks.running import TaskRun
 from solver_dagster.cli.context import launcher
 from solver_dagster.core import clock
-from solver_dagster.core.errors import SolverError, WorkFailed
+from solver_dagster.core.errors import BadInput, SolverError, WorkFailed
 from solver_dagster.core.ledger import WorkKey
+from solver_dagster.core.work.agenda import report_settings
 from solver_dagster.defs.routines import launch_options
 from tests.agents.routines.office import run_duty, run_task
 from tests.servers.gemini import BAD_KEY, CUT_SHORT, MODELS, OVERLOADED, PER_DAY, RETIRED, call
@@ -67,6 +68,18 @@ def test_a_task_whose_last_time_came_to_nothing_waits_on_you(office, ending):
     assert len(notices(office)) == 1
     path.write_text(text)
     assert "`solver automation run brief --online`" in office.solver("inbox").stdout
+
+
+def test_settings_that_were_mended_after_the_last_tick_stop_nothing(office):
+    office.duty()
+    report_settings(office.ledger, BadInput("solver.toml has an unknown key"))
+    assert office.json("duty", "list")[0]["state"] == "due"
+
+
+def test_a_new_duty_says_what_keeps_it_from_running(office):
+    keys = ("--bot", "b", "--department", "d", "--what", "Add up.", "--every", "1d")
+    written = office.solver("duty", "new", "sums", *keys, "--model", "unheard-of")
+    assert "which no provider serves" in written.stdout
 
 
 def test_a_dismissed_notice_comes_back_with_another_cause_only(office):
