@@ -30,12 +30,18 @@ def saved_problems(*numbers):
     return [json.loads(path.read_text()) for path in paths]
 
 
+def assert_shows(said, shown, changing):
+    """Each line that a page shows was printed, apart from what matches `changing`."""
+    wanted, got = (set(re.sub(changing, "", text).splitlines()) for text in (shown, said))
+    assert wanted - {"…"} <= got, f"{wanted - got} is not in:\n{said}"
+
+
 def follow(page, home, *, keys, after=lambda line: None, changing="(?!)"):
     """Does what a guide tells its reader to do, and returns the `solver` commands that it ran.
 
-    A `console` block is typed, with `keys` for what it exports, and must print each line that it
-    shows, apart from what matches `changing`. A block that follows "`path`:" is saved there. A
-    `rust` block becomes the body of a practice project's function. `after` gets each typed line.
+    A `console` block is typed, with `keys` for what it exports, and must print what it shows.
+    A block that follows "`path`:" is saved there. A `rust` block becomes the body of a practice
+    project's function. `after` gets each typed line.
     """
     text = (PROJECT / "docs" / f"{page}.md").read_text()
     text = re.sub(r"~(?=/)|/home/you", str(home), text)
@@ -49,9 +55,7 @@ def follow(page, home, *, keys, after=lambda line: None, changing="(?!)"):
             elif path:
                 _save(Path(path), block)
             for line, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", block):
-                said = _type(line, keys)
-                wanted, got = (set(re.sub(changing, "", it).splitlines()) for it in (shown, said))
-                assert wanted - {"…"} <= got, f"{line}\n{said}"
+                assert_shows(_type(line, keys), shown, changing)
                 ran += re.findall(r"^solver (?:duty )?(\w+)", line)
                 after(line)
     return ran

@@ -10,7 +10,7 @@ import pytest
 
 from tests.cli_runner import configure
 from tests.daemon import REPOSITORY, solver_up
-from tests.manual import PROJECT
+from tests.manual import PROJECT, assert_shows, example
 from tests.processes import eventually, run
 from tests.remotes import BareRemote
 from tests.requirements import require_tool
@@ -77,6 +77,9 @@ def test_the_demo_runs_from_the_installed_wheel(site, tmp_path):
     status = solver("--workspace", "demo", "status", "--json")
     days = [json.loads(line) for line in status.splitlines()][: len(WEEK)]
     assert [(day["outcome"], day["attempts"]) for day in days] == WEEK
+    _, shown = example("../README", "demo show").split("\n", 1)
+    said = solver("--workspace", "demo", "show", days[1]["day"])
+    assert_shows(said, shown, changing=r"On an? .* input|Input: .*|-?\d+")
     remote = BareRemote(tmp_path / "demo" / "solutions.git")
     completed = json.loads(remote.read("state/progress.json"))["completed"]
     assert [entry["id"] for entry in completed] == [day["problem"] for day in days if day["commit"]]
