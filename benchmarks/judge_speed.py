@@ -43,7 +43,7 @@ def cost(program: Path, *arguments: str | Path) -> tuple[float, float]:
     with subprocess.Popen([program, "judge", *arguments], stdout=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise RuntimeError(f"{program} did not accept {arguments[1]}")
+        raise RuntimeError(f"{program} did not accept {arguments}")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
