@@ -9,7 +9,6 @@ from solver_dagster.core.errors import SolverError
 from solver_dagster.core.text import plain
 from solver_dagster.days.due import check_in_range, parse_day
 from solver_dagster.days.problem_cache import find_problem
-from solver_dagster.days.queue import require_supported
 from solver_dagster.days.records import DayRecord
 from solver_dagster.host.day_runner import DayRunner
 from solver_dagster.judge.results import Judgement
@@ -17,6 +16,7 @@ from solver_dagster.languages.registry import language_named
 from solver_dagster.practice.record import PracticeRecord
 from solver_dagster.practice.session import PracticeJudgement, PracticeSession
 from solver_dagster.practice.sources import between_markers
+from solver_dagster.problems.problem import require_supported
 from solver_dagster.views.overview import open_overview
 
 __all__ = ["DayRecord", "Judgement", "SolverError", "judge_solution", "read_status", "run_day"]

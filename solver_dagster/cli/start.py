@@ -17,7 +17,6 @@ from solver_dagster.core.config.workspace import CONFIG_NAME, WORKSPACE_VARIABLE
 from solver_dagster.core.errors import BadInput, SolverError
 from solver_dagster.days.exam_choice import can_ask
 from solver_dagster.days.problem_cache import find_problem, with_stub
-from solver_dagster.days.queue import require_supported
 from solver_dagster.judge import library
 from solver_dagster.languages.registry import (
     SUFFIXES,
@@ -27,9 +26,8 @@ from solver_dagster.languages.registry import (
 )
 from solver_dagster.practice import project
 from solver_dagster.practice.lists import bundled_names
-from solver_dagster.practice.picking import PICKS, Wanted, pick
 from solver_dagster.practice.record import PracticeRecord
-from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.problem import Problem, require_supported
 
 app = typer.Typer()
 
@@ -69,6 +67,8 @@ def start(
     ] = None,
 ) -> None:
     """Make a project in which to solve a problem yourself."""
+    from solver_dagster.practice.picking import PICKS, Wanted, pick  # `solver judge` needs none.
+
     around = enter_project(context)
     workspace, record = optional_workspace(context), PracticeRecord()
     settings = workspace.settings

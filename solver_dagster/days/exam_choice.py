@@ -1,24 +1,27 @@
-"""The exam to use outside a day: a person's, the published, stored or library's, or a new one."""
+"""The exam to use outside a day: a person's, the published, stored or library's, or a new one.
+
+The ledger, the models and git are imported where they are used. Loading them takes longer than
+judging a solution by the library's exam, which needs none of them.
+"""
 
 import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from solver_dagster.core.config.secrets import read_secret
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, BadKey, SolverError
-from solver_dagster.core.ledger import Ledger, WorkKey
-from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.models.providers import configured_providers
 from solver_dagster.days.problem_cache import ProblemCache, StoredExam
-from solver_dagster.days.publishing.repository import SolutionsRepository
-from solver_dagster.days.publishing.snapshot import Snapshot
-from solver_dagster.days.solve_record import KIND
-from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.exams import Examiner
 from solver_dagster.days.solving.results import Author, Exam
 from solver_dagster.judge import library
+
+if TYPE_CHECKING:
+    from solver_dagster.days.publishing.snapshot import Snapshot
+    from solver_dagster.days.solving.asking import Asker
 
 _BRIEF_SECONDS = 5  # How long the remote is waited for where another exam would do.
 
@@ -47,7 +50,7 @@ class ExamChoice:
         workspace: Workspace,
         examiner: Examiner,
         seed: int | None = None,
-        snapshot: Snapshot | None = None,
+        snapshot: "Snapshot | None" = None,
     ) -> None:
         self.chosen: StoredExam | None = None
         self._workspace, self._snapshot = workspace, snapshot
@@ -108,11 +111,17 @@ class ExamChoice:
             logger.warning("the %s exam cannot be trusted: %s", name, exam.faults[0])
         return None
 
-    def _asking(self, ask: Callable[[Asker], Exam]) -> Exam:
+    def _asking(self, ask: Callable[["Asker"], Exam]) -> Exam:
+        from solver_dagster.core.ledger import Ledger, WorkKey
+        from solver_dagster.core.models.gateway import Gateway
+        from solver_dagster.days.solve_record import KIND
+        from solver_dagster.days.solving.asking import Asker
+
         problem = self._problem
         # Replies are stored under this name, so a request that was cut short goes on for free.
         work = WorkKey(KIND, f"{problem.id}/exam-{self._cache.exam_requests(problem) + 1}")
-        exam = ask(Asker(Gateway(self._workspace, self._ledger), work, problem))
+        gateway = Gateway(self._workspace, Ledger.open(self._workspace))
+        exam = ask(Asker(gateway, work, problem))
         self._cache.count_exam_request(problem)
         if exam.trusted:
             self.keep(StoredExam.of(exam))
@@ -123,12 +132,8 @@ class ExamChoice:
         self._cache.keep_exam(self._problem, exam)
 
     @cached_property
-    def _ledger(self) -> Ledger:
-        return Ledger.open(self._workspace)
-
-    @property
     def _cache(self) -> ProblemCache:
-        return ProblemCache(self._ledger)
+        return ProblemCache.of(self._workspace)
 
     @cached_property
     def _published(self) -> StoredExam | None:
@@ -147,7 +152,9 @@ class ExamChoice:
         judged = problem.evidence.recheck or problem.evidence
         return StoredExam(source=source, model=judged.exam_model, agreements=judged.witnesses)
 
-    def _fetch(self) -> Snapshot:
+    def _fetch(self) -> "Snapshot":
+        from solver_dagster.days.publishing.repository import SolutionsRepository
+
         workspace, settings = self._workspace, self._workspace.settings
         if self._cache.exam(self._problem) or library.covers(self._problem):
             brief = settings.repository.model_copy(update={"timeout_seconds": _BRIEF_SECONDS})

@@ -1,21 +1,24 @@
-"""The problems and trusted exams that a workspace has seen, which need no network again."""
+"""The problems and trusted exams that a workspace has seen, which need no network again.
+
+The ledger and LeetCode's client are imported where they are used: practice may need neither.
+"""
 
 import logging
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel
 
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.ledger import Ledger, WorkKey
 from solver_dagster.days.solving.results import Exam
 from solver_dagster.judge.results import Agreement
 from solver_dagster.languages.language import Language
-from solver_dagster.problems.leetcode import LeetCode
 from solver_dagster.problems.problem import Problem
-from solver_dagster.problems.reference import resolve
+
+if TYPE_CHECKING:
+    from solver_dagster.core.ledger import Ledger, WorkKey
 
 Witness = Literal["solution", "second_exam"]
 
@@ -43,8 +46,14 @@ class StoredExam(BaseModel, frozen=True):
 
 
 class ProblemCache:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: "Ledger") -> None:
         self._ledger = ledger
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> Self:
+        from solver_dagster.core.ledger import Ledger
+
+        return cls(Ledger.open(workspace))
 
     def problem(self, name: str | int) -> Problem | None:
         """By number, id or slug."""
@@ -84,10 +93,13 @@ class ProblemCache:
 
 def find_problem(workspace: Workspace, reference: str) -> Problem:
     """A PROBLEM argument, from the workspace if it is there."""
+    from solver_dagster.problems.leetcode import LeetCode
+    from solver_dagster.problems.reference import resolve
+
     leetcode = LeetCode(workspace.settings.leetcode)
     if not workspace.exists:
         return resolve(reference, leetcode)
-    cache = ProblemCache(Ledger.open(workspace))
+    cache = ProblemCache.of(workspace)
     return cache.completed(resolve(reference, leetcode, cache.problem))
 
 
@@ -95,6 +107,8 @@ def with_stub(problem: Problem, language: Language, settings: Settings) -> Probl
     """A problem that an older release stored has only Rust's stub, so the others are fetched."""
     if language.name == "rust" or problem.stubs or problem.unsupported or not problem.from_leetcode:
         return problem
+    from solver_dagster.problems.leetcode import LeetCode
+
     try:
         stubs = LeetCode(settings.leetcode).question(problem.slug).stubs
     except SolverError as error:
@@ -103,5 +117,7 @@ def with_stub(problem: Problem, language: Language, settings: Settings) -> Probl
     return problem.model_copy(update={"stubs": stubs})
 
 
-def _key(problem: Problem) -> WorkKey:
+def _key(problem: Problem) -> "WorkKey":
+    from solver_dagster.core.ledger import WorkKey
+
     return WorkKey("problem", problem.id)

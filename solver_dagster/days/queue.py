@@ -2,20 +2,12 @@
 
 from collections.abc import Sequence
 
-from solver_dagster.core.errors import BadInput, SolverError
+from solver_dagster.core.errors import SolverError
 from solver_dagster.core.work.item import end_waits
 from solver_dagster.days import endings
 from solver_dagster.days.recovery import read_remote
 from solver_dagster.days.services import Services
-from solver_dagster.problems.problem import Problem
-
-
-def require_supported(problem: Problem) -> None:
-    if problem.unsupported:
-        raise BadInput(
-            f"{problem.id} is not supported: {problem.unsupported.detail}",
-            reason="unsupported_problem",
-        )
+from solver_dagster.problems.problem import Problem, require_supported
 
 
 def enqueue(services: Services, problems: Sequence[Problem]) -> None:

@@ -22,6 +22,7 @@ from solver_dagster.days.solving.mistakes import describe_mistake
 from solver_dagster.days.solving.results import (
     Candidate,
     CheckedCandidate,
+    Draft,
     Exam,
     Solution,
     Verification,
@@ -34,13 +35,6 @@ from solver_dagster.problems.problem import Problem
 _MISTAKES_PUBLISHED = 10
 
 logger = logging.getLogger(__name__)
-
-
-class Draft(BaseModel, frozen=True):
-    """What a judge rejected before the submission. `source` is empty if it is not to be shown."""
-
-    source: str
-    judgement: Judgement
 
 
 class Receipt(BaseModel, frozen=True):

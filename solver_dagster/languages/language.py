@@ -45,7 +45,9 @@ class Language(Protocol):
     """It is bound to no repository, and accepts whatever LeetCode would."""
     repository: "RepositoryFiles"
     project: "ProjectFiles"
-    sonar: "Sonar | None"
+
+    @property
+    def sonar(self) -> "Sonar | None": ...
 
     def stub(self, problem: Problem) -> str:
         """What LeetCode's editor starts with, for a supported problem."""

@@ -18,7 +18,7 @@ from solver_dagster.core import clock
 from solver_dagster.core.config.files import read_text, replace_file, validate
 from solver_dagster.core.config.privacy import private_folder
 from solver_dagster.core.errors import BadInput, SolverError
-from solver_dagster.days.submission import Draft
+from solver_dagster.days.solving.results import Draft
 from solver_dagster.judge.preview import compact
 from solver_dagster.judge.results import Judgement
 from solver_dagster.problems.problem import Difficulty, Example, Problem

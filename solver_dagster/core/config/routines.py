@@ -4,7 +4,6 @@ import re
 from datetime import timedelta
 from typing import Annotated
 
-from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, field_validator
 
 from solver_dagster.core.config.duration import Duration, Period
@@ -14,6 +13,8 @@ LEGACY_ENCODING = "windows-1252"
 
 
 def _check_pattern(pattern: str) -> str:
+    from pathspec import GitIgnoreSpec  # Every command loads the settings, and few have a pattern.
+
     try:
         GitIgnoreSpec.from_lines([pattern])
     except ValueError:

@@ -13,7 +13,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from filelock import FileLock
-from packaging.requirements import InvalidRequirement, Requirement
 
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.sandbox.programs import python
@@ -54,6 +53,8 @@ class Packages:
 
 def check_requirement(text: str) -> str:
     """Raises `ValueError` unless it names a package of the index."""
+    from packaging.requirements import InvalidRequirement, Requirement  # The judge needs none.
+
     try:
         requirement = Requirement(text)
     except InvalidRequirement:

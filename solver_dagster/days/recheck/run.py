@@ -21,7 +21,6 @@ from solver_dagster.days.publishing import layout
 from solver_dagster.days.publishing.publication import Revision
 from solver_dagster.days.publishing.published import PublishedProblem, Recheck
 from solver_dagster.days.publishing.rechecks import Finding, basis_of
-from solver_dagster.days.queue import require_supported
 from solver_dagster.days.recheck.judging import Rejudging
 from solver_dagster.days.services import Services
 from solver_dagster.days.solve_record import KIND
@@ -29,7 +28,7 @@ from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.solver import ExplanationReply
 from solver_dagster.problems.echoes import Echoes
 from solver_dagster.problems.identity import split_id
-from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.problem import Problem, require_supported
 
 _KEY = WorkKey("verify", "published")
 _FINDING = "finding/"

@@ -3,13 +3,13 @@
 import logging
 import secrets
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
 from solver_dagster.core.errors import SolverError, WorkFailed
 from solver_dagster.core.models.messages import MalformedReply, Reply
 from solver_dagster.core.work.attempts import Attempt, Ruling, attempt
-from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.results import Author, Exam
 from solver_dagster.judge import library
 from solver_dagster.judge.judge import Judge
@@ -17,6 +17,9 @@ from solver_dagster.judge.suite import Suite
 from solver_dagster.judge.suite_cache import SuiteCache
 from solver_dagster.languages.escapes import python_source
 from solver_dagster.problems.problem import Problem
+
+if TYPE_CHECKING:
+    from solver_dagster.days.solving.asking import Asker
 
 EXAM_ATTEMPTS = 2
 _SEEDS_TRIED = 3
@@ -54,7 +57,7 @@ class Examiner:
         logger.warning("%s: the library's exam does not fit: %s", self.problem.id, exam.faults[0])
         return None
 
-    def ask_for_exam(self, asker: Asker, seed: int | None = None) -> list[Exam]:
+    def ask_for_exam(self, asker: "Asker", seed: int | None = None) -> list[Exam]:
         """The first exam and, if that cannot be trusted or falls far short, its one repair.
 
         At most one of them is trusted, and that one comes last.
@@ -89,7 +92,7 @@ class Examiner:
             best,
         ]
 
-    def ask_for_second_exam(self, asker: Asker, first: Exam) -> Exam:
+    def ask_for_second_exam(self, asker: "Asker", first: Exam) -> Exam:
         """Its writer sees nothing of the first exam, and is another model if one answers."""
         logger.info("Asking for a second exam")
         writer = first.author.sent_to or first.author.requested_model if first.author else ""

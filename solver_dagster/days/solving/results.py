@@ -68,6 +68,13 @@ class Candidate(BaseModel, frozen=True):
     author: Author | None = None
 
 
+class Draft(BaseModel, frozen=True):
+    """What a judge rejected before the submission. `source` is empty if it is not to be shown."""
+
+    source: str
+    judgement: Judgement
+
+
 class Verification(BaseModel, frozen=True):
     """What every gate made of one candidate.
 

@@ -2,11 +2,10 @@
 
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.sandbox import Sandbox
-from solver_dagster.languages.language import Gates, Language, Reader
+from solver_dagster.languages.language import Gates, Language, Reader, Sonar
 from solver_dagster.languages.rust.code import RustCode
 from solver_dagster.languages.rust.compiler import RustCompiler
 from solver_dagster.languages.rust.driver_build import Driver
-from solver_dagster.languages.rust.gates import sonar
 from solver_dagster.languages.rust.gates.gates import RustGates
 from solver_dagster.languages.rust.project import CargoProject
 from solver_dagster.languages.rust.repository import CrateFiles, rules_of
@@ -34,7 +33,16 @@ class Rust(Language):
         self.compiler = RustCompiler(self.sandbox)
         self.repository = CrateFiles()
         self.project = CargoProject(self.sandbox)
-        self.sonar = _Sonar()
+
+    @property
+    def sonar(self) -> Sonar:
+        from solver_dagster.languages.rust.gates import sonar  # It loads an HTTP client.
+
+        class Server:
+            gate = staticmethod(sonar.run_gate)
+            status = staticmethod(sonar.latest_status)
+
+        return Server()
 
     def stub(self, problem: Problem) -> str:
         return problem.stub
@@ -47,8 +55,3 @@ class Rust(Language):
 
     def gates(self, read: Reader) -> Gates:
         return RustGates(self.sandbox, rules_of(read), self._quality, self._rust_version)
-
-
-class _Sonar:
-    gate = staticmethod(sonar.run_gate)
-    status = staticmethod(sonar.latest_status)
