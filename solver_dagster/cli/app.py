@@ -65,7 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("SOLVER_DEBUG"):
             raise
-        mend = "this is a fault in solver-dagster; SOLVER_DEBUG=1 shows where"
+        mend = "this is a fault in solver-dagster; run with SOLVER_DEBUG=1 to see the traceback"
         print_error(SolverError(f"{type(error).__name__}: {error} ({mend})"))
         return SolverError.exit_status
     return 0
@@ -114,7 +114,7 @@ def _options(
         Path | None,
         typer.Option(
             metavar="DIR",
-            help="The folder that holds solver.toml. Else SOLVER_WORKSPACE, else this folder.",
+            help="The folder that holds solver.toml. By default, SOLVER_WORKSPACE or this folder.",
         ),
     ] = None,
     _version: Annotated[

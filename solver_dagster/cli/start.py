@@ -53,7 +53,8 @@ def start(
         ),
     ],
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="By default, the problem's id.")
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="The folder to make. By default, the problem's id."),
     ] = None,
     language_name: LanguageName = None,
     lists: ListNames = None,
@@ -162,10 +163,14 @@ def problem_and_files(
         files = files or [started.source(language)]
     elif cloned := language.project.named_problem(Path.cwd()):
         command = f"solver start {shlex.quote(cloned)} ."
-        raise BadInput(f"git does not carry this project's statement; `{command}` fetches it")
+        raise BadInput(
+            "this clone lacks the problem's statement, which is kept out of git; "
+            f"`{command}` fetches it"
+        )
     else:
         raise BadInput(
-            f"give a PROBLEM and a FILE{language.suffix}, or run this in a folder of `solver start`"
+            f"give a PROBLEM and a FILE{language.suffix}, "
+            "or run this in a folder made by `solver start`"
         )
     require_supported(problem)
     with showing_warnings():

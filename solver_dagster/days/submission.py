@@ -219,7 +219,7 @@ def _verify(
     solve.put("standard", services.standard)
     if gate := verification.failed_gate:
         raise WorkFailed(
-            f"the {gate.name} gate said no, so nothing was published:\n{verification.diagnostics}",
+            f"the {gate.name} gate failed, so nothing was published:\n{verification.diagnostics}",
             reason=ending_of(solution) or "gate_failed",
         )
 
