@@ -96,3 +96,44 @@ def test_each_file_that_the_developers_page_names_is_there():
     named = re.findall(r"`(\w+/[\w/]+(?:\.py|/))`", (DOCS / "development.md").read_text())
     assert len(named) > 20
     assert [it for it in named if not ((PACKAGE / it).exists() or (PROJECT / it).exists())] == []
+
+
+def prose(page):
+    return re.sub(r"(?ms)^ *```.*?^ *```$", "", page.read_text())
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"\]\([^)]*\)", "", prose(page)))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(origin, target):
+    name, _, anchor = target.partition("#")
+    path = origin.parent / name if name else origin
+    return path.exists() and (not anchor or anchor in anchors(path))
+
+
+def test_each_link_leads_to_a_file_and_a_heading():
+    links = [
+        (page, target)
+        for page in (*PAGES, PROJECT / "CHANGELOG.md", *PROJECT.glob("examples/*/README.md"))
+        for target in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
+    ]
+    broken = [f"{page.name}: {to}" for page, to in links if not leads_somewhere(page, to)]
+    assert (len(links) > 100, broken) == (True, [])
+
+
+def test_each_page_that_a_message_or_a_comment_names_is_there():
+    folders = (PACKAGE, *(PROJECT / name for name in ("benchmarks", "examples", "scripts")))
+    files = [*PAGES, *(PROJECT / name for name in ("CHANGELOG.md", "Makefile", "pyproject.toml"))]
+    files += [it for folder in folders for it in folder.rglob("*.*") if it.suffix != ".pyc"]
+    mention = re.compile(r"\bdocs/[\w-]+\.md(?:#[\w-]+)?(?!/)")
+    named = [
+        (file, page)
+        for file in files
+        if file.is_file()
+        for page in mention.findall(file.read_text(errors="replace"))
+    ]
+    missing = [f"{file}: {page}" for file, page in named if not leads_somewhere(PAGES[0], page)]
+    assert (len(named) > 10, missing) == (True, [])
