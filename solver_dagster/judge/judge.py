@@ -14,10 +14,10 @@ from solver_dagster.judge.exam import preparation, queries, trust
 from solver_dagster.judge.exam.runner import ExamRunner
 from solver_dagster.judge.execution import EarlyExit, RunLimits, execute
 from solver_dagster.judge.grading import Grader
-from solver_dagster.judge.preview import compact, printable
+from solver_dagster.judge.preview import compact, preview, printable
 from solver_dagster.judge.results import Counterexample, Judgement, Opinion, Verdict
 from solver_dagster.judge.rounds import Rounds
-from solver_dagster.judge.suite import Case, Suite
+from solver_dagster.judge.suite import Case, Suite, example_cases
 from solver_dagster.languages.driver import PRINTS, CompileError, Compiler
 from solver_dagster.languages.language import Language
 from solver_dagster.problems.problem import Problem, interface_of
@@ -86,17 +86,17 @@ class Judge:
         `strict` is for a solution that can be repaired: what would be a warning about it fails it.
         `brief` leaves out what changes no verdict, which is the lines run and the growth of time.
         """
-        interface_of(problem)
+        self._require_one_held(problem, example_cases(problem))
         if suite and not suite.trusted:
             faults = " ".join(suite.faults)
             raise BadInput(f"the exam cannot be trusted. {faults}", reason="exam_untrusted")
-        compiler, factor = compiler or self.language.compiler, self.language.time_factor
+        compiler, language = compiler or self.language.compiler, self.language
         exam = self._exam(suite.python_source, suite.also_valid) if suite else None
         try:
             if forbidden := self.language.code.forbidden(source):
                 return _refused("forbidden", "\n".join(forbidden))
             with Builds(compiler, problem, source, counting_lines=bool(suite)) as builds:
-                rounds = Rounds(builds, self._limits, suite, exam, earlier, strict, brief, factor)
+                rounds = Rounds(builds, self._limits, suite, exam, earlier, strict, brief, language)
                 return rounds.judgement()
         except CompileError as error:
             return _refused(error.verdict, str(error))
@@ -105,6 +105,7 @@ class Judge:
 
     def run_once(self, problem: Problem, source: str, args: list[Any]) -> SingleRun:
         """Runs LeetCode's build of the solution on one input, and keeps what it prints."""
+        self._require_one_held(problem, [Case("tiny", compact(args))])
         if forbidden := self.language.code.forbidden(source):
             return SingleRun(stop=EarlyExit("forbidden", "\n".join(forbidden)))
         seconds = self._limits.input_seconds
@@ -161,14 +162,16 @@ class Judge:
         `widened` asks a build with 64-bit integers in place of LeetCode's.
         """
         seconds, answers = self._limits.input_seconds, list[Any]()
+        held = [case.line for case in cases if case.is_held(problem, self.language.largest)]
         limits = RunLimits(seconds, 5 * seconds, self.settings.memory_mb)
         with Builds(self.language.compiler, problem, source, counting_lines=False) as builds:
             program = builds.widened if widened else builds.plain
             for _ in range(_MOST_RESTARTS):
-                if program and (left := [case.line for case in cases[len(answers) :]]):
+                if program and (left := held[len(answers) :]):
                     run = execute(program, left, "answer", limits, retry=False)
                     answers += [*run.answers, None][: len(left)]
-        return answers + [None] * (len(cases) - len(answers))
+        given = dict(zip(held, answers, strict=False))
+        return [given.get(case.line) for case in cases]
 
     def accepts(
         self, problem: Problem, suite: Suite, cases: Sequence[Case], answers: Sequence[Any]
@@ -176,6 +179,15 @@ class Judge:
         """Whether this suite's exam takes each answer to its case. None where it cannot tell."""
         grader = Grader(problem, self._exam(suite.python_source) if suite.has_check else None)
         return [{"right": True, "wrong": False}.get(it) for it in grader.grade(cases, answers)]
+
+    def _require_one_held(self, problem: Problem, cases: Sequence[Case]) -> None:
+        interface_of(problem)
+        if cases and not any(case.is_held(problem, self.language.largest) for case in cases):
+            raise BadInput(
+                f"{preview(cases[0].args, 200)} has a value that {self.language.title}'s type "
+                "cannot hold; use another input or another language",
+                reason="unsupported_problem",
+            )
 
     def _exam(self, python_source: str, also_valid: str = "") -> ExamRunner:
         return ExamRunner(self.language.sandbox, python_source, also_valid)

@@ -14,6 +14,7 @@ from solver_dagster.languages.published_tests import (
 )
 from solver_dagster.problems.comparison import EVERY_DEPTH, same
 from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.values import Largest
 
 MAX_CASE_CHARACTERS = 10_000
 
@@ -22,6 +23,7 @@ def published_tests(
     problem: Problem,
     counterexamples: Sequence[Counterexample] = (),
     accepted_answers: Sequence[AcceptedAnswers] = (),
+    largest: Largest | None = None,
 ) -> PublishedTests:
     """A test for each example and each counterexample.
 
@@ -35,6 +37,8 @@ def published_tests(
             tests.append(LeftOut(name, "which is one of the largest inputs"))
         elif len(case.line) + len(compact(case.expected)) > MAX_CASE_CHARACTERS:
             tests.append(LeftOut(name, "which is too large to be read here"))
+        elif largest and not case.is_held(problem, largest):
+            tests.append(LeftOut(name, "which this language cannot represent"))
         else:
             expectation = _expectation(problem, case, accepted.get(case.line, []))
             tests.append(PublishedTest(name, case.args, case.expected, expectation))

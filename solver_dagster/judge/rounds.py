@@ -1,6 +1,6 @@
 """The rounds of one judgement: which build runs on which cases, and what a failure is worth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -27,6 +27,7 @@ from solver_dagster.judge.suite import (
     found_cases,
 )
 from solver_dagster.languages.driver import Program
+from solver_dagster.languages.language import Language
 from solver_dagster.problems.problem import interface_of
 
 _ONLY_EXAMPLES = (
@@ -59,8 +60,8 @@ class Rounds:
     earlier: Sequence[Counterexample]
     strict: bool
     brief: bool
-    time_factor: float
-    """The language's, by which the time limits in `settings` are multiplied already."""
+    language: Language
+    """The time limits in `settings` are multiplied by its factor already."""
     _warnings: list[str] = field(default_factory=list)
     _passed_in_search: int = 0
 
@@ -68,17 +69,24 @@ class Rounds:
         suite, problem = self.suite, self.builds.problem
         examples = [*example_cases(problem), *found_cases(problem)]
         cases = [*examples, *self._earlier.values(), *(suite.cases if suite else ())]
-        final = self._settled(self._searched(self._run(cases)))
+        held = self._held(cases)
+        final = self._settled(self._searched(self._run(held)))
         runner = final.runner
         counts = suite.counts if suite else Counts()
         dropped = counts.dropped + runner.grades["dropped"]
         cases_run, own = (each + self._passed_in_search for each in (runner.cases_run, counts.own))
         passed = Judgement(verdict="accepted" if suite else "passed_examples")
+        not_checked = [*([] if suite else [_ONLY_EXAMPLES]), *runner.not_checked]
+        if left_out := len(cases) - len(held):
+            not_checked.append(
+                f"{left_out} of the {len(cases)} inputs were not run: they have a value that "
+                f"{self.language.title}'s type cannot hold."
+            )
         judgement = (final.failure or passed).model_copy(
             update={
                 "cases_run": cases_run,
                 "answers_compared": cases_run - sum(not it.is_answered for it, _ in runner.timed),
-                "not_checked": [*([] if suite else [_ONLY_EXAMPLES]), *runner.not_checked],
+                "not_checked": not_checked,
                 "undecided": runner.grades["undecided"] > 0,
                 "counts": counts.model_copy(
                     update={
@@ -104,6 +112,9 @@ class Rounds:
     def _grader(self) -> Grader:
         has_check = self.suite is not None and self.suite.has_check
         return Grader(self.builds.problem, self.exam if has_check else None)
+
+    def _held(self, cases: Iterable[Case]) -> list[Case]:
+        return [it for it in cases if it.is_held(self.builds.problem, self.language.largest)]
 
     def _round(self, program: Program, cases: list[Case], patience: float | None = None) -> _Round:
         runner = CaseRunner(program, self._grader, self.settings, patience=patience)
@@ -145,11 +156,11 @@ class Rounds:
         if first.failure or not (self.exam and suite and suite.space) or suite.doubt:
             return first
         lines = {case.line for case in first.cases}
-        search = Search(first.runner, self.exam, suite.space, suite.seed, lines)
+        search = Search(first.runner, self.exam, suite.space, suite.seed, lines, self._held)
         found = search.near_rare_inputs()
         if first.checked and first.checked.runner.overflow and first.checked.failed:
             found += search.near(first.checked.failed)
-        found += search.near_slow_inputs(self.builds, self.time_factor)
+        found += search.near_slow_inputs(self.builds, self.language.time_factor)
         self._passed_in_search = search.passed
         if not found:
             return first
@@ -216,7 +227,7 @@ class Rounds:
         trial = CaseRunner(found.runner.program, self._grader, self.settings)
 
         def first_failure(cases: Sequence[Case]) -> Judgement | None:
-            smaller = trial.try_quickly(cases)
+            smaller = trial.try_quickly(self._held(cases))
             return smaller if bool(trial.overflow) == bool(found.runner.overflow) else None
 
         return replace(found, failure=shrink(failure, self.exam, suite, first_failure))

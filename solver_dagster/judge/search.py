@@ -1,7 +1,7 @@
 """Looking for a failure near the inputs on which a solution did something rare, or was slow."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import ceil
@@ -42,6 +42,8 @@ class Search:
     space: InputSpace
     seed: int
     lines: set[str]
+    held: Callable[[Iterable[Case]], list[Case]]
+    """Keeps the cases that the solution's language can represent."""
     passed: int = field(default=0, init=False)
 
     def near_rare_inputs(self) -> list[Case]:
@@ -146,9 +148,8 @@ class Search:
             answered(case, record, space.layout.interface, trust_fast=False)
             for case, record in zip(made, records, strict=True)
         )
-        if compared:
-            return [replace(case, kind="tiny") for case in found if case and case.is_answered]
-        return [case for case in found if case]
+        legal = self.held(filter(None, found))
+        return [replace(it, kind="tiny") for it in legal if it.is_answered] if compared else legal
 
 
 def _equal_shares(groups: Sequence[Hashable]) -> list[float]:

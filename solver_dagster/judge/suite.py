@@ -11,6 +11,7 @@ from solver_dagster.judge.preview import compact
 from solver_dagster.judge.results import Counterexample, Counts, InputKind, Reach, Source
 from solver_dagster.problems.comparison import normal_form
 from solver_dagster.problems.problem import Example, Problem, interface_of
+from solver_dagster.problems.values import Largest, is_held
 
 _LONGEST_EXAMPLE = 2000
 
@@ -36,6 +37,12 @@ class Case:
     @property
     def is_answered(self) -> bool:
         return self.kind != "max" or self.expected is not None
+
+    def is_held(self, problem: Problem, largest: Largest) -> bool:
+        """Whether a language can represent it. If not, it says nothing about a solution."""
+        interface = interface_of(problem)
+        is_narrower = bool(interface.kinds & largest.keys())
+        return not is_narrower or is_held(self.args, self.expected, interface, largest)
 
     def counterexample(self, got: Any = None) -> Counterexample:
         return Counterexample(

@@ -8,6 +8,7 @@ A *module* is a whole solution as it is published, with its own tests and the pr
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from solver_dagster.core.config.checks import SonarSettings
@@ -19,6 +20,7 @@ from solver_dagster.languages.gate import Gate
 from solver_dagster.languages.published_tests import PublishedTests
 from solver_dagster.problems.echoes import Echoes
 from solver_dagster.problems.problem import Problem
+from solver_dagster.problems.values import Largest
 
 Reader = Callable[[str], str | None]
 """Gives the text of a file in the solutions repository by its path, or None if there is none."""
@@ -36,6 +38,8 @@ class Language(Protocol):
     """The field of a model's reply that holds the solution."""
     time_factor: float
     """How many times Rust's time a solution gets on the largest inputs."""
+    largest: Largest = MappingProxyType({})
+    """Inputs that exceed these are left out."""
     test_command: str
     install_commands: Sequence[str]
     """They install the tools on one of GitHub's runners."""

@@ -112,7 +112,7 @@ def _hide_statement_from_git(folder: Path, first_lines: str) -> None:
 
 
 def _files(language: Language, problem: Problem) -> dict[str, str]:
-    files = language.project.files(problem, published_tests(problem))
+    files = language.project.files(problem, published_tests(problem, largest=language.largest))
     number = "" if problem.number is None else f"{problem.number}. "
     facts = [problem.difficulty.capitalize(), problem.url and link("The problem", problem.url)]
     statement = render(

@@ -2,11 +2,11 @@
 
 import reprlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from solver_dagster.problems.interface import Interface, Method, ValueType
+from solver_dagster.problems.interface import Interface, Kind, Method, ValueType
 
 INTEGER_RANGES = {
     "i32": range(-(2**31), 2**31),
@@ -14,6 +14,9 @@ INTEGER_RANGES = {
     "u32": range(2**32),
     "u64": range(2**64),
 }
+
+Largest = Mapping[Kind, int]
+"""A language's largest value of each kind that is narrower than Rust's. A `char` has its code."""
 
 
 def fits(value: Any, value_type: ValueType) -> bool:
@@ -71,6 +74,34 @@ def answer_fits(answer: Any, args: Sequence[Any], interface: Interface) -> bool:
             for method, value in zip(methods, answer, strict=True)
         )
     )
+
+
+def is_held(args: Sequence[Any], answer: Any, interface: Interface, largest: Largest) -> bool:
+    """Whether a language can represent these arguments, which must fit, and the answer if any."""
+    return all(
+        _greatest(value) <= largest[value_type.innermost]
+        for value, value_type in _typed_values(args, answer, interface)
+        if value_type and value_type.innermost in largest
+    )
+
+
+def _typed_values(
+    args: Sequence[Any], answer: Any, interface: Interface
+) -> Iterator[tuple[Any, ValueType | None]]:
+    if interface.constructor is None:
+        yield from zip(args, (it.type for it in interface.methods[0].parameters), strict=False)
+        yield answer, interface.answer_type
+        return
+    methods = called_methods(args[0], interface) or []
+    for method, given in zip(methods, args[1], strict=False):
+        yield from zip(given, (it.type for it in method.parameters), strict=False)
+    yield from zip(answer or (), (it.returns for it in methods), strict=False)
+
+
+def _greatest(value: Any) -> int:
+    if isinstance(value, list):
+        return max(map(_greatest, value), default=0)
+    return max(map(ord, value), default=0) if isinstance(value, str) else value or 0
 
 
 def called_methods(calls: Sequence[Any], interface: Interface) -> list[Method] | None:

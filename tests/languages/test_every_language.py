@@ -13,14 +13,16 @@ import pytest
 from solver_dagster.core.config.checks import JudgeSettings
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.config.workspace import Workspace
-from solver_dagster.core.errors import ConfigError
+from solver_dagster.core.errors import BadInput, ConfigError
 from solver_dagster.days.publishing.publication import Publication
 from solver_dagster.days.publishing.repository import SolutionsRepository
 from solver_dagster.days.solving.verify import Verifier
 from solver_dagster.judge.builds import Builds
 from solver_dagster.judge.execution import RunLimits, execute
 from solver_dagster.judge.judge import Judge
+from solver_dagster.judge.published_tests import published_tests
 from solver_dagster.judge.results import Counterexample
+from solver_dagster.languages.published_tests import LeftOut
 from solver_dagster.languages.registry import NAMES, language_named
 from solver_dagster.practice.project import language_in, start_project
 from solver_dagster.problems import samples
@@ -86,11 +88,23 @@ def workspace_in(folder, name, **repository):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shape_passes_its_examples(judge, shape):
-    if (judge.language.name, shape) == ("cpp", "text"):
-        pytest.skip("its `char` has one byte, and this sample's has two")
     source = samples.solution(SHAPES[shape], judge.language.suffix)
     judgement = judge.judge(samples.problem(SHAPES[shape]), source)
     assert (judgement.verdict, judgement.diagnostics) == ("passed_examples", "")
+
+
+def test_an_input_that_the_language_cannot_represent_blames_no_solution(judge):
+    problem, language = samples.problem("mend-a-sticky-key"), judge.language
+    wide = Counterexample(args=["🙂🙂", "🙂"], expected="🙂", got=None, kind="tiny")
+    is_narrow = language.name in ("cpp", "java")
+    tests = published_tests(problem, [wide], largest=language.largest)
+    assert isinstance(tests[-1], LeftOut) == is_narrow
+    if is_narrow:
+        source = samples.solution(problem.slug, language.suffix)
+        judgement = judge.judge(problem, source, earlier=[wide])
+        assert judgement.passed and "were not run" in judgement.not_checked[-1]
+        with pytest.raises(BadInput, match="cannot hold"):
+            judge.run_once(problem, source, wide.args)
 
 
 def test_a_right_solution_recurses_deeply_and_gets_its_reach_and_cost(judge, snippets):

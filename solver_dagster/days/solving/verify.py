@@ -148,7 +148,7 @@ class Verifier:
         return self._with_later_gates(verification, judged, tested), tested.failing
 
     def _product_tests(self, task: _Task, accepted: Sequence[AcceptedAnswers] = ()) -> str:
-        tests = published_tests(task.problem, task.earlier, accepted)
+        tests = published_tests(task.problem, task.earlier, accepted, self.judge.language.largest)
         return self.gates.written_tests(task.problem, tests)
 
     def _judge_with(self, task: _Task, source: str, tests: str, folders: ExitStack) -> _Judged:

@@ -1,5 +1,7 @@
 """C++, as the rest of the product sees it."""
 
+from types import MappingProxyType
+
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.languages.base.language import BaseLanguage
@@ -15,6 +17,7 @@ class Cpp(BaseLanguage):
     suffix = ".cpp"
     leetcode_slug = LEETCODE_SLUG
     time_factor = 2
+    largest = MappingProxyType({"char": 0x7F})
     test_command = "make test"
     install_commands = ("sudo apt-get update && sudo apt-get install -y g++ clang-format cppcheck",)
 

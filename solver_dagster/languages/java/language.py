@@ -1,5 +1,7 @@
 """Java, as the rest of the product sees it."""
 
+from types import MappingProxyType
+
 from solver_dagster.core.config.settings import Settings
 from solver_dagster.core.sandbox import Sandbox
 from solver_dagster.languages.base.language import BaseLanguage
@@ -16,6 +18,7 @@ class Java(BaseLanguage):
     suffix = ".java"
     leetcode_slug = SLUG
     time_factor = 1.5
+    largest = MappingProxyType({"char": 0xFFFF, "u64": 2**63 - 1})
     test_command = "make test"
     install_commands = ("sudo apt-get install -y default-jdk-headless clang-format checkstyle",)
 
