@@ -218,6 +218,36 @@ def test_what_needs_two_waiting_assets_goes_on_with_the_last_of_them(project, of
     assert list(made(books.resume(days=1))) == ["invoice", "both"]
 
 
+def test_the_sensor_goes_past_no_failed_asset_and_no_blocking_check(project, office):
+    office.server.responder = lambda _: gemini.PER_DAY
+
+    @dg.asset
+    def broken():
+        raise OSError
+
+    def checked(name, **result):
+        spec = dg.AssetCheckSpec("gate", asset=name, blocking=True)
+        made = dg.MaterializeResult(check_results=[dg.AssetCheckResult(**result)])
+        return dg.asset(lambda: made, name=name, check_specs=[spec])
+
+    upstream = {
+        "broken": broken,
+        "refused": checked("refused", passed=False),
+        "warned": checked("warned", passed=False, severity=dg.AssetCheckSeverity.WARN),
+    }
+    below = [dg.asset(lambda: None, name=f"after_{it}", deps=["invoice", it]) for it in upstream]
+
+    @dg.multi_asset(specs=[dg.AssetSpec("sums", deps=["invoice"]), dg.AssetSpec("twin")])
+    def one_step():
+        pass
+
+    books = project(invoice_asset(), *upstream.values(), *below, one_step)
+    books.run()
+    [request] = books.due(days=1)
+    names = [key.to_user_string() for key in request.asset_selection]
+    assert names == ["after_warned", "invoice", "sums", "twin"]
+
+
 def test_a_cancelled_run_is_not_gone_on_with(project, office):
     office.server.responder = lambda _: gemini.PER_DAY
     books = project(invoice_asset())
