@@ -1,19 +1,19 @@
 """Sensors that start no runs: they end dead ones, make backups and tell the webhook."""
 
 import logging
-from contextlib import suppress
 
 import dagster as dg
 
+from solver_dagster.core import clock
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.ledger import Ledger, WorkKey
+from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.webhook import announce_failed_run, send_notices
-from solver_dagster.days.records import KIND
 from solver_dagster.defs.days.limit import tend_pool
 from solver_dagster.defs.orphans import end_overdue_runs, fail_orphans
-from solver_dagster.defs.ownership import Ours
+from solver_dagster.defs.ownership import PARTITION_TAG
 from solver_dagster.defs.runs import why_stopped
+from solver_dagster.defs.sensors import last_tick
 from solver_dagster.defs.site import Site
 
 logger = logging.getLogger(__name__)
@@ -32,17 +32,20 @@ def build(site: Site) -> dg.Definitions:
         send_notices(ours.workspace)
         return dg.SkipReason(f"{len(orphans)} runs had lost their process.")
 
-    @dg.run_failure_sensor(**site.sensor_options("failed_runs", slower=2))
-    def failed_runs(context: dg.RunFailureSensorContext) -> None:
+    # Dagster's own failure sensor would write in the log of each of a host's failed runs.
+    @dg.sensor(**site.sensor_options("failed_runs", slower=2))
+    def failed_runs(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Notes each failed run for the webhook."""
-        run = context.dagster_run
-        if not (ours := site.resource.ours(context)).has_run(run):
-            return
-        if why_stopped(context.instance, run.run_id) != "crash":
-            return
-        steps = [event.step_failure_data.error for event in context.get_step_failure_events()]
-        detail = next((error.message for error in steps if error), context.failure_event.message)
-        announce(ours, run.run_id, run.job_name, context.partition_key, detail or "")
+        ours, now = site.resource.ours(context), clock.now()
+        since = last_tick(context, now) or now
+        failed = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=since)
+        # A command announces its own run, which has no code location.
+        runs = [run for run in reversed(ours.runs(failed)) if run.remote_job_origin]
+        for run in runs:
+            if why_stopped(ours.instance, run.run_id) == "crash":
+                day, detail = run.tags.get(PARTITION_TAG), _why_failed(ours.instance, run)
+                announce_failed_run(ours.workspace, run.run_id, run.job_name, day, detail)
+        return dg.SensorResult(skip_reason=f"{len(runs)} runs had failed.", cursor=now.isoformat())
 
     return dg.Definitions(sensors=[housekeeping, failed_runs])
 
@@ -56,19 +59,12 @@ def back_up(workspace: Workspace) -> None:
         logger.warning("The ledger was not backed up: %s", error)
 
 
-def announce(ours: Ours, run_id: str, job: str, day: str | None, detail: str) -> None:
-    """Note a failed run for the webhook. If a check stopped a day, the ledger gives the detail."""
-    with suppress(SolverError):
-        work = Ledger.open(ours.workspace).work.get(WorkKey(KIND, day or ""))
-        if work and work.outcome == "failed" and _was_stopped_by_a_check(ours.instance, run_id):
-            detail = work.detail
-    announce_failed_run(ours.workspace, run_id, job, day, detail)
-
-
-def _was_stopped_by_a_check(instance: dg.DagsterInstance, run_id: str) -> bool:
-    entries = instance.all_logs(run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
-    checks = (entry.get_dagster_event().asset_check_evaluation_data for entry in entries)
-    return any(
-        check.blocking and not check.passed and check.severity is dg.AssetCheckSeverity.ERROR
-        for check in checks
-    )
+def _why_failed(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str:
+    for entry in instance.all_logs(run.run_id, of_type=dg.DagsterEventType.STEP_FAILURE):
+        step = entry.get_dagster_event().step_failure_data
+        if step.user_failure_data and step.user_failure_data.description:
+            return step.user_failure_data.description
+        if step.error:
+            return step.error.message
+    endings = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.RUN_FAILURE)
+    return next((entry.get_dagster_event().message or "" for entry in endings), "")

@@ -18,12 +18,7 @@ REPOSITORY = "__repository__"
 STATUS_PATH = "/assets/status?view=events"
 
 KeyPrefix = str | Sequence[str] | None
-AnyContext = (
-    dg.OpExecutionContext
-    | dg.AssetExecutionContext
-    | dg.SensorEvaluationContext
-    | dg.RunStatusSensorContext
-)
+AnyContext = dg.OpExecutionContext | dg.AssetExecutionContext | dg.SensorEvaluationContext
 
 # Dagster joins the parts of a key with two underscores, so no part may hold or border on them.
 _JOINT = "__"
@@ -42,17 +37,15 @@ class Names:
     def under(cls, key_prefix: KeyPrefix) -> Self:
         parts = key_prefix.split("/") if isinstance(key_prefix, str) else key_prefix
         prefix = tuple(parts or ()) if key_prefix else ()
-        if not all(map(_PART.fullmatch, prefix)):
+        if not all(map(_PART.fullmatch, prefix)) or not cls(prefix).of("job").isidentifier():
             raise ConfigError(
                 f"the key prefix {key_prefix!r} cannot be part of a job's name; "
-                "use letters and digits, with single underscores between them"
+                "use a letter, then letters and digits, with single underscores between them"
             )
         return cls(prefix)
 
     def seen_from(self, context: AnyContext) -> Self:
         """With the code location's name, which only a running sensor or step can know."""
-        if isinstance(context, dg.RunStatusSensorContext):
-            return self.of_run(context.dagster_run)
         if not isinstance(context, dg.SensorEvaluationContext):
             return self.of_run(context.run)
         if (origin := context.code_location_origin) is None:

@@ -15,7 +15,8 @@ from solver_dagster.core.ledger.leases import Process
 from solver_dagster.defs.ownership import PROCESS_TAG, Ours
 from solver_dagster.defs.runs import OVERDUE_TAG
 
-LEASE_TAG = ".dagster/solver_lease"  # The prefix hides it in the UI.
+# The prefix hides these tags in the UI. Each holds its run's id, as a re-execution inherits tags.
+LEASE_TAG, BEGUN_TAG = ".dagster/solver_lease", ".dagster/solver_begun"
 
 LONGEST_START, LONGEST_RUN = timedelta(minutes=30), timedelta(hours=2)
 
@@ -33,13 +34,11 @@ def process_tags() -> dict[str, str]:
 
 def worker_tags(instance: dg.DagsterInstance, run: dg.DagsterRun) -> dict[str, str]:
     """Names the process that started the run. A step's own process may end long before the run."""
-    events = dg.DagsterEventType
-    if not instance.all_logs(run.run_id, of_type=events.STEP_WORKER_STARTING):
-        return process_tags()
-    starts = instance.all_logs(run.run_id, of_type=events.RUN_START)
+    starts = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.RUN_START)
     pids = {entry.get_dagster_event().pid for entry in starts} - {1}  # Every container has a 1.
-    worker = next((it for it in psutil.Process().parents() if it.pid in pids), None)
-    return {PROCESS_TAG: json.dumps(Process.of(worker))} if worker else {}
+    own = psutil.Process()
+    worker = next((it for it in (own, *own.parents()) if it.pid in pids), None)
+    return {PROCESS_TAG: json.dumps(Process.of(worker)) if worker else "", BEGUN_TAG: run.run_id}
 
 
 @contextmanager
@@ -73,8 +72,7 @@ def end_overdue_runs(ours: Ours) -> None:
             is_overdue = record.update_timestamp.replace(tzinfo=UTC) + LONGEST_START < now
         else:
             is_overdue = record.start_time + LONGEST_RUN.total_seconds() < now.timestamp()
-        is_shared = not ours.day_assets.issuperset(run.asset_selection or ())
-        if is_overdue and not is_shared:
+        if is_overdue and ours.has_whole_run(run):
             instance.add_run_tags(run.run_id, {OVERDUE_TAG: run.run_id})
             with suppress(Exception):  # A launcher may no longer reach the run's machine.
                 instance.run_launcher.terminate(run.run_id)
@@ -82,12 +80,15 @@ def end_overdue_runs(ours: Ours) -> None:
 
 
 def _has_lost_its_process(run: dg.DagsterRun, workspace: Workspace) -> bool:
-    if run.tags.get(LEASE_TAG) == run.run_id:  # A re-executed run inherits its parent's tags.
+    if run.tags.get(LEASE_TAG) == run.run_id:
         return not Ledger.open(workspace).work.is_leased(_key_of(run.run_id))
     is_early = run.status in (dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING)
     if is_early and run.remote_job_origin:  # It has no process yet, unless a command made it.
         return False
-    return PROCESS_TAG in run.tags and Process(*json.loads(run.tags[PROCESS_TAG])).is_known_dead()
+    if run.parent_run_id and run.tags.get(BEGUN_TAG) != run.run_id:  # The process is its parent's.
+        return False
+    process = run.tags.get(PROCESS_TAG)
+    return bool(process and Process(*json.loads(process)).is_known_dead())
 
 
 def _key_of(run_id: str) -> WorkKey:

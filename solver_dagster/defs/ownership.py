@@ -62,7 +62,7 @@ def workspace_tags(workspace: Workspace) -> dict[str, str]:
 
 def job_tags(names: Names) -> dict[str, str]:
     """What our jobs put on their runs, whoever launches them. It needs no workspace on the disk."""
-    return {"solver/pipeline": "/".join(names.prefix) or "solver"}
+    return {"solver/pipeline": names.of("solver")}
 
 
 class Ours:
@@ -127,6 +127,12 @@ class Ours:
             return self.is_own_storage and PROCESS_TAG in run.tags
         loaded = origin.repository_origin.code_location_origin.get_display_metadata()
         return self.is_own_storage or loaded.get("working_directory") == str(home(self.workspace))
+
+    def has_whole_run(self, run: dg.DagsterRun) -> bool:
+        """Whether one of our runs has no step of a host's. A host's job may select our assets."""
+        if run.asset_selection:
+            return self.day_assets.issuperset(run.asset_selection)
+        return job_tags(self.names).items() <= run.tags.items()
 
     def runs(self, filters: dg.RunsFilter, limit: int | None = None) -> list[dg.DagsterRun]:
         """Our runs that match the filter, the newest first."""

@@ -7,11 +7,10 @@ import dagster as dg
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
 from solver_dagster.defs.names import AnyContext, Names
-from solver_dagster.defs.orphans import worker_tags
+from solver_dagster.defs.orphans import BEGUN_TAG, worker_tags
 from solver_dagster.defs.ownership import WORKSPACE_TAG, Ours, workspace_tags
 
 _OUTCOME_TAGS = {"solver/outcome", "solver/reason", "solver/until"}
-_BEGUN_TAG = ".dagster/solver_begun"  # The prefix hides it in the UI.
 
 
 class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
@@ -24,10 +23,10 @@ class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
     def setup_for_execution(self, context: dg.InitResourceContext) -> None:
         instance, run = context.instance, context.run
         # A host's executor may set this up again for each step.
-        if instance and run and run.tags.get(_BEGUN_TAG) != run.run_id:
+        if instance and run and run.tags.get(BEGUN_TAG) != run.run_id:
             # A re-execution inherits its parent's tags, and these are about the parent.
             stale = dict.fromkeys(_OUTCOME_TAGS & run.tags.keys(), "")
-            tags = stale | worker_tags(instance, run) | {_BEGUN_TAG: run.run_id}
+            tags = stale | worker_tags(instance, run)
             if WORKSPACE_TAG not in run.tags:  # As when a stock Dagster has launched it.
                 with suppress(SolverError):  # The step reports it.
                     tags |= workspace_tags(self.open())

@@ -122,19 +122,26 @@ def due_sensor(
     @dg.sensor(description=starter.__doc__, job_name=site.names.of(starter.job), **options)
     def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         now = clock.now()
-        last = datetime.fromisoformat(context.cursor) if context.cursor else None
-        since = last - _OVERLAP if last and not is_ahead(last, now) else None
         with failing_the_step():
             ours, fault = begin_tick(site, context, starter.sensor)
             if fault:
                 raise fault
-            found = starter.tick(context, ours, since)
+            found = starter.tick(context, ours, last_tick(context, now))
         if isinstance(found, str):
             return dg.SensorResult(skip_reason=found, cursor=now.isoformat())
         requests = [marked(request, ours.workspace) for request in found]
         return dg.SensorResult(requests, cursor=now.isoformat())
 
     return sensor
+
+
+def last_tick(context: dg.SensorEvaluationContext, now: datetime) -> datetime | None:
+    """From when to look for runs that have ended, for a sensor whose cursor is its last time."""
+    try:
+        last = datetime.fromisoformat(context.cursor or "")
+    except ValueError:  # Its first tick, or its first with a cursor of this kind.
+        return None
+    return None if is_ahead(last, now) else last - _OVERLAP
 
 
 def begin_tick(
@@ -180,8 +187,12 @@ def _switched_off(ours: Ours, context: dg.SensorEvaluationContext) -> set[str]:
 
 
 def _record_ending(instance: dg.DagsterInstance, item: WorkItem, record: dg.RunRecord) -> None:
-    run, work = record.dagster_run, item.work
+    run, work, ended = record.dagster_run, item.work, record.end_time
     launched_at, status = record.create_timestamp.replace(tzinfo=UTC), Status.of(work)
+    if status is Status.INTERRUPTED and ended and why_stopped(instance, run.run_id) == "cancel":
+        # Where each step has its own process, no step sees a cancel that comes between two.
+        item.close_unrecorded("cancel", datetime.fromtimestamp(ended, UTC))
+        return
     if work and work.updated_at >= launched_at and status is not Status.OPEN:
         return
     why = why_stopped(instance, run.run_id, by_itself=SENSOR_TAG in run.tags)

@@ -30,13 +30,13 @@ class Site:
         return WorkspaceResource(root=str(self.workspace.root), names=self.names)
 
     def job(self, name: str, step: Callable[..., None]) -> dg.JobDefinition:
-        """A job of one step. It brings its resource and executor, and so uses none of a host's."""
+        """A job of one step. It brings its resources and executor, so it uses none of a host's."""
         op = dg.op(name=self.names.of(step.__name__), out=dg.Out(dg.Nothing))(step)
 
         @dg.job(
             name=self.names.of(name),
             description=getdoc(step),
-            resource_defs={"workspace": self.resource},
+            resource_defs={"workspace": self.resource, "io_manager": dg.mem_io_manager},
             run_tags=job_tags(self.names),
             executor_def=dg.in_process_executor,
         )

@@ -10,9 +10,8 @@ from dagster._core.errors import DagsterAssetCheckFailedError, DagsterExecutionI
 
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import SolverError
-from solver_dagster.core.webhook import send_notices
+from solver_dagster.core.webhook import announce_failed_run, send_notices
 from solver_dagster.days.proof import GateFailed
-from solver_dagster.defs.housekeeping import announce
 from solver_dagster.defs.orphans import fail_orphans, process_tags, showing_life
 from solver_dagster.defs.ownership import Ours
 from solver_dagster.defs.runs import wait_of
@@ -46,7 +45,7 @@ class Launcher:
         partition: str | None = None,
     ) -> dg.ExecuteInProcessResult:
         """`config` is the run config. Raises the `SolverError` that failed or deferred the run."""
-        run_id, ours = str(uuid4()), Ours(self.instance, self._workspace)
+        run_id = str(uuid4())
         try:
             with (
                 # Dagster warns about the early features that its own code uses, too.
@@ -66,11 +65,11 @@ class Launcher:
                 raise wait
             return result
         except DagsterAssetCheckFailedError as failure:
-            announce(ours, run_id, job, partition, str(failure))
+            announce_failed_run(self._workspace, run_id, job, partition, str(failure))
             raise GateFailed(str(failure), reason="gate_failed") from None
         except dg.Failure as failure:
-            # Dagster's failure sensors do not see runs that have no code location.
-            announce(ours, run_id, job, partition, str(failure.description))
+            # The sensor `failed_runs` leaves this run to us, since no daemon may be running.
+            announce_failed_run(self._workspace, run_id, job, partition, str(failure.description))
             cause = failure.__cause__
             raise cause if isinstance(cause, SolverError) else SolverError(str(failure)) from None
         except DagsterExecutionInterruptedError:

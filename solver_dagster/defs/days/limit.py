@@ -49,4 +49,14 @@ def _days_before(ours: Ours, run_id: str) -> int:
     started = ours.records(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED]))
     days = (it for it in started if PARTITION_TAG in it.dagster_run.tags)
     order = [name for _, name in sorted((it.start_time or 0, it.dagster_run.run_id) for it in days)]
-    return order.index(run_id) if run_id in order else 0
+    older = order[: order.index(run_id)] if run_id in order else []
+    return len(set(older) - _waiting_for_the_pool(ours))
+
+
+def _waiting_for_the_pool(ours: Ours) -> set[str]:
+    """A younger run may hold the slot that such a run needs, and so must not wait for it."""
+    events = ours.instance.event_log_storage
+    if not events.supports_global_concurrency_limits:
+        return set()
+    steps = events.get_concurrency_info(pool_of(ours.names)).pending_steps
+    return {step.run_id for step in steps if step.assigned_timestamp is None}
