@@ -30,6 +30,7 @@ MAX_TICKS_ASLEEP = 10
 MAX_HANGS = 3
 SMALL_BYTES = 1000
 LONG_SECONDS = 0.3
+ANSWER_BYTES = 8 << 20  # Well below what a driver writes for one input, and for one run.
 MEMORY_BYTES = 1 << 30  # Below the sandbox's limit, so that one greedy job fails alone.
 
 Record = dict[str, Any]
@@ -230,6 +231,14 @@ TASKS: dict[str, Callable[[Record, Record], None]] = {
 }
 
 
+def written(record: Record) -> str:
+    """Without an answer that a solution could not hand back, since that would blame a right one."""
+    if len(text := encode(record)) - len(record.get("line", "")) <= ANSWER_BYTES:
+        return text
+    rest = {name: value for name, value in record.items() if name not in ("expected", "fast")}
+    return encode(rest | {"error": f"its answer is larger than {ANSWER_BYTES >> 20} MB"})
+
+
 def work(batch: Record, start: int, seconds_left: float, results: Path) -> None:
     allowed.update(batch)
     signal.signal(signal.SIGVTALRM, interrupt)
@@ -244,7 +253,7 @@ def work(batch: Record, start: int, seconds_left: float, results: Path) -> None:
                     TASKS[batch["task"]](job, record)
                 except BaseException as error:
                     record["error"] = describe(error)
-            print(encode(record), file=file, flush=True)
+            print(written(record), file=file, flush=True)
 
 
 def is_asleep(process: int) -> bool:
