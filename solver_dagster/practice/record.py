@@ -54,6 +54,8 @@ class Round(BaseModel):
     solved: date | None = None
     accepted_by_leetcode: str | None = None
     """The digest of the last source that LeetCode accepted."""
+    rejected_by_leetcode: str | None = None
+    """That of the last source that it rejected, which the judge here cannot call solved."""
     hints_shown: int = 0
     hints_needed: int = 0
     """Those that were shown before it was solved."""
@@ -156,6 +158,10 @@ class PracticeRecord:
 
         def change(practised: Practised) -> None:
             latest = practised.latest
+            if by_leetcode:
+                latest.rejected_by_leetcode = None if judgement.passed else _digest(source)
+            elif judgement.passed and latest.rejected_by_leetcode == _digest(source):
+                return
             if judgement.verdict == "accepted" and not judgement.undecided:
                 latest.status, latest.solved = "solved", latest.solved or clock.today()
                 if by_leetcode:

@@ -72,6 +72,15 @@ def test_hints_come_one_at_a_time_and_a_clean_second_go_clears_the_problem(pract
     assert (summary()["solved"], summary()["again"]) == (1, [])
 
 
+def test_the_judge_here_cannot_overrule_leetcode_on_the_same_source(practise, record):
+    problem = practise(1, ACCEPTED)
+    record.note_verdict(problem, MINE, "draft 0", TOO_SLOW, by_leetcode=True)
+    practise(1, ACCEPTED)
+    assert summary()["solved"] == 0
+    practise(1, ACCEPTED, ACCEPTED)
+    assert summary()["solved"] == 1
+
+
 def test_a_damaged_record_is_left_alone_and_stops_nothing(practise, record):
     practise(1, ACCEPTED)
     (damaged := record.folder / f"{lamps_id(3)}.json").write_text('{"id": ')
