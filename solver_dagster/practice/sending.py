@@ -110,7 +110,8 @@ def send(settings: LeetCodeSettings, problem: Problem, lang_slug: str, snippet: 
         raise BadInput(f"{problem.id} is not one of LeetCode's problems, so it cannot be sent")
     page = urljoin(settings.url, f"/problems/{problem.slug}/")
     with _signed_in(settings, page) as http:
-        question = str(LeetCode(settings).internal_id(problem.slug))
+        asking_once = LeetCode(settings.model_copy(update={"retries": 0}))  # A 429 is not retried.
+        question = str(asking_once.internal_id(problem.slug))
         body = {"lang": lang_slug, "question_id": question, "typed_code": snippet}
         logger.info("Sending it to LeetCode")
         receipt = _read(_Receipt, http.post(f"{page}submit/", json=body))

@@ -6,7 +6,7 @@ import pytest
 from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.git import git
-from solver_dagster.days.problem_cache import find_problem
+from solver_dagster.days.problem_cache import ProblemCache, find_problem
 from solver_dagster.judge.preview import compact
 from solver_dagster.practice.sending import may_have_cookies
 from solver_dagster.problems.problem import Example
@@ -100,6 +100,13 @@ def test_a_result_is_waited_for_through_a_fault_but_not_through_a_429(send, leet
     result = send()
     assert (result.status, len(leetcode.submitted), len(leetcode.results)) == (3, 1, 0)
     assert f"was sent, and its result will be at {leetcode.url}/submissions/" in result.stderr
+
+
+def test_a_429_is_not_retried_before_the_submission_either(send, leetcode):
+    ProblemCache.of(Workspace.open()).keep_problem(find_problem(Workspace.open(), "1"))
+    leetcode.faults.append(TOO_FAST)
+    result = send()
+    assert (result.status, "HTTP 429" in result.stderr, leetcode.submitted) == (3, True, [])
 
 
 def test_the_wait_for_a_result_has_an_end(send, leetcode, tmp_path, monkeypatch):
