@@ -14,6 +14,7 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.cargo_baseline import time_cargo_sequence
 from solver_dagster.core.config.checks import JudgeSettings
@@ -40,7 +41,14 @@ def seconds_to_accept(judge: Judge, name: str, *, with_exam: bool) -> float:
 
 def cost(program: Path, *arguments: str | Path) -> tuple[float, float]:
     """The CPU seconds of `judge` and all that it starts, and the MB of its largest process."""
-    with subprocess.Popen([program, "judge", *arguments], stdout=subprocess.DEVNULL) as child:
+    with (
+        TemporaryDirectory() as record,  # So that it does not count as the user's practice.
+        subprocess.Popen(
+            [program, "judge", *arguments],
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"XDG_DATA_HOME": record},
+        ) as child,
+    ):
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise RuntimeError(f"{program} did not accept {arguments}")

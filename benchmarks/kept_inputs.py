@@ -56,7 +56,7 @@ def main() -> int:
     with TemporaryDirectory() as folder:
         # An installed package has its bytecode. The first command writes that, and builds a driver.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ.update(XDG_CACHE_HOME=folder, XDG_DATA_HOME=folder, PYTHONPYCACHEPREFIX=folder)
+        os.environ.update(XDG_CACHE_HOME=folder, PYTHONPYCACHEPREFIX=folder)
         judge_twice(tasks()[0], seed=0)
         for task in tasks():
             first, second = judge_twice(task, seed=7)
