@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -105,3 +106,14 @@ def test_a_problem_that_cannot_be_judged_says_why(tmp_path):
     result = solver("start", "paid.json")
     assert (result.status, "paid accounts" in result.stderr) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == ["paid.json"]
+
+
+def test_judging_in_a_project_loads_no_ledger_network_or_html_parser(leetcode):
+    """They would double the time that `solver judge` takes to start."""
+    solver("start", 1, "mine")
+    script = "import sys; from solver_dagster.cli import main; main(['judge'])\n"
+    script += "print({'sqlalchemy', 'httpx', 'bs4'} & sys.modules.keys())"
+    ran = subprocess.run(
+        [sys.executable, "-c", script], cwd="mine", capture_output=True, text=True, check=True
+    )
+    assert "runtime_error" in ran.stdout and ran.stdout.endswith("set()\n")
