@@ -19,7 +19,8 @@ class DemoDay:
     explanation: str = ""
 
     def mistakes(self, suffix: str) -> list[str]:
-        paths = sorted(_MISTAKES.glob(f"{self.slug}/attempt-*{suffix}"))
+        """They are kept as text, since an installer would try to compile those in Python."""
+        paths = sorted(_MISTAKES.glob(f"{self.slug}/attempt-*{suffix}.txt"))
         return [path.read_text() for path in paths]
 
     @property

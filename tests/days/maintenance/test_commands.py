@@ -352,6 +352,7 @@ def test_the_schedule_is_off_until_configured(site):
     [("deferred", -1, True), ("deferred", 1, False), ("failed", -1, False)],
 )
 def test_a_deferred_run_is_resumed_when_its_time_comes(site, outcome, hours, resumes):
+    configure(site.root, maintenance={"enabled": True})
     site.ledger.work.record(WORK, outcome, not_before=clock.now() + timedelta(hours=hours))
     [sensor] = build(Loaded(Workspace.open(site.root))).sensors
     with dg.build_sensor_context(dg.DagsterInstance.ephemeral()) as context:
