@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from solver_dagster.core.errors import ToolMissing, Unavailable
 
 _CHECKSUM = "sha256"
 _LOCK_SECONDS = 600
+_UNUSED_SECONDS = 30 * 24 * 60 * 60
 
 
 def user_cache() -> Path:
@@ -43,6 +45,7 @@ def cached_build(parent: Path, sources: Path, flags: object, build: Callable[[Pa
     """
     key = hashlib.sha256(repr(flags).encode() + _checksum(sources)).hexdigest()[:16]
     folder = parent / f"judge-{key}"
+    _mark_used_and_prune(folder)
     if _is_intact(folder):
         return folder
     try:
@@ -60,6 +63,19 @@ def cached_build(parent: Path, sources: Path, flags: object, build: Callable[[Pa
             "Another process is still building the judge's driver. Try again later"
         ) from None
     return folder
+
+
+def _mark_used_and_prune(folder: Path) -> None:
+    """Removes the builds that nothing has used for 30 days, such as those from before an upgrade.
+
+    A newer build does not replace an older one at once, since two installations may share a cache.
+    """
+    with suppress(OSError):  # The build is not there yet, or the cache is read-only.
+        os.utime(folder)
+        oldest = folder.stat().st_mtime - _UNUSED_SECONDS
+        for other in user_cache().glob("*/judge-*"):
+            if other.is_dir() and other.stat().st_mtime < oldest:
+                shutil.rmtree(other, ignore_errors=True)
 
 
 def _is_intact(folder: Path) -> bool:
