@@ -27,7 +27,10 @@ Results = list[CheckResult]
 def base_branch(repository: GitRepository, heads: Heads, named: str | None) -> str:
     branch, _ = repository.main_branch(heads, named)
     if branch not in heads:
-        raise ConfigError(f"{repository.remote.address} has no branch {branch}")
+        raise ConfigError(
+            f"{repository.remote.address} has no branch {branch}; push it, or set `branch` in the "
+            "project's table under [tickets.projects] to one that exists"
+        )
     return branch
 
 

@@ -12,6 +12,7 @@ from solver_dagster.agents.changes import working_copy
 from solver_dagster.agents.tickets.checkup import check_project
 from solver_dagster.agents.tickets.setup import KEPT_FOR, SetupFailed
 from solver_dagster.core import clock
+from solver_dagster.core.errors import ConfigError
 from solver_dagster.core.sandbox import python as python_program
 from tests.agents.tickets.desk import BRANCH, BROKEN, KEY, MEND, MENDED, NO_TEST, write
 from tests.requirements import require_tool
@@ -181,3 +182,9 @@ def test_cargo_from_rustup(desk):
         setup=["cargo fetch"],
         checks=["cargo test --test '*' --offline"],
     )
+
+
+def test_a_branch_that_is_not_there_is_named_with_its_setting(desk):
+    desk.configure_project(branch="develop")
+    with pytest.raises(ConfigError, match="has no branch develop; push it, or set `branch`"):
+        check_project(desk.workspace, "ENG")
