@@ -16,7 +16,7 @@ from solver_dagster.languages.registry import language_named
 from solver_dagster.practice.record import PracticeRecord
 from solver_dagster.practice.session import PracticeJudgement, PracticeSession
 from solver_dagster.practice.sources import between_markers
-from solver_dagster.problems.problem import require_supported
+from solver_dagster.problems.problem import interface_of
 from solver_dagster.views.overview import open_overview
 
 __all__ = ["DayRecord", "Judgement", "SolverError", "judge_solution", "read_status", "run_day"]
@@ -40,7 +40,7 @@ def judge_solution(
     """
     opened = Workspace.open_or_default(workspace)
     found = find_problem(opened, str(problem))
-    require_supported(found)
+    interface_of(found)
     session = PracticeSession(
         opened, PracticeRecord().completed(found), exam, seed, new_exam=new_exam
     )

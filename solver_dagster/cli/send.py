@@ -11,7 +11,6 @@ from solver_dagster.cli.output import finish, print_json, say
 from solver_dagster.cli.progress import showing_progress
 from solver_dagster.cli.start import only_file, problem_and_files
 from solver_dagster.core.errors import BadInput
-from solver_dagster.core.ledger import Ledger
 from solver_dagster.days.problem_cache import ProblemCache
 from solver_dagster.languages.registry import language_of, language_of_file
 from solver_dagster.practice import sending
@@ -63,7 +62,7 @@ def send(
     else:
         _print(file, sent, is_kept)
     if sent.example and workspace.exists:  # For days and `solver verify`, which are no person's.
-        ProblemCache(Ledger.open(workspace)).keep_problem(problem)
+        ProblemCache.of(workspace).keep_problem(problem)
     finish([0 if sent.verdict == "accepted" else 1])
 
 

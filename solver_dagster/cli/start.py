@@ -16,8 +16,9 @@ from solver_dagster.cli.progress import showing_warnings
 from solver_dagster.core.config.workspace import CONFIG_NAME, WORKSPACE_VARIABLE, Workspace
 from solver_dagster.core.errors import BadInput, SolverError
 from solver_dagster.days.exam_choice import can_ask
-from solver_dagster.days.problem_cache import find_problem, with_stub
+from solver_dagster.days.problem_cache import ProblemCache, find_problem, with_stub
 from solver_dagster.judge import library
+from solver_dagster.languages.language import Language
 from solver_dagster.languages.registry import (
     SUFFIXES,
     language_named,
@@ -27,7 +28,7 @@ from solver_dagster.languages.registry import (
 from solver_dagster.practice import project
 from solver_dagster.practice.lists import bundled_names
 from solver_dagster.practice.record import PracticeRecord
-from solver_dagster.problems.problem import Problem, require_supported
+from solver_dagster.problems.problem import Problem, interface_of
 
 app = typer.Typer()
 
@@ -82,13 +83,13 @@ def start(
             raise BadInput("--list, --difficulty and --tag are for `next`, `random` and `again`")
         else:
             problem, folder = _named(workspace, reference, folder, context.args)
-        require_supported(problem)
+        interface_of(problem)
         folder = folder.expanduser() if folder else _place(problem, around, is_new=how == "again")
         language = chosen or project.language_in(folder, settings)
         language = language or language_named(
             around.language if around else settings.repository.language, settings
         )
-        problem = with_stub(problem, language, settings)
+        problem = _with_kept_stub(workspace, problem, language)
         written = project.start_project(workspace, record.completed(problem), folder, language)
         source = language.project.source
         if source in written:
@@ -172,10 +173,27 @@ def problem_and_files(
             f"give a PROBLEM and a FILE{language.suffix}, "
             "or run this in a folder made by `solver start`"
         )
-    require_supported(problem)
+    interface_of(problem)
     with showing_warnings():
-        problem = with_stub(problem, language_of_file(files[0], settings) or language, settings)
+        language = language_of_file(files[0], settings) or language
+        problem = _with_kept_stub(workspace, problem, language, started)
         return workspace, PracticeRecord().completed(problem), files
+
+
+def _with_kept_stub(
+    workspace: Workspace,
+    problem: Problem,
+    language: Language,
+    started: project.PracticeProject | None = None,
+) -> Problem:
+    """Stubs that had to be fetched are added wherever the problem is stored."""
+    completed = with_stub(problem, language, workspace.settings)
+    if completed.stubs != problem.stubs:
+        if workspace.exists:
+            ProblemCache.of(workspace).keep_stubs(completed)
+        if started:
+            project.keep_stubs(started.root, completed)
+    return completed
 
 
 def only_file(files: list[Path]) -> Path:

@@ -73,6 +73,10 @@ class ProblemCache:
             document=self.completed(problem).model_dump(mode="json"),
         )
 
+    def keep_stubs(self, problem: Problem) -> None:
+        if stored := self.problem(problem.id):
+            self.keep_problem(stored.model_copy(update={"stubs": problem.stubs}))
+
     def exam(self, problem: Problem) -> StoredExam | None:
         stored = self._ledger.records.get(_key(problem), "exam")
         if isinstance(stored, str):  # Releases stored the source alone.

@@ -7,13 +7,13 @@ from solver_dagster.core.work.item import end_waits
 from solver_dagster.days import endings
 from solver_dagster.days.recovery import read_remote
 from solver_dagster.days.services import Services
-from solver_dagster.problems.problem import Problem, require_supported
+from solver_dagster.problems.problem import Problem, interface_of
 
 
 def enqueue(services: Services, problems: Sequence[Problem]) -> None:
     """All of them or none."""
     for problem in problems:
-        require_supported(problem)
+        interface_of(problem)
     ledger = services.ledger
     with ledger.atomic():
         for problem in problems:

@@ -81,14 +81,20 @@ def start_project(
         record = _Record(
             workspace=_way_to(workspace, folder), language=language.name, problem=problem
         )
-        text = record.model_dump_json(exclude={"problem": {"found_examples"}})  # They can be huge.
-        replace_file(folder / _RECORD, text + "\n")
+        _write_record(folder, record)
     missing = [name for name in files if name not in there]
     for name in missing:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("x", encoding="utf-8") as file:
             file.write(files[name])
     return missing
+
+
+def keep_stubs(root: Path, problem: Problem) -> None:
+    """Adds them to the project's record, if the project is this problem's."""
+    if (record := _read_record(root)).problem.id == problem.id:
+        completed = record.problem.model_copy(update={"stubs": problem.stubs})
+        _write_record(root, record.model_copy(update={"problem": completed}))
 
 
 def several_answers_note(language: Language) -> str:
@@ -128,9 +134,18 @@ def _files(language: Language, problem: Problem) -> dict[str, str]:
     return files | {STATEMENT: statement, _IGNORE: language.project.ignored}
 
 
-def _read_project(root: Path) -> PracticeProject:
+def _write_record(root: Path, record: _Record) -> None:
+    text = record.model_dump_json(exclude={"problem": {"found_examples"}})  # They can be huge.
+    replace_file(root / _RECORD, text + "\n")
+
+
+def _read_record(root: Path) -> _Record:
     path = root / _RECORD
-    record = validate(_Record, parse_object(read_text(path), path), origin=path)
+    return validate(_Record, parse_object(read_text(path), path), origin=path)
+
+
+def _read_project(root: Path) -> PracticeProject:
+    record = _read_record(root)
     workspace = (root / record.workspace).resolve() if record.workspace else None
     return PracticeProject(root, record.problem, workspace, record.language)
 

@@ -65,16 +65,9 @@ class Problem(BaseModel, frozen=True):
         return self.model_copy(update={"found_examples": tuple(found)})
 
 
-def require_supported(problem: Problem) -> None:
-    if problem.unsupported:
-        raise BadInput(
-            f"{problem.id} is not supported: {problem.unsupported.detail}",
-            reason="unsupported_problem",
-        )
-
-
 def interface_of(problem: Problem) -> Interface:
+    """Raises `BadInput` for a problem that is not supported, so it also serves as that check."""
     if problem.unsupported or problem.interface is None:
         why = problem.unsupported.detail if problem.unsupported else "it has no Rust stub"
-        raise BadInput(f"{problem.id} cannot be judged: {why}", reason="unsupported_problem")
+        raise BadInput(f"{problem.id} is not supported: {why}", reason="unsupported_problem")
     return problem.interface

@@ -28,7 +28,7 @@ from solver_dagster.days.solving.asking import Asker
 from solver_dagster.days.solving.solver import ExplanationReply
 from solver_dagster.problems.echoes import Echoes
 from solver_dagster.problems.identity import split_id
-from solver_dagster.problems.problem import Problem, require_supported
+from solver_dagster.problems.problem import Problem, interface_of
 
 _KEY = WorkKey("verify", "published")
 _FINDING = "finding/"
@@ -157,7 +157,7 @@ class RecheckRun:
         )
 
     def _problem(self, name: str) -> Problem:
-        require_supported(problem := sources.published(self._services, name))
+        interface_of(problem := sources.published(self._services, name))
         return problem
 
     def _stored(self, published: PublishedProblem) -> Finding | None:
