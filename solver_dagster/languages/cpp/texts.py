@@ -32,6 +32,7 @@ _SPELLINGS: dict[Kind, str] = {
     "tree": "TreeNode*",
     "node": "TreeNode*",
 }
+_RENAME_MAIN = "-Dmain=solution_main"
 _CONTRACT = """\
 - It is what one would submit to LeetCode: the stub's class, with exactly the stub's signatures.
 - The standard library, `using namespace std`, `ListNode` and `TreeNode` are already there.
@@ -79,9 +80,13 @@ class CppTexts(Texts):
         """Editors that use clangd read `compile_flags.txt`."""
         return {
             self.manifest: _render(
-                "Makefile", compilers=COMPILERS, standard=STANDARD, sources=sources
+                "Makefile",
+                compilers=COMPILERS,
+                standard=STANDARD,
+                rename_main=_RENAME_MAIN,
+                sources=sources,
             ),
-            "compile_flags.txt": f"-xc++\n{STANDARD}\n-I.\n",
+            "compile_flags.txt": f"-xc++\n{STANDARD}\n{_RENAME_MAIN}\n-I.\n",
             ".clang-format": STYLE,
         }
 
