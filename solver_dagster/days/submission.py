@@ -9,6 +9,7 @@ from uuid import uuid4
 from pydantic import BaseModel
 
 from solver_dagster.core.errors import BadInput, BadKey, WorkFailed
+from solver_dagster.core.text import plain
 from solver_dagster.days import endings, proof
 from solver_dagster.days.delivering import deliver
 from solver_dagster.days.exam_choice import ExamChoice, check_new_exam
@@ -62,7 +63,7 @@ def hand_in(
     if replace and (name := services.snapshot.id_of(problem)):
         problem = problem.model_copy(update={"id": name})  # LeetCode may have renamed it since.
     submitted = {
-        "source": without_headers(services.language, source),
+        "source": plain(source),
         "exam": exam_source,
         "explanation": explanation,
         "replace": replace,
@@ -104,14 +105,15 @@ def _process(services: Services, solve: SolveRecord, dry_run: bool) -> Receipt:
     if is_published and not submitted.get("replace"):
         raise _already_there(problem)
     services.check_tools()
-    candidate = Candidate(source=submitted["source"], explanation=submitted.get("explanation", ""))
+    source = without_headers(services.language, submitted["source"])
+    candidate = Candidate(source=source, explanation=submitted.get("explanation", ""))
     examiner = services.examiner(problem)
     exam = _exam(services, examiner, submitted["exam"], afresh=bool(submitted.get("new_exam")))
     drafts = [Draft.model_validate(draft) for draft in submitted.get("drafts", ())]
     if is_published:
         drafts = _not_published(services, problem, drafts)
     drafts = [it for it in drafts[-_MISTAKES_PUBLISHED:] if _stands(examiner, exam, it.judgement)]
-    _verify(services, solve, candidate, exam, drafts)
+    _verify(services, solve, candidate, exam, drafts, original=submitted["source"])
     proof.require_report(services, solve, None)
     publication = proof.proven(services, solve, None)
     if dry_run or services.settings.repository.delivery == "dry_run":
@@ -201,6 +203,8 @@ def _verify(
     candidate: Candidate,
     exam: Exam | None,
     drafts: list[Draft],
+    *,
+    original: str,
 ) -> None:
     """The drafts are its earlier attempts, as a model's are: their inputs become its tests."""
     logger.info("Judging and checking")
@@ -218,8 +222,11 @@ def _verify(
     solve.put("solution", solution.model_copy(update={"ending": ending_of(solution)}))
     solve.put("standard", services.standard)
     if gate := verification.failed_gate:
+        said = services.verifier.gates.at_original_lines(
+            verification.diagnostics, verification.shown_source, original
+        )
         raise WorkFailed(
-            f"the {gate.name} gate failed, so nothing was published:\n{verification.diagnostics}",
+            f"the {gate.name} gate failed, so nothing was published:\n{said}",
             reason=ending_of(solution) or "gate_failed",
         )
 

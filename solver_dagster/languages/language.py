@@ -203,6 +203,10 @@ class Gates(Protocol):
     def run_tests(self, problem: Problem, module: str, folder: Path) -> Tested:
         """Run the tests that were built in `folder`, and measure their coverage if they pass."""
 
+    def at_original_lines(self, diagnostics: str, shown: str, original: str) -> str:
+        """What the gates said of `shown`, with the line numbers of the file it was made from."""
+        return diagnostics
+
     def inputs_of_tests(
         self, problem: Problem, source: str, names: Collection[str]
     ) -> dict[str, list[list[Any]]]:

@@ -159,6 +159,9 @@ def test_the_formatter_mends_and_the_linter_objects(verifier, snippets):
     tidied = gates.tidy(LAMPS, source, gates.written_tests(LAMPS, []))
     assert (tidied.format.status, tidied.lint.status) == ("passed", "failed")
     assert snippets["untidy"].strip() not in tidied.module
+    if (language := verifier.judge.language).name != "rust":
+        said = gates.at_original_lines(tidied.lint.detail, tidied.module, "\n" * 40 + source)
+        assert f"{language.project.source}:{42 if language.name == 'java' else 43}: " in said
 
 
 def test_a_practice_project_fails_its_examples_until_it_is_solved(language, judge, tmp_path):
@@ -166,9 +169,14 @@ def test_a_practice_project_fails_its_examples_until_it_is_solved(language, judg
     start_project(workspace_in(tmp_path, "rust"), problem, tmp_path / "mine", language)
     (tmp_path / "mine" / ".solver-problem.json").unlink()
     assert language_in(tmp_path / "mine", Settings()).name == language.name
+    file = tmp_path / "mine" / language.project.source
+    habit = {"cpp": "int main() {}\n", "java": "package mine;\n"}.get(language.name, "")
+    source = file.read_text().replace("class Solution {", habit + "class Solution {")
+    assert habit in source  # The judge accepts these, so the tests have to.
+    file.write_text(source)
     tested = run_tests(language, tmp_path / "mine")
     assert tested.returncode != 0 and "example_1" in tested.stdout + tested.stderr
-    source = (tmp_path / "mine" / language.project.source).read_text()
+    assert "error:" not in tested.stderr
     assert "example_1" not in language.code.without_tests(source)
 
 

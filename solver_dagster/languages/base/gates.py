@@ -8,6 +8,7 @@ from typing import Any
 from solver_dagster.core.config.checks import QualitySettings
 from solver_dagster.core.sandbox import Limits
 from solver_dagster.languages.base.code import BaseCode
+from solver_dagster.languages.base.lines import original_lines
 from solver_dagster.languages.base.module import checks
 from solver_dagster.languages.base.parts import Texts, Tools
 from solver_dagster.languages.coverage import Coverage
@@ -18,6 +19,7 @@ from solver_dagster.languages.published_tests import PublishedTests
 from solver_dagster.problems.problem import Problem
 
 _WALL_PER_CPU_SECOND = 6
+_UNREACHED = "No test reaches these lines, so write the solution without them"
 
 
 class BaseGates(Gates):
@@ -86,10 +88,21 @@ class BaseGates(Gates):
         lines = self._layout.blanked(module).split("\n")
         own = {number for number, line in enumerate(lines, start=1) if line.strip()}
         hits = {at: count for at, count in self._tools.line_counts(folder).items() if at in own}
-        mend = "No test reaches these lines, so write the solution without them"
         return Tested(
-            Gate.passed("tests", f"{len(names)} passed"), Coverage("solution", hits, mend)
+            Gate.passed("tests", f"{len(names)} passed"), Coverage("solution", hits, _UNREACHED)
         )
+
+    def at_original_lines(self, diagnostics: str, shown: str, original: str) -> str:
+        """Columns are dropped, since the formatter has moved them too."""
+        origins = original_lines(self._layout.blanked(shown), self._layout.blanked(original))
+
+        def renumbered(place: re.Match[str]) -> str:
+            lines = re.sub(r"\d+", lambda it: str(origins.get(int(it[0]), it[0])), place[2])
+            return place[1] + lines
+
+        file = re.escape(self._texts.practice_source)
+        before = rf"\b{file}:|^(?:contract: )?[Ll]ine |^ +(?=\d+ \|)|{_UNREACHED}: "
+        return re.sub(rf"(?m)({before})(\d+(?:(?:-|, )\d+)*)(?::\d+)?", renumbered, diagnostics)
 
     def inputs_of_tests(
         self, problem: Problem, source: str, names: Collection[str]

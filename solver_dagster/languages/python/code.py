@@ -3,12 +3,14 @@
 import ast
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 from pathlib import Path
 
+from solver_dagster.core.syntax import Edit, apply_edits
 from solver_dagster.languages.base.code import BaseCode
 from solver_dagster.languages.base.stubs import node_classes
 from solver_dagster.languages.escapes import python_source
-from solver_dagster.languages.python.effects import find_forbidden, find_unlisted, parsed
+from solver_dagster.languages.python.effects import find_forbidden, find_unlisted, parsed, prelude
 from solver_dagster.problems.echoes import Echoes
 from solver_dagster.problems.echoes_in_code import python_without_echoes
 from solver_dagster.problems.problem import Problem
@@ -49,14 +51,11 @@ class PythonCode(BaseCode):
         return _without(source, (node for node in classes if node.name in names))
 
     def cleaned(self, problem: Problem, snippet: str) -> str:
-        """Also without a `__main__` block, its `main`, and the prints that can change nothing."""
-        if (tree := parsed(snippet := self.without_prelude(problem, snippet))) is None:
+        """Also without `__future__`, the code that tries it out, and prints that change nothing."""
+        snippet = _without_future(self.without_prelude(problem, snippet))
+        if (tree := parsed(snippet)) is None:
             return snippet
-        needless: list[ast.stmt] = [
-            node
-            for node in tree.body
-            if isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
-        ]
+        needless = [node for node in tree.body if _is_trial(node)]
         kept = [node for node in tree.body if node not in needless]
         if not any(getattr(it, "id", "") == "main" for node in kept for it in ast.walk(node)):
             needless += [it for it in kept if isinstance(it, ast.FunctionDef) and it.name == "main"]
@@ -65,6 +64,51 @@ class PythonCode(BaseCode):
                 if isinstance(body, list) and not all(map(_is_idle_print, body)):
                     needless += filter(_is_idle_print, body)
         return _without(snippet, needless)
+
+
+def _without_future(source: str) -> str:
+    """Nothing may stand above such an import, and a module's opening does.
+
+    An annotation that relied on it, by naming what LeetCode does not define, is quoted instead.
+    """
+    if (tree := parsed(source)) is None:
+        return source
+    futures = [it for it in tree.body if getattr(it, "module", "") == "__future__"]
+    if not futures:
+        return source
+    starts = [0, *accumulate(map(len, source.encode().splitlines(keepends=True)))]
+    edits = []
+    for node in ast.walk(tree):
+        hint = getattr(node, "annotation", None) or getattr(node, "returns", None)
+        if hint and not isinstance(hint, ast.Constant) and any(map(_is_unknown, ast.walk(hint))):
+            start = starts[hint.lineno - 1] + hint.col_offset
+            end = starts[hint.end_lineno - 1] + hint.end_col_offset
+            edits.append(Edit(start, end, repr(ast.unparse(hint))))
+    return _without(apply_edits(source, edits), futures)
+
+
+def _is_unknown(node: ast.AST) -> bool:
+    match node:
+        case ast.Name(name):
+            return name not in (*prelude(), "ListNode", "TreeNode")
+        case ast.Constant(str()):
+            return True
+    return False
+
+
+def _is_trial(statement: ast.stmt) -> bool:
+    """For the top level: a `__main__` block, a print, or a loop of prints.
+
+    What is left is judged, so a solution that needed one of these is not published.
+    """
+    match statement:
+        case ast.If(test):
+            return ast.unparse(test) == "__name__ == '__main__'"
+        case ast.For(body=body, orelse=[]):
+            return all(map(_is_trial, body))
+        case ast.Expr(ast.Call(ast.Name("print"))):
+            return True
+    return False
 
 
 def _is_idle_print(statement: ast.stmt) -> bool:

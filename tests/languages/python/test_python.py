@@ -86,6 +86,21 @@ def test_the_main_function_that_only_a_main_block_calls_is_not_published():
     assert PYTHON.code.cleaned(samples.problem(LAMPS), helper) == helper
 
 
+def test_a_future_import_and_prints_at_the_top_level_are_not_published(judge):
+    node = "class Node:\n    def __lt__(self, other: Node | None) -> bool: ...\n\n\n"
+    trials = "print(Solution().countLit([1]))\nfor n in (0, 1):\n    print(abs(n))\n"
+    verified = verify(judge, f"from __future__ import annotations\n{node}{RIGHT}{trials}")
+    assert verified.diagnostics == ""
+    assert verified.snippet == node.replace("Node | None", '"Node | None"') + RIGHT
+
+
+def test_each_gate_can_name_the_lines_of_the_original_file():
+    original = "import os\n\n\nx = [\n    1,\n]; y = 2\nz = 3\n"
+    said = "contract: line 2: `y`\nLine 3 prints.\nlint: solution.py:1:5: x\nInput: line 2"
+    moved = PYTHON.gates(lambda _: None).at_original_lines(said, "x = [1]\ny = 2\nz = 3", original)
+    assert moved == "contract: line 6: `y`\nLine 7 prints.\nlint: solution.py:4: x\nInput: line 2"
+
+
 def test_a_solution_that_waits_for_ever_is_stopped_soon(judge):
     source = "from queue import Queue\n" + solution("countLit", "return Queue().get()")
     assert "slept or waited" in judge.judge(samples.problem(LAMPS), source).diagnostics
@@ -116,6 +131,11 @@ def test_a_day_is_repaired_published_checked_again_and_replaced(world, tmp_path)
     [found] = world.solver("verify", "--all", "--dry-run", "--json").lines
     assert found["verdict"] == "wrong_answer"
 
+    faulty = "import math\n" * 20 + solution("countLit", "return sum(given) if self else unknown")
+    (tmp_path / "mine.py").write_text(faulty)
+    refused = world.solver("submit", 1, tmp_path / "mine.py", "--replace")
+    assert "solution.py:23: F821" in refused.stdout + refused.stderr
+
     (tmp_path / "mine.py").write_text(RIGHT.replace("sum(lamps)", "lamps.count(1)"))
     [receipt] = world.solver("submit", 1, tmp_path / "mine.py", "--replace", "--json").lines
     assert receipt["outcome"] == "published"
@@ -132,6 +152,22 @@ def test_a_problem_that_an_older_release_stored_gets_its_stub(world, tmp_path):
     assert world.solver("start", 1, tmp_path / "mine", "--language", "Python").status == 0
     assert "def countLIT(" in (tmp_path / "mine/solution.py").read_text()
     assert json.loads((tmp_path / "mine/.solver-problem.json").read_text())["language"] == "python"
+
+
+def test_a_stub_that_was_fetched_for_an_older_problem_is_kept(world, tmp_path, monkeypatch):
+    reply = variant(lamps(1), fromLeetcode=True)
+    stored = read_reply(reply).model_dump(mode="json", exclude={"stubs"})
+    world.ledger.backlog.remember(lamps_id(1), number=1, slug="lamps-1", document=stored)
+    stub = {"lang": "Python3", "langSlug": "python3", "code": "def countLit(self, lamps):"}
+    snippets = [*reply["data"]["question"]["codeSnippets"], stub]
+    world.leetcode.replies[0] = variant(reply, codeSnippets=snippets)
+    assert world.solver("start", 1, tmp_path / "mine").status == 0
+    (tmp_path / "mine/own.py").write_text(RIGHT)
+    monkeypatch.chdir(tmp_path / "mine")
+    assert world.solver("send", "own.py", "--dry-run").status == 0
+    kept = json.loads((tmp_path / "mine/.solver-problem.json").read_text())["problem"]
+    for problem in (kept, world.ledger.backlog.document(1)):
+        assert problem["stubs"]["python3"] == stub["code"]
 
 
 def test_sonar_is_refused_with_another_language(world):
