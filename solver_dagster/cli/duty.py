@@ -242,7 +242,9 @@ def reject(
         print_json(view_run(workspace, history, rejected, in_full=False).summary())
     else:
         say(f"Run {rejected.number} is rejected, and the folder is as it was.")
-        say(f"The duty runs at its next turn, or with `solver duty run {shlex.quote(duty_id)}`.")
+        for it in view_duties(workspace, open_agenda(workspace)):
+            if it.view.key == history.work:
+                say(it.view.next_step(LocalTime.of(workspace)))
 
 
 @duty.command()

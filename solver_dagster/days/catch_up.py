@@ -10,7 +10,7 @@ from solver_dagster.core.ledger.work import Work
 from solver_dagster.core.models.gateway import Gateway
 from solver_dagster.core.work.agenda import Agenda
 from solver_dagster.core.work.item import WorkItem
-from solver_dagster.core.work.outlook import DUE, Notice, Outlook
+from solver_dagster.core.work.outlook import DUE, Need, Notice, Outlook
 from solver_dagster.core.work.state import Policy, State
 from solver_dagster.core.work.status import CRASHED, DEFERRED, Status
 from solver_dagster.days import due, endings
@@ -66,17 +66,17 @@ class ScheduledDay(WorkItem):
         if self.date < due.look_back_start(schedule, now) and not State.of(work).is_asked_for:
             if work.reason == endings.PASSED_ON:
                 return Outlook("missed")
-            return Outlook.stopped(
-                "missed", "It is unfinished, and too old to start by itself.", _RUN_IT
-            )
+            cause = "It is unfinished, and too old to start by itself."
+            return Outlook("missed", need=Need(cause, _RUN_IT, is_news=True))
         if self.date > now.date():  # It ran under a clock that was ahead.
             own = Outlook.starting(datetime.combine(self.date, time(), UTC), now)
         return self._caught_up(own, work, now)
 
     def _at_rest(self, work: Work, own: Outlook) -> Outlook:
         if work.outcome == "proposed":
+            cause = f"Its pull request is {work.detail}."
             step = "Review it; a merge publishes the day."
-            return Outlook.stopped(own.state, f"Its pull request is {work.detail}.", step)
+            return Outlook(own.state, need=Need(cause, step, is_news=True))
         if work.outcome == "verified" and self._settings.repository.delivery != "dry_run":
             return Outlook.stopped(own.state, "A dry run passed and published nothing.", _RUN_IT)
         if Status.of(work).is_unfinished and work.reason != CRASHED:
@@ -101,7 +101,8 @@ class ScheduledDay(WorkItem):
         cause = (
             "`daily_requests` under [model] leaves the catch-up no request beyond the `reserve`."
         )
-        return Outlook.stopped("off", cause, f"Raise the one or lower the other, or {_RUN_IT}")
+        step = f"Raise the one or lower the other, or {_RUN_IT}"
+        return Outlook("off", need=Need(cause, step, is_news=True))
 
     def _is_paid_for(self, work: Work) -> bool:
         if (name := record_of(work).solve_name) is None:

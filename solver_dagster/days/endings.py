@@ -82,6 +82,12 @@ def is_set_aside(entry: Entry) -> bool:
     return len(entry.failed_days or ()) >= DAYS_PER_PROBLEM
 
 
+def waits_for_a_day(entry: Entry) -> bool:
+    """Whether a later day is offered this problem, because it is queued or has failed once."""
+    is_offered = entry.queue_position is not None or bool(entry.failed_days)
+    return is_offered and not (entry.claimed_by or entry.skipped or is_set_aside(entry))
+
+
 def problem_is_taken(ledger: Ledger, record: DayRecord) -> bool:
     """Whether a failed day's problem has gone elsewhere, so that a retry would get another."""
     entry = ledger.backlog.get(record.problem) if record.problem else None

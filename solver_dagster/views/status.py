@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from solver_dagster.agents.assets.work import waiting_assets
 from solver_dagster.agents.routines.routine import NO_TIME_LEFT
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.ledger import Ledger
@@ -18,7 +19,7 @@ from solver_dagster.core.work.outlook import DUE, SCHEDULED, Need, Notice
 from solver_dagster.core.work.pausing import Pauses, what_is_paused
 from solver_dagster.core.work.status import DEFERRED
 from solver_dagster.days.catch_up import SCHEDULE, survey_days
-from solver_dagster.days.endings import is_set_aside
+from solver_dagster.days.endings import waits_for_a_day
 from solver_dagster.days.records import REMOTE
 from solver_dagster.views.routines import RoutineView, view_duties, view_tasks
 from solver_dagster.views.times import LocalTime
@@ -33,12 +34,12 @@ LISTED_FOR = timedelta(days=30)
 
 _WAITS_SHOWN = 7
 _NAMES_SHOWN = 3
-_KNOWN_KINDS = ("day", "duty", "automation", "ticket", "jira", "maintenance")
+_KNOWN_KINDS = ("day", "duty", "automation", "ticket", "jira", "maintenance", "asset")
 
 
 @dataclass(frozen=True)
 class Stopped:
-    """Work that stands still because of one thing that a person did, so no notice tells of it."""
+    """Work that stands still for one cause, of which no waiting item of the inbox tells."""
 
     need: Need
     work: list[WorkView]
@@ -62,7 +63,7 @@ class StatusView:
         self.routines = [*view_duties(workspace, agenda), *view_tasks(workspace, agenda)]
         self.tickets: Sequence[TicketView] = ()
         self.jira_outage: WorkView | None = None
-        self._others: list[WorkView] = []
+        self._others = [WorkView.of(agenda, it) for it in waiting_assets(workspace, ledger)]
         # These two import much, and most workspaces use neither.
         if workspace.settings.jira.base_url or agenda.rows("ticket") or agenda.rows("jira"):
             from solver_dagster.views.tickets import view_outage, view_tickets
@@ -89,6 +90,11 @@ class StatusView:
             if (need := it.outlook.need) and not need.notice and not self._is_let_go(it):
                 by_need[need].append(it)
         return [Stopped(need, work) for need, work in by_need.items()]
+
+    def announce(self) -> None:
+        """Tells the webhook of stopped work. The inbox tells it of its own items."""
+        for it in self.stopped:
+            self.agenda.announce(it.need, {view.key: view.title for view in it.work})
 
     @cached_property
     def by_notice(self) -> dict[Notice, list[WorkView]]:
@@ -140,7 +146,7 @@ class StatusView:
         if due := [it.title for it in self.work if it.state == DUE]:
             lines.append(f"due now: {first_few(due, _NAMES_SHOWN)}")
         known = (*self.ledger.backlog.queued(), *self.ledger.backlog.failed())
-        if upcoming := list({e.id: e for e in known if not (e.claimed_by or is_set_aside(e))}):
+        if upcoming := list({e.id: e for e in known if waits_for_a_day(e)}):
             lines.append(f"for a day of their own: {first_few(upcoming, _NAMES_SHOWN)}")
         return lines
 
@@ -164,6 +170,8 @@ class StatusView:
             yield f"{title} until {self.local(at)} ({why})"
 
     def _is_let_go(self, it: WorkView) -> bool:
+        if it.state == "handed_off":  # Whoever dismisses its notice has taken the ticket over.
+            return True
         is_left = it.state in ("cancelled", "verified", "missed", NO_TIME_LEFT)
         return bool(is_left and it.work and it.work.updated_at < self.agenda.now - LISTED_FOR)
 

@@ -155,7 +155,7 @@ def test_a_day_says_why_it_failed_or_waits(page, status):
     status()
     page.get_by_role("link", name=str(days_ago(FAILED)), exact=True).click()
     expect(entry(page, "reason")).to_contain_text("forbidden")
-    expect(entry(page, "next_step")).to_contain_text("only if you ask")
+    expect(entry(page, "next_step")).to_contain_text("stays failed unless you run it")
     expect(page.get_by_text(f"Partition {days_ago(FAILED)} observed")).to_be_visible()
     screenshot(page, "failed-day")
 

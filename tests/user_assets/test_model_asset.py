@@ -1,14 +1,18 @@
 import os
 import warnings
+from datetime import timedelta
 from functools import partial
 
 import dagster as dg
 import pytest
+import time_machine
 from pydantic import BaseModel
 
 from solver_dagster import SolverError, model_asset
 from solver_dagster.agents.assets.checks import BrokenCheck, read_checks
+from solver_dagster.core import clock
 from solver_dagster.core.models import providers
+from solver_dagster.views.status import StatusView
 from tests.forks import Fork
 from tests.servers import gemini
 from tests.servers.loopback import HANG
@@ -189,13 +193,20 @@ def test_a_spent_quota_waits_and_the_sensor_goes_on_with_what_was_asked_for(proj
     assert (list(made(result)), "resume_waiting_assets" in waiting(result)) == (["paper"], True)
     assert books.instance.get_run_by_id(result.run_id).tags["solver/outcome"] == "deferred"
     assert "asset invoice until" in office.solver("status").stdout
+    assert "has not taken it up" in stopped_in_ten_minutes(office)
     assert (books.due(), office.ledger.inbox.waiting()) == ([], [])
+    assert stopped_in_ten_minutes(office) == ""
     [request] = books.due(days=1)
     assert (request.tags["team"], request.run_key) == ("money", books.due(days=2)[0].run_key)
 
     office.configure(model={"daily_requests": 2})
     assert list(made(books.resume())) == ["invoice", "total"]
     assert (len(office.server.asked), books.due(days=1)) == (2, [])
+
+
+def stopped_in_ten_minutes(office):
+    with time_machine.travel(clock.now() + timedelta(minutes=10)):
+        return "".join(it.words for it in StatusView(office.workspace, office.ledger).stopped)
 
 
 def test_what_needs_two_waiting_assets_goes_on_with_the_last_of_them(project, office):
@@ -255,6 +266,7 @@ def test_a_cancelled_run_is_not_gone_on_with(project, office):
     assert len(books.due(days=1)) == 1
     books.instance.report_run_canceled(run)
     assert books.due(days=1) == []
+    assert "A person stopped its run" in stopped_in_ten_minutes(office)
 
 
 def test_an_outage_is_left_to_the_retry_policy(project, office):

@@ -4,7 +4,7 @@ The sensors start what it calls due, the inbox is brought into line with it, and
 `solver status` print it. So a page cannot promise what no sensor will do.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from fnmatch import fnmatchcase
@@ -12,6 +12,7 @@ from functools import cache
 from typing import TypeVar
 
 from solver_dagster.core import clock
+from solver_dagster.core.config.secrets import redact
 from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput
 from solver_dagster.core.ledger import Ledger, WorkKey
@@ -24,6 +25,7 @@ from solver_dagster.core.work.state import State
 from solver_dagster.core.work.status import DEFERRED, FAILED, Status
 
 BAD_SETTINGS: Notice = ("settings", "broken")
+_ANNOUNCED = WorkKey("webhook", "announced")
 
 Item = TypeVar("Item", bound=WorkItem)
 
@@ -68,11 +70,30 @@ class Agenda:
             self._inbox.cache_clear()
             self._outlooks.clear()
 
+    def announce(self, need: Need, titles: Mapping[WorkKey, str]) -> None:
+        """Tells the webhook, in one message, of the work that has newly come to have this need."""
+        records = self.ledger.records
+
+        def untold() -> list[WorkKey]:
+            return [key for key in titles if records.get(_ANNOUNCED, str(key)) != need.cause]
+
+        if need.is_news and untold():
+            with self.ledger.atomic():  # Read again, since another process may have told of it.
+                for key in (keys := untold()):
+                    records.put(_ANNOUNCED, str(key), need.cause)
+                if names := [titles[key] for key in keys]:
+                    text = redact(f"Waiting on you: {', '.join(names)}. {need.words}")
+                    notice = {"event": "waiting", "work": names, "text": text}
+                    self.ledger.notices.add(f"waiting/{keys[0]}/{self.now.isoformat()}", notice)
+
     def _work_out(self, item: WorkItem) -> Outlook:
         work, lease = self.row(item), item.lease or item.key
         own = item.outlook(work, self.now)
-        if not (own.need and own.need.notice):
-            own = replace(own, need=self._failure(item, work) or own.need)
+        need = own.need if own.need and own.need.notice else self._failure(item, work) or own.need
+        if own.need and own.at is None and self._is_dismissed(need):
+            # The notice has been read, and the work still stands still.
+            need = replace(own.need, notice=None)
+        own = replace(own, need=need)
         if lease.key in self._leased(lease.kind):
             return Outlook(RUNNING, need=own.need if own.need and own.need.notice else None)
         if own.at is None:
@@ -81,7 +102,8 @@ class Agenda:
             return Outlook("stopped", need=Need(fault.question, notice=BAD_SETTINGS))
         if pause := self._pause(item, own):
             # Until the work's time comes, a pause holds nothing back.
-            need = own.need or (pause if own.state == DUE else None)
+            if own.state == DUE and (need is None or self._is_dismissed(need)):
+                need = pause
             return Outlook(PAUSED, by=own.by, need=need, pause=pause)
         return own
 
@@ -123,6 +145,10 @@ class Agenda:
         if off := next((name for name in own.by if name in self._switched_off), None):
             return Need(f"`{off}` is switched off.", "Switch it on under Automation in the UI.")
         return None
+
+    def _is_dismissed(self, need: Need | None) -> bool:
+        told = self._find(need.notice) if need and need.notice else None
+        return bool(told and not told.is_waiting)
 
     def _find(self, notice: Notice) -> InboxItem | None:
         return self._inbox(notice[0]).get(notice[1])

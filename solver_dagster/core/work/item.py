@@ -127,6 +127,8 @@ class WorkItem:
         at, status = self.due_at(work, now), Status.of(work)
         if at is None and status is Status.CANCELLED:
             return Outlook.stopped(CANCELLED, "A person stopped its run.", self.hint)
+        if at is None and work and status is Status.DEFERRED and work.reason == CRASHED:
+            return Outlook.stopped(DEFERRED, "Its runs keep crashing.", self.hint)
         if at is None:
             return Outlook((work and work.outcome) or "idle")
         outlook = Outlook.starting(at, now, self.sensor)

@@ -17,7 +17,9 @@ class Need:
     cause: str
     step: str = ""
     notice: Notice | None = None
-    """The inbox item that tells of it. What the person brought about themselves has none."""
+    """The inbox item that tells of it, if there is one."""
+    is_news: bool = False
+    """The person did not bring it about and no inbox item tells of it, so the webhook is told."""
 
     @property
     def words(self) -> str:

@@ -89,7 +89,7 @@ class Maintenance(WorkItem):
         if not configured >= {fault.model for fault in report.findings.faults}:
             return None
         cause = f"A model that is gone has a replacement in {report.url}."
-        return Need(cause, "Merge it, and pull it into the workspace.")
+        return Need(cause, "Merge it, and pull it into the workspace.", is_news=True)
 
     def _latest_turn(self, now: datetime) -> datetime:
         weekday = WEEKDAYS.index(self._workspace.settings.maintenance.weekday)

@@ -2,7 +2,7 @@
 
 from solver_dagster.core.markdown import link
 from solver_dagster.core.work.state import without_reason
-from solver_dagster.days.endings import problem_is_taken
+from solver_dagster.days.endings import is_set_aside, problem_is_taken, waits_for_a_day
 from solver_dagster.days.records import DayRecord
 from solver_dagster.defs.days import views
 from solver_dagster.defs.markdown import Metadata, entries, paragraphs
@@ -43,18 +43,25 @@ def summary(names: Names, status: StatusView, record: DayRecord, view: WorkView)
     if record.outcome == "proposed":
         actions = [link("The pull request", record.url)]
     words = (
-        _after_failure(status, record)
+        after_failure(status, record)
         if record.outcome == "failed"
         else view.next_step(status.local)
     )
     return shown | paragraphs("next_step", words, " · ".join(actions))
 
 
-def _after_failure(status: StatusView, record: DayRecord) -> str:
+def after_failure(status: StatusView, record: DayRecord) -> str:
+    """What becomes of a failed day's problem."""
+    stays = "The day stays failed unless you run it again."
+    if not (entry := record.problem and status.ledger.backlog.get(record.problem)):
+        return stays
     if problem_is_taken(status.ledger, record):
-        return (
-            "It runs again only if you ask, and then takes another problem, because another day "
-            "or a submission has taken this one."
-        )
-    own = f" Or publish a solution of your own: `solver submit {record.problem} FILE`."
-    return "It runs again only if you ask." + own * bool(record.problem)
+        return f"{stays} It then takes another problem, because this one has been taken or skipped."
+    own = f"To publish a solution of your own, use `solver submit {entry.id} FILE`."
+    if is_set_aside(entry):
+        return f"{stays} Its problem is set aside until `solver add {entry.id}` queues it. {own}"
+    if not waits_for_a_day(entry):
+        return f"{stays} {own}"
+    is_second = status.workspace.settings.leetcode.source == "daily" and not entry.queue_position
+    which = " that cannot use LeetCode's daily problem" * is_second
+    return f"Its problem goes on by itself on a later day{which}. {stays} {own}"

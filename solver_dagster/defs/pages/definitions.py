@@ -12,7 +12,6 @@ from solver_dagster.core.errors import Busy
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.webhook import send_notices
 from solver_dagster.core.work.pausing import note_attendance
-from solver_dagster.days.endings import problem_is_taken
 from solver_dagster.days.records import DayRecord, Days
 from solver_dagster.defs.days.definitions import partitions_of
 from solver_dagster.defs.days.resources import PUBLISHED
@@ -20,7 +19,7 @@ from solver_dagster.defs.markdown import fitted
 from solver_dagster.defs.ownership import AssetEvent, Ours
 from solver_dagster.defs.pages import colours
 from solver_dagster.defs.pages.colours import ASSETS, Sheet, Written
-from solver_dagster.defs.pages.days import day_sheet, summary
+from solver_dagster.defs.pages.days import after_failure, day_sheet, summary
 from solver_dagster.defs.pages.inbox import inbox_sheet
 from solver_dagster.defs.pages.routines import page_facts, routine_sheet
 from solver_dagster.defs.pages.status import status_sheet
@@ -158,6 +157,7 @@ def _write(
 def _pages(ours: Ours, ledger: Ledger) -> Iterator[Page]:
     workspace, names = ours.workspace, ours.names
     view = StatusView(workspace, ledger)
+    view.announce()
     days = Overview(workspace.settings.schedule, Days(ledger))
     status, inbox = status_sheet(names, view, days), inbox_sheet(names, view)
     check = _inbox_check(names.asset(_INBOX), view.count)
@@ -188,7 +188,11 @@ def _day_pages(ours: Ours, view: StatusView, days: Overview) -> Iterator[Page]:
     for record in reversed(days.records):
         if record.day >= days.schedule.start and has_begun(record):
             day = str(record.day)
-            facts = record, to_do.get(day), problem_is_taken(view.ledger, record)
+            facts = (
+                record,
+                to_do.get(day),
+                record.outcome == "failed" and after_failure(view, record),
+            )
             beside = partial(why_unpublished, record)
             yield Page(f"day/{day}", ASSETS["day"], day, facts, partial(make, record), beside)
 

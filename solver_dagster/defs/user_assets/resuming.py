@@ -29,8 +29,11 @@ def resume_waiting_assets(context: dg.SensorEvaluationContext) -> dg.SensorResul
     assert context.repository_def
     by_run: dict[str, dict[dg.AssetKey, datetime]] = defaultdict(dict)
     with failing_the_step():
-        for target, since in _waits_that_are_over(context.repository_def.assets_defs_by_key):
-            by_run[target.run_id][dg.AssetKey(target.asset)] = since
+        for work, since in _waits(context.repository_def.assets_defs_by_key):
+            if run := context.instance.get_run_by_id(work.target.run_id):  # Or another instance's.
+                work.note_seen(is_cancelled=_is_cancelled(context.instance, run, since))
+            if _is_due(work):
+                by_run[work.target.run_id][dg.AssetKey(work.target.asset)] = since
     requests = [
         request
         for run_id, due in by_run.items()
@@ -40,7 +43,7 @@ def resume_waiting_assets(context: dg.SensorEvaluationContext) -> dg.SensorResul
     return dg.SensorResult(requests, None if requests else "No asset's wait is over.")
 
 
-def _waits_that_are_over(assets: Assets) -> Iterator[tuple[Target, datetime]]:
+def _waits(assets: Assets) -> Iterator[tuple[AssetWork, datetime]]:
     """Each with the time at which it began."""
     folders = {
         key: it.get_asset_spec(key).metadata.get(WORKSPACE_KEY) for key, it in assets.items()
@@ -49,15 +52,26 @@ def _waits_that_are_over(assets: Assets) -> Iterator[tuple[Target, datetime]]:
         workspace = Workspace.at(folder) if folder else Workspace.open_or_default()
         for row in Ledger.open(workspace).work.of_kind(KIND, outcome=DEFERRED):
             target = Target.model_validate(row.data)
-            if folders.get(dg.AssetKey(target.asset)) == folder and _is_due(workspace, target):
-                yield target, row.updated_at
+            if folders.get(dg.AssetKey(target.asset)) == folder:
+                kind = DutyAssetWork if target.duty else AssetWork
+                yield kind(workspace, target), row.updated_at
 
 
-def _is_due(workspace: Workspace, target: Target) -> bool:
+def _is_due(work: AssetWork) -> bool:
     try:
-        return (DutyAssetWork if target.duty else AssetWork)(workspace, target).is_due(clock.now())
+        return work.is_due(clock.now())
     except BadInput:  # The duty's file no longer loads. A run fails for that, where a person looks.
         return True
+
+
+def _is_cancelled(instance: dg.DagsterInstance, run: dg.DagsterRun, since: datetime) -> bool:
+    """Whether a person stopped the run, or the one run that this wait gets."""
+    resumed = dg.RunsFilter(tags={RESUMES_TAG: run.run_id}, created_after=since)
+    return any(_was_stopped(instance, it) for it in (run, *instance.get_runs(resumed, limit=1)))
+
+
+def _was_stopped(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    return run.is_finished and intent_of(instance, run, if_due=False).why_stopped() == "cancel"
 
 
 def _resumable(context: dg.SensorEvaluationContext, run_id: str) -> dg.DagsterRun | None:
@@ -69,7 +83,7 @@ def _resumable(context: dg.SensorEvaluationContext, run_id: str) -> dg.DagsterRu
     run = instance.get_run_by_id(run_id)
     if run is None or not run.is_finished or instance.get_runs_count(going_on):
         return None
-    return None if intent_of(instance, run, if_due=False).why_stopped() == "cancel" else run
+    return None if _was_stopped(instance, run) else run
 
 
 def _request(

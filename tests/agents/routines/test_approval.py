@@ -66,7 +66,10 @@ def test_a_long_diff_hides_no_deletion_and_a_narrowed_duty_approves_none(office)
 
 def test_rejected_changes_are_dropped_and_the_next_run_hears_why(office, before):
     assert office.solver("duty", "reject", "reconcile", "--run", 2).status == 2
-    assert office.solver("duty", "reject", "reconcile", "--because", "Add the VAT.").status == 0
+    office.solver("duty", "pause", "reconcile")
+    rejected = office.solver("duty", "reject", "reconcile", "--because", "Add the VAT.")
+    assert (rejected.status, "It is paused." in rejected.stdout) == (0, True)
+    office.solver("duty", "resume", "reconcile")
     assert (contents(office.finance), office.json("inbox")) == (before, [])
     assert office.solver("duty", "approve", "reconcile").status == 2
     perform(office, write("5\n", "total.txt"))
