@@ -176,7 +176,7 @@ def test_a_practice_project_fails_its_examples_until_it_is_solved(language, judg
     file.write_text(source)
     tested = run_tests(language, tmp_path / "mine")
     assert tested.returncode != 0 and "example_1" in tested.stdout + tested.stderr
-    assert "error:" not in tested.stderr
+    assert ": error:" not in tested.stderr  # A compiler quotes the tests too.
     assert "example_1" not in language.code.without_tests(source)
 
 
