@@ -47,10 +47,8 @@ def init(
     if github_actions:
         _add_workflow(Workspace.open(root))
     else:
-        say(
-            "Set GEMINI_API_KEY to your key for Gemini. Then `solver run` solves today's problem, "
-            "and `solver up` solves one every day."
-        )
+        say("With GEMINI_API_KEY set, `solver run` solves today's problem.")
+        say("`solver up` solves one every day, and runs your duties.")
 
 
 def _add_workflow(workspace: Workspace) -> None:

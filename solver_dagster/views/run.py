@@ -6,6 +6,7 @@ from typing import Any
 from solver_dagster.agents.duties.changes import DutyChanges, RunChanges
 from solver_dagster.agents.duties.duty import KIND as DUTY
 from solver_dagster.agents.duties.questions import questions_by_duty, run_of
+from solver_dagster.agents.duties.tools import ESCALATED
 from solver_dagster.agents.routines.history import History, Run
 from solver_dagster.agents.tools.loop import FINISHED
 from solver_dagster.agents.tools.transcript import Transcript
@@ -28,6 +29,8 @@ class RunView:
         """What the criteria of a duty's run showed, as against what the model says."""
         if self.run.verified is None:
             return "Unverified: the duty had no `produces` or `checks`."
+        if self.run.ending == ESCALATED:
+            return "The checks wait for a run that finishes the work."
         idle = " No file was changed." * (self.changes is None and not self.run.changed)
         return f"Verified: {self.run.shown}.{idle}" if self.run.verified else "Not verified."
 

@@ -40,7 +40,7 @@ def request(duty: Duty, kept: DutyChanges, run: Run) -> None:
     """Puts the run's changes in the inbox."""
     changes = kept.load(run)
     files = diffs(changes, kept.workspace.settings.duties.legacy_encoding) if changes else []
-    shown = f"Shown: {run.shown}." if run.verified else "Nothing has been checked."
+    shown = f"Verified: {run.shown}." if run.verified else "Nothing has been checked."
     counts = ", ".join(f"{n:,} {it}" for it, n in Counter(file.action for file in files).items())
     # Deletions come first, since a list that is cut must not hide them.
     names = [
