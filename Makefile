@@ -29,7 +29,7 @@ test-cluster:
 	@scripts/setup.sh cluster
 	$(BIN)/pytest -m cluster
 
-# The tests that lean hardest on Dagster, again on the newest version that the package accepts.
+# On the newest Dagster that the package accepts: a stock daemon, and the tests of its private parts.
 test-newest:
 	@scripts/setup.sh test && scripts/setup.sh newest
 	.venv-newest/bin/pytest -o cache_dir=.venv-newest/pytest tests/packaging/test_stock_dagster.py \

@@ -43,6 +43,7 @@ from solver_dagster.core.config.workspace import Workspace
 from solver_dagster.core.errors import BadInput, Busy, SolverError, WorkFailed
 from solver_dagster.core.ledger import Ledger
 from solver_dagster.core.work.agenda import open_agenda
+from solver_dagster.core.work.status import DEFERRED
 from solver_dagster.views.routines import RoutineView, view_duties
 from solver_dagster.views.run import RunView, view_run
 from solver_dagster.views.times import LocalTime
@@ -319,7 +320,10 @@ def show(
     except BadInput as error:
         warn(f"the duty will not run again until this is corrected: {error}")
         return
-    say(WorkView.of(open_agenda(workspace), shown).next_step(LocalTime.of(workspace)))
+    view, local = WorkView.of(open_agenda(workspace), shown), LocalTime.of(workspace)
+    if view.state == DEFERRED and not view.outlook.need:
+        say(f"It waits: {local.within(view.detail)}")
+    say(view.next_step(local))
 
 
 def _row(view: RoutineView, timed: Callable[[datetime], str]) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def test_every_name_has_the_prefix_and_no_executor_is_set(tmp_path):
 @pytest.mark.parametrize("prefix", ["my-solver", "a__b", "a_", "a/", "solver\n", ["a", ""]])
 def test_a_prefix_that_could_clash_or_not_load_is_refused(tmp_path, prefix):
     configure(tmp_path)
-    with pytest.raises(ConfigError, match="use letters and digits"):
+    with pytest.raises(ConfigError, match="then letters and digits"):
         build_definitions(tmp_path, key_prefix=prefix)
 
 

@@ -199,7 +199,7 @@ def test_a_broken_file_is_in_the_inbox_until_it_is_mended(world, daemon, page, s
 def test_a_question_is_noticed_and_answered(world, daemon, page):
     world.solver("pause")
     page.goto("/assets/waiting_on_you?view=checks")
-    expect(page.get_by_text("2 waiting.")).to_be_visible()
+    expect(page.get_by_text("3 waiting.")).to_be_visible()  # With the deferred day.
     screenshot(page, "check")
     page.goto("/assets/waiting_on_you?view=events")
     expect(entry(page, "Question 1, duty relatório")).to_be_visible()

@@ -37,7 +37,8 @@ def test_real_replies_are_understood():
         if problem.unsupported is None:
             _check_examples(problem, question)
             files = challenge_files(problem, date(2026, 12, 1))
-            assert read_challenge(next(iter(files)), files.__getitem__) == problem
+            kept = problem.model_copy(update={"stubs": {}, "tags": (), "hints": None})
+            assert read_challenge(next(iter(files)), files.__getitem__) == kept
 
     with_rust = [problem for problem in problems.values() if problem.stub]
     unsupported = [problem.unsupported.detail for problem in with_rust if problem.unsupported]

@@ -183,7 +183,7 @@ def test_repairs_stay_within_the_runs_limits(office, books):
 def test_giving_up_fails_and_changes_nothing(office, arguments):
     office.duty()
     run = perform(office, write("a"), call("give_up", **arguments))
-    assert (run.ending, run.text, run.verified) == ("gave_up", "gave_up: No statement.", None)
+    assert (run.ending, run.text, run.verified) == ("gave_up", "No statement.", None)
     assert contents(office.finance) == {}
 
 

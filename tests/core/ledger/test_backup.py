@@ -29,7 +29,7 @@ def root(tmp_path):
     ledger = open_ledger(first)
     ledger.records.put(DUTY, "note", "kept")
     ledger.records.put(DUTY, "bulk", "x" * 50_000)
-    ledger.inbox.add("duty", "q", "May I?", takes_answer=True)
+    ledger.inbox.add("pipeline", "q", "May I?", takes_answer=True)
     assert solver("backup", workspace=first).status == 0
     with closing(sqlite3.connect(file_of(first))) as raw:
         raw.execute("PRAGMA wal_checkpoint(TRUNCATE)")
