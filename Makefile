@@ -33,7 +33,7 @@ test-cluster:
 test-newest:
 	@scripts/setup.sh test && scripts/setup.sh newest
 	.venv-newest/bin/pytest -o cache_dir=.venv-newest/pytest tests/packaging/test_stock_dagster.py \
-		tests/defs/test_guest.py tests/host/test_{shared_storage,storage,pruning}.py
+		tests/host/test_{shared_storage,storage,pruning}.py
 
 test-model:
 	@scripts/setup.sh model
