@@ -34,7 +34,6 @@ LISTED_FOR = timedelta(days=30)
 
 _WAITS_SHOWN = 7
 _NAMES_SHOWN = 3
-_KNOWN_KINDS = ("day", "duty", "automation", "ticket", "jira", "maintenance", "asset")
 
 
 @dataclass(frozen=True)
@@ -163,9 +162,6 @@ class StatusView:
     def _put_off(self) -> Iterator[str]:
         deferred = (it for it in self.work if it.state == DEFERRED and not it.outlook.need)
         timed = [(it.outlook.at, it.title, it.outlook.why) for it in deferred]
-        others = (work for work in self.ledger.work.waiting() if work.kind not in _KNOWN_KINDS)
-        if not self.is_all_paused:
-            timed += [(work.not_before, work.title, work.reason) for work in others]
         for at, title, why in sorted((at, title, why or "") for at, title, why in timed if at):
             yield f"{title} until {self.local(at)} ({why})"
 
